@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, NoReturn
 
@@ -31,6 +31,7 @@ class Step:
     given: Given = field(default_factory=Given)
     assumed: bool = False
     line: int | None = None
+    audit: bool = False  # whether a proof gets a second opinion
 
     @property
     def claim(self) -> str:
@@ -40,7 +41,8 @@ class Step:
     def verdict(self) -> Verdict:
         from .proof.checking import check
 
-        return check(Relation((self.before, self.formula), (self.relation,)), self.given)
+        claim = Relation((self.before, self.formula), (self.relation,))
+        return check(claim, self.given, audit=self.audit)
 
     @property
     def is_checked(self) -> bool:
@@ -48,9 +50,10 @@ class Step:
 
     @property
     def status(self) -> Status:
-        """An assumption spares a step its proof, but not a counterexample."""
+        """An assumption spares a step its proof, but not a counterexample or a dispute."""
         status = self.verdict.status
-        return "assumed" if self.assumed and status != "refuted" else status
+        is_contested = status == "refuted" or self.verdict.audit == "disputed"
+        return "assumed" if self.assumed and not is_contested else status
 
     def __repr__(self) -> str:
         return f"Step({self.claim!r}, {self.reason!r})"
@@ -140,8 +143,10 @@ class Derivation:
         return plain_text(self)
 
 
-def derive(text: str, given: Any = None) -> Derivation:
+def derive(text: str, given: Any = None, *, audit: bool = False) -> Derivation:
     """Read a derivation and check every step. A refuted step raises an error naming its line.
+
+    With `audit`, SymPy gives a second opinion on each proof.
 
     >>> derive('''
     ...     Derivative(sigma(z), z)
@@ -151,6 +156,9 @@ def derive(text: str, given: Any = None) -> Derivation:
     'proved'
     """
     derivation = Derivation(text, given)
+    if audit:
+        steps = [replace(step, audit=True) for step in derivation.steps]
+        derivation = Derivation.of(derivation.start, steps, derivation.given)
     for step in derivation.steps:
         if step.status == "refuted":
             raise RefutedStep(step)

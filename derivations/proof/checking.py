@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 from contextlib import suppress
+from dataclasses import replace
 from functools import lru_cache
-from typing import Any
+from typing import Any, get_args
 
 from ..formula import terms
 from ..formula.domain import Domain
@@ -21,7 +22,7 @@ from .relations import composed
 from .search.hunt import Hunt
 from .search.witness import inhabited_domain
 from .signs import spelt
-from .verdict import Verdict, weakest
+from .verdict import Audit, Verdict, weakest
 
 # Units of work; the clock matters only on a very slow machine.
 GLANCE_WORK, PROOF_WORK, SEARCH_WORK, TIDYING_WORK = 20_000, 400_000, 300_000, 50_000
@@ -31,8 +32,10 @@ PROVED = Verdict("proved", "proved")
 UNDECIDED = Verdict("undecided", "undecided: neither proved nor tested within the budget")
 
 
-def check(claim: Any, given: Any = None) -> Verdict:
+def check(claim: Any, given: Any = None, *, audit: bool = False) -> Verdict:
     """Prove or refute a relation, on the domain that the `given` lines describe.
+
+    With `audit`, SymPy gives a second opinion on a proof.
 
     >>> check("log(p/(1-p)) = log(p) - log(1-p)", given=["0 < p < 1"])
     proved
@@ -45,11 +48,29 @@ def check(claim: Any, given: Any = None) -> Verdict:
             "A claim needs a relation: `=`, `<`, `<=`, `>`, `>=` or `~=`.", tree.place
         )
     composed(tree.operators, tree.operands[1:])
-    links = zip(tree.operands, tree.operators, tree.operands[1:], strict=False)
+    links = list(zip(tree.operands, tree.operators, tree.operands[1:], strict=False))
     seconds = SECONDS / len(tree.operators)
     verdicts = [_check_link(*link, lines, seconds) for link in links]
+    if audit:
+        audited = (_audited(*link, lines) for link, ok in zip(links, verdicts, strict=True) if ok)
+        verdicts = [*sorted(audited, key=_doubt, reverse=True), *verdicts]
     status = weakest(verdict.status for verdict in verdicts)
     return next(verdict for verdict in verdicts if verdict.status == status)
+
+
+@lru_cache(maxsize=4096)
+def _audited(left: Node, operator: str, right: Node, given: Given) -> Verdict:
+    from ..audit import second_opinion
+
+    opinion = second_opinion(left, operator, right, given)
+    if opinion.kind != "disputed":
+        return replace(PROVED, audit=opinion.kind)
+    message = f"undecided: a proof was found, but SymPy disputes it {opinion.message}"
+    return Verdict("undecided", message, audit=opinion.kind)
+
+
+def _doubt(verdict: Verdict) -> int:
+    return get_args(Audit).index(verdict.audit)
 
 
 @lru_cache(maxsize=4096)
