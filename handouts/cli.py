@@ -63,18 +63,20 @@ def _build(flags: Namespace) -> int:
 
 def _check(flags: Namespace) -> int:
     from .pipeline.workers import Workers
-    from .sheet import check_sheet
+    from .sheet import realise
 
     sheets = read_all(find_sources(flags.sheets))
     with Workers() as workers:
-        jobs = [partial(check_sheet, sheet, DEFAULT_SEED) for sheet in sheets]
+        jobs = [partial(realise, sheet, DEFAULT_SEED) for sheet in sheets]
         [results] = workers.run(None if flags.json else "Proving", [jobs])
-    steps = [step for result in results for step in result]
-    tally = Tally.of(steps)
+    steps = [step for result in results for step in result.checks]
+    tally = Tally.of(steps, (warning for result in results for warning in result.warnings))
     if flags.json:
         keys = ("file", "line", "claim", "status", "counterexample")
         listed = [{key: getattr(step, key) for key in keys} for step in steps]
         print(json.dumps(listed, indent=2, default=str))
+        for warning in tally.warnings:
+            _tell(str(warning))
     else:
         print(tally)
     return SUCCESS if tally.passes(flags.strict) else NOT_PROVED

@@ -53,6 +53,14 @@ class Complaint(ValueError):
 class Faults(list[Fault]):
     """Gathers faults, so that the user hears of them all at once."""
 
+    def __init__(self) -> None:
+        super().__init__()
+        self.warnings: list[Fault] = []
+
+    def warn(self, location: Location, message: str) -> None:
+        """For what may be meant. Worded alike on every paper, it is told only once."""
+        self.warnings.append(Fault(location, message))
+
     def add(self, location: Location | None, message: str) -> None:
         if (fault := Fault(location, message)) not in self:
             self.append(fault)

@@ -32,7 +32,8 @@ class CheckedSheet:
         return record_name(self.source)
 
     def tally(self) -> Tally:
-        return Tally.of(step for draft in self.drafts for step in draft.checks)
+        steps = (step for draft in self.drafts for step in draft.checks)
+        return Tally.of(steps, (warning for draft in self.drafts for warning in draft.warnings))
 
     def plan(self, request: Request, manifest: Manifest, staging: Staging) -> Plan:
         pairs = [(draft.student, draft.solutions) for draft in self.drafts]

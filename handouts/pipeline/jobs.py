@@ -9,6 +9,7 @@ from dataclasses import dataclass, field, replace
 
 from .. import pictures
 from ..document import Document, Recipient
+from ..errors import Fault
 from ..formats import FORMATS, Files
 from ..settings import Settings
 from ..sheet import CheckedStep, Sheet, realise
@@ -57,6 +58,7 @@ class Draft:
     solutions: Packed
     checks: tuple[CheckedStep, ...]
     answers: answer_table.Row
+    warnings: tuple[Fault, ...]
 
 
 @dataclass(frozen=True)
@@ -82,6 +84,7 @@ def draft(sheet: Sheet, seed: str, paper: Paper) -> Draft:
         Packed.of(variant.solutions, name),
         tuple(_on_paper(step, paper.recipient, name) for step in variant.checks),
         answer_table.row(replace(variant.solutions, name=name)),
+        variant.warnings,
     )
 
 

@@ -31,7 +31,7 @@ class Record:
     engines: list[str] = field(default_factory=list)
     documents: list[list[str]] = field(default_factory=list)  # folder, name and title
     counts: dict[str, int] = field(default_factory=dict)
-    doubts: list[dict] = field(default_factory=list)
+    doubts: list[dict] = field(default_factory=list)  # with the warnings
 
     def distrusted(self) -> Record:
         """The same files, which the next build will make again."""
@@ -90,13 +90,15 @@ class Manifest:
         return Path(_relative(self.out / recorded, Path()))
 
     def with_tally(self, record: Record, tally: Tally) -> Record:
-        doubts = [asdict(replace(doubt, file=self.relative(doubt.file))) for doubt in tally.doubts]
+        told = tally.doubts + tally.warnings
+        doubts = [asdict(replace(doubt, file=self.relative(doubt.file))) for doubt in told]
         return replace(record, counts=dict(tally.counts), doubts=doubts)
 
     def tally(self, record: Record) -> Tally:
         saved = [Doubt(**fields) for fields in record.doubts]
         doubts = [replace(doubt, file=str(self.locate(doubt.file))) for doubt in saved]
-        return Tally(Counter(record.counts), doubts)
+        warnings = [doubt for doubt in doubts if doubt.status == "warning"]
+        return Tally(Counter(record.counts), [d for d in doubts if d not in warnings], warnings)
 
 
 def _relative(path: Path | str, start: Path) -> str:

@@ -10,12 +10,13 @@ from typing import TYPE_CHECKING
 from ..wording import counted
 
 if TYPE_CHECKING:
+    from ..errors import Fault
     from ..sheet import CheckedStep
 
 
 @dataclass(frozen=True)
 class Doubt:
-    """A step that is not proved."""
+    """A step that is not proved, or a warning, whose words stand in for the claim."""
 
     file: str
     line: int
@@ -34,10 +35,11 @@ class Tally:
 
     counts: Counter[str] = field(default_factory=Counter)
     doubts: list[Doubt] = field(default_factory=list)
+    warnings: list[Doubt] = field(default_factory=list)  # these never stop a build
 
     @classmethod
-    def of(cls, steps: Iterable[CheckedStep]) -> Tally:
-        """A step that several papers share counts once."""
+    def of(cls, steps: Iterable[CheckedStep], warnings: Iterable[Fault] = ()) -> Tally:
+        """A step or a warning that several papers share counts once."""
         distinct = {(str(step.file), step.line, step.claim, step.status): step for step in steps}
         doubts: dict[tuple[str, int, str], Doubt] = {}
         for (file, line, claim, status), step in distinct.items():
@@ -45,15 +47,27 @@ class Tally:
                 doubt = Doubt(file, line, status, claim, step.message)
                 doubts.setdefault((file, line, status), doubt)
         counts = Counter(step.status for step in distinct.values())
-        return cls(Counter[str](counts), [doubts[place] for place in sorted(doubts)])
+        placed = {
+            (str(w.location.file), w.location.line or 0, w.message) for w in warnings if w.location
+        }
+        return cls(
+            Counter[str](counts),
+            [doubts[place] for place in sorted(doubts)],
+            [Doubt(file, line, "warning", words, "") for file, line, words in sorted(placed)],
+        )
 
     def __add__(self, other: Tally) -> Tally:
-        return Tally(self.counts + other.counts, self.doubts + other.doubts)
+        return Tally(
+            self.counts + other.counts, self.doubts + other.doubts, self.warnings + other.warnings
+        )
 
     def passes(self, strict: bool) -> bool:
         return not (self.doubts if strict else self.counts["refuted"])
 
     def __str__(self) -> str:
+        return "\n".join([*map(str, self.warnings), self._of_steps()])
+
+    def _of_steps(self) -> str:
         total = self.counts.total()
         if not total:
             return "There are no steps to prove."

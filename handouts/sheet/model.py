@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Literal, Protocol
 from derivations.formula.tree import Node
 
 from ..document import Block, Blocks
-from ..errors import Location
+from ..errors import Fault, Location
 from ..settings import Settings
 
 if TYPE_CHECKING:
@@ -90,6 +90,7 @@ class Sheet:
     introduction: Passage
     problems: tuple[Section, ...]
     inputs: tuple[Path, ...]  # every file that it depends on
+    warnings: tuple[Fault, ...] = ()  # of its text; each paper may add more
 
     @property
     def name(self) -> str:

@@ -31,7 +31,7 @@ def read_sheet(
         except InputError as error:
             faults += error.faults
     faults.raise_any()
-    return sheet
+    return replace(sheet, warnings=tuple(faults.warnings))
 
 
 def lecture_problems() -> dict[str, tuple[Section, Sheet]]:

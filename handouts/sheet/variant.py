@@ -7,7 +7,7 @@ from string import ascii_lowercase
 from typing import Literal
 
 from ..document import Aside, Block, Blocks, Choices, Document, Problem, Recipient, Space
-from ..errors import Faults
+from ..errors import Fault, Faults
 from .answers import answer_of
 from .lots import Lot
 from .model import CheckedStep, Passage, Section, Sheet
@@ -24,6 +24,7 @@ class Variant:
     student: Document
     solutions: Document
     checks: tuple[CheckedStep, ...]
+    warnings: tuple[Fault, ...]
 
 
 def realise(sheet: Sheet, seed: str, recipient: Recipient | None = None) -> Variant:
@@ -61,6 +62,7 @@ def realise(sheet: Sheet, seed: str, recipient: Recipient | None = None) -> Vari
         student=document(student_opening, student_problems, False),
         solutions=document(key_opening, key_problems, True),
         checks=tuple(dict.fromkeys(checks)),
+        warnings=tuple(dict.fromkeys((*sheet.warnings, *faults.warnings))),
     )
 
 
@@ -82,6 +84,7 @@ def _settled(
         for_students = replace(outer, outcome=outcome, for_students=True)
         student, _ = _problem(section, for_students, lot.of(attempt))
     faults += [fault for fault in outcome.faults if fault not in faults]
+    faults.warnings += outcome.faults.warnings
     checks += outcome.checks
     return student, key, scene
 
