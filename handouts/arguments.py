@@ -3,68 +3,59 @@
 from __future__ import annotations
 
 import argparse
-import sys
 from collections.abc import Sequence
 from pathlib import Path
 from typing import get_args
 
 from .errors import unknown
 from .formats import ALWAYS_WRITTEN, DEFAULT_FORMATS, FORMATS
-from .pipeline.request import DEFAULT_SEED, MAX_PAPERS, EngineChoice
+from .invocation import command
+from .pipeline.request import DEFAULT_OUT, DEFAULT_SEED, MAX_PAPERS, EngineChoice
 
 _EPILOG = """\
 other commands (each has its own --help):
-  %(prog)s check [SHEET.md ...]   prove every step, and write nothing
+  %(prog)s check [SHEET.md ...]   prove every step and try the build, but write nothing
   %(prog)s new SHEET.md           write a sheet to start from
   %(prog)s list                   the problems and derivations that a sheet can take by name
   %(prog)s evaluate SCORES.csv    a classifier's metrics, and a worksheet about them
 
-exit status: 0 for success, 1 for a refuted step, 2 for bad input"""
+exit status: 0 for success, 1 for a refuted step, 2 for bad input,
+70 for a fault of the program, 130 after Ctrl-C"""
 
 
 def parse(words: Sequence[str]) -> argparse.Namespace:
     """The flags, and the name of the `command`, which is `build` unless another is named."""
     parsers = {"build": _build, "check": _check, "new": _new, "list": _list, "evaluate": _evaluate}
     is_named = bool(words) and words[0] in parsers
-    command = words[0] if is_named else "build"
+    name = words[0] if is_named else "build"
     parser = argparse.ArgumentParser(
-        program() if command == "build" else f"{program()} {command}",
-        description=parsers[command].__doc__,
+        command() if name == "build" else command(name),
+        description=parsers[name].__doc__,
         formatter_class=argparse.RawDescriptionHelpFormatter,
         allow_abbrev=False,
     )
-    parsers[command](parser)
+    parsers[name](parser)
     if words and not is_named and words[0].isalpha() and not Path(words[0]).exists():
         parser.error(unknown("command", words[0], parsers) + " A sheet's name ends in .md.")
-    return parser.parse_intermixed_args(words[is_named:], argparse.Namespace(command=command))
-
-
-def program() -> str:
-    """The command as the user typed it."""
-    return f"python {sys.argv[0]}" if sys.argv[0].endswith("build.py") else "handouts"
+    return parser.parse_intermixed_args(words[is_named:], argparse.Namespace(command=name))
 
 
 def _build(parser: argparse.ArgumentParser) -> None:
     """Proves sheets and builds them, with and without solutions."""
     parser.epilog = _EPILOG
     _add_sheets(parser)
-    _add_output(parser)
-    papers = parser.add_mutually_exclusive_group()
-    papers.add_argument("--variants", type=_count, metavar="N", help="N papers, each with its key")
-    papers.add_argument(
-        "--students", type=Path, metavar="CLASS.csv", help="a paper and a key for each student"
-    )
+    _add_out(parser)
+    _add_formats(parser)
     parser.add_argument(
-        "--seed",
-        default=DEFAULT_SEED,
-        metavar="S",
-        help="any text; decides the drawn values (default: %(default)s)",
+        "--prune", action="store_true", help="remove the files of renamed and deleted sheets"
     )
 
 
 def _check(parser: argparse.ArgumentParser) -> None:
-    """Proves every step of the sheets, and writes nothing."""
+    """Does all that a build with the same flags does, but writes nothing."""
+    parser.set_defaults(out=DEFAULT_OUT)
     _add_sheets(parser)
+    _add_formats(parser)
     parser.add_argument("--json", action="store_true", help="list every step as JSON")
 
 
@@ -94,7 +85,8 @@ def _evaluate(parser: argparse.ArgumentParser) -> None:
         "--threshold", type=float, metavar="T", help="scores from T up are positive (default: 0.5)"
     )
     parser.add_argument("--json", action="store_true", help="print only JSON, and write no files")
-    _add_output(parser)
+    _add_out(parser)
+    _add_formats(parser)
 
 
 def _add_sheets(parser: argparse.ArgumentParser) -> None:
@@ -102,12 +94,26 @@ def _add_sheets(parser: argparse.ArgumentParser) -> None:
         "sheets", type=Path, nargs="*", metavar="SHEET.md", help="default: the lecture's sheets"
     )
     parser.add_argument("--strict", action="store_true", help="fail on any step that is not proved")
-
-
-def _add_output(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument(
-        "--out", type=Path, default=Path("out"), metavar="DIR", help="default: %(default)s"
+    papers = parser.add_mutually_exclusive_group()
+    papers.add_argument("--variants", type=_count, metavar="N", help="N papers, each with its key")
+    papers.add_argument(
+        "--students", type=Path, metavar="CLASS.csv", help="a paper and a key for each student"
     )
+    parser.add_argument(
+        "--seed",
+        default=DEFAULT_SEED,
+        metavar="S",
+        help="any text; decides the drawn values (default: %(default)s)",
+    )
+
+
+def _add_out(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--out", type=Path, default=DEFAULT_OUT, metavar="DIR", help="default: %(default)s"
+    )
+
+
+def _add_formats(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--engine",
         choices=get_args(EngineChoice),

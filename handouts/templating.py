@@ -48,7 +48,9 @@ def placing_errors(own_templates: Path | None) -> Iterator[None]:
     try:
         yield
     except TemplateError as error:
-        location = Location(own_templates) if own_templates else None
+        if not own_templates:
+            raise
+        location = Location(own_templates)
         if isinstance(error, TemplateSyntaxError) and error.filename:
             location = Location(Path(error.filename), error.lineno)
         advice = "Compare it with the built-in template of the same name."

@@ -1,4 +1,4 @@
-"""Plurals and lists in what the user is told."""
+"""Plurals, lists and stock phrases in what the user is told."""
 
 from __future__ import annotations
 
@@ -9,6 +9,10 @@ _MAX_NAMES = 12
 
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def unwritable(error: OSError) -> str:
+    return f"{error.strerror or error}. Check that it can be written and is not open elsewhere."
 
 
 def listed(names: Iterable[str]) -> str:

@@ -29,9 +29,9 @@ class Format:
     pdf_ending: str = ".pdf"
     # For each sheet, from every variant's (student, solutions). Goes with the solutions.
     pool: Callable[[Sequence[tuple[Document, Document]]], Files] | None = None
-    # For each folder, given its documents' (name, title) and whether they have solutions.
+    # For each folder but `papers`, given its documents' (name, title) and if they have solutions.
     index: Callable[[Sequence[tuple[str, str]], Settings, bool], Files] | None = None
-    # For each folder that has an index: what its documents share.
+    # For each folder, if the format has an index: what its documents share.
     assets: Callable[[Settings], Files] | None = None
 
 

@@ -4,15 +4,18 @@ from __future__ import annotations
 
 import time
 from collections.abc import Callable
+from contextlib import nullcontext
 from dataclasses import dataclass
 from pathlib import Path
 
 from ..errors import refusal
 from ..wording import counted
-from . import fingerprints, freshness
+from . import fingerprints, freshness, leftovers
 from .freshness import INDEXES, LECTURE_FIGURES, record_name
 from .manifest import Manifest
 from .request import Request, Source
+from .staging import turn_in
+from .swapping import SWAP
 from .tally import NotProved, Tally
 
 _ENGINE_NAMES = {"latex": "pdflatex", "typst": "Typst"}
@@ -48,18 +51,22 @@ def build(request: Request, say: Callable[[str], None]) -> Summary:
     start = time.time()
     if request.out.exists() and not request.out.is_dir():
         raise refusal(request.out, "This is a file, not a folder. Choose another --out.")
-    manifest = Manifest.read(request.out)
+    with turn_in(request.out, say) if (request.out / SWAP).exists() else nullcontext():
+        manifest = Manifest.read(request.out)
     freshness.refuse_shared_names(request.sources, manifest)
     stale = [s for s in request.sources if not freshness.is_current(s, request, manifest)]
     current = [manifest.record(record_name(s)) for s in request.sources if s not in stale]
     known = sum(map(manifest.tally, current), Tally())
-    if stale or not _extras_are_intact(request.sources, manifest):
+    must_prune = request.prune and leftovers.of_lost_sheets(request, manifest)
+    if stale or must_prune or not _extras_are_intact(request.sources, manifest):
         # Imported here, so that a build with nothing to do loads no parser, prover or writer.
         from .rebuilding import rebuild
 
         manifest = rebuild(request, stale, known, start, say)
     elif not known.passes(request.strict):
         raise NotProved(known)
+    for name, record in leftovers.of_lost_sheets(request, manifest).items():
+        say(leftovers.reminder(name, record, manifest))
     return _summary(request, manifest, unchanged=len(current))
 
 

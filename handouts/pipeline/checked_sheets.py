@@ -9,10 +9,11 @@ from pathlib import Path
 
 from ..formats import FORMATS
 from ..settings import Settings
-from . import answer_table, freshness, jobs
+from ..sheet import CheckedStep
+from . import answer_table, fingerprints, freshness, jobs
 from .freshness import Stamp, record_name
-from .jobs import PAPERS, SOLUTIONS, Draft, Plan
-from .manifest import Manifest, Record
+from .jobs import Draft, Plan
+from .manifest import PAPERS, SOLUTIONS, Manifest, Record
 from .request import Request, Source, read_all
 from .staging import Staged, Staging
 from .tally import Tally
@@ -31,9 +32,18 @@ class CheckedSheet:
     def name(self) -> str:
         return record_name(self.source)
 
+    def steps(self) -> list[tuple[CheckedStep, str]]:
+        """Each step once, with the name of the first paper that has it."""
+        first: dict[object, tuple[CheckedStep, str]] = {}
+        for draft in self.drafts:
+            for step in draft.checks:
+                identity = (step.file, step.line, step.claim, step.status)
+                first.setdefault(identity, (step, draft.student.name))
+        return list(first.values())
+
     def tally(self) -> Tally:
-        steps = (step for draft in self.drafts for step in draft.checks)
-        return Tally.of(steps, (warning for draft in self.drafts for warning in draft.warnings))
+        warnings = (warning for draft in self.drafts for warning in draft.warnings)
+        return Tally.of([step for step, _ in self.steps()], warnings)
 
     def plan(self, request: Request, manifest: Manifest, staging: Staging) -> Plan:
         pairs = [(draft.student, draft.solutions) for draft in self.drafts]
@@ -73,6 +83,10 @@ class CheckedSheet:
             edition=self.stamp.edition,
             formats=sorted({*earlier.formats, *request.formats}),
             documents=[[each.folder, each.name, each.title] for each in documents],
+            seed=request.seed,
+            papers=fingerprints.of_values([paper.recipient for paper in request.papers]),
+            class_list=manifest.relative(request.class_list) if request.class_list else "",
+            wanted_engine=request.engine,
         )
         return manifest.with_tally(record, self.tally())
 

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 # Records that are not a sheet's. No file's name holds a slash.
 LECTURE_FIGURES, INDEXES = "/figures", "/indexes"
 
-_THE_LECTURE = "the lecture"
+THE_LECTURE = "the lecture"
 
 
 @dataclass(frozen=True)
@@ -37,7 +37,7 @@ def record_name(source: Source) -> str:
 
 
 def origin(source: Source, manifest: Manifest) -> str:
-    return _THE_LECTURE if source.is_lecture else manifest.relative(source.path)
+    return THE_LECTURE if source.is_lecture else manifest.relative(source.path)
 
 
 def stamp(source: Source, inputs: Sequence[Path], request: Request, manifest: Manifest) -> Stamp:
@@ -51,7 +51,8 @@ def stamp(source: Source, inputs: Sequence[Path], request: Request, manifest: Ma
         request.papers,
     )
     tex = fingerprints.of_tex() if request.engine in ("auto", "latex") else None
-    key = fingerprints.of_values(edition, request.formats, request.engine, tex)
+    class_list = request.class_list and manifest.relative(request.class_list)
+    key = fingerprints.of_values(edition, request.formats, request.engine, tex, class_list)
     return Stamp([manifest.relative(path) for path in inputs], edition, key)
 
 
@@ -78,7 +79,7 @@ def refuse_shared_names(sources: Sequence[Source], manifest: Manifest) -> None:
             raise refusal(source.path, f"{other.path} has the same name. Rename one of them.")
         earlier = manifest.record(record_name(source)).source
         if earlier not in ("", origin(source, manifest)) and _is_another(earlier, source, manifest):
-            where = earlier if earlier == _THE_LECTURE else manifest.locate(earlier)
+            where = earlier if earlier == THE_LECTURE else manifest.locate(earlier)
             raise refusal(
                 source.path,
                 f"{manifest.out} already holds a sheet of this name, from {where}. "
@@ -90,4 +91,4 @@ def _is_another(earlier: str, source: Source, manifest: Manifest) -> bool:
     """A sheet that is gone from its old place has only moved."""
     path = manifest.locate(earlier)
     is_same = path.exists() and source.path.exists() and path.samefile(source.path)
-    return earlier == _THE_LECTURE or (path.exists() and not is_same)
+    return earlier == THE_LECTURE or (path.exists() and not is_same)

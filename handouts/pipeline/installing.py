@@ -10,16 +10,16 @@ from pathlib import Path
 
 from ..errors import Faults, Location
 from . import fingerprints
-from .jobs import FOLDERS
-from .manifest import MANIFEST, Manifest, Record
+from .manifest import FOLDERS, MANIFEST, SOLUTIONS, Manifest, Record
 from .staging import Staged, Staging
+from .swapping import swap
 
 EDITED = "edited"  # apart from the students' folders, since an edit may add an answer
 
 
 def install(
     before: Manifest,
-    rebuilt: dict[str, Record],
+    records: dict[str, Record],
     staged: Staged,
     staging: Staging,
     say: Callable[[str], None],
@@ -29,31 +29,22 @@ def install(
     if before.damaged:
         files = (file for folder in FOLDERS for file in (out / folder).rglob("*") if file.is_file())
         before = replace(before, strays=sorted(file.relative_to(out).as_posix() for file in files))
-    records = before.records | rebuilt
     wanted = {path for record in records.values() for path in record.files}
     stale = sorted(before.written.keys() - wanted)
     found = {path: fingerprints.of_file(out / path) for path in (*stale, *staged)}
-    changed = {path: digest for path, digest in staged.items() if found[path] != digest}
-    _protect(before, {path: found[path] for path in (*stale, *changed)}, changed, staging, say)
-
-    # If we are stopped half way, the next build must know both contents as ours, and trust neither.
-    unfinished = {name: before.record(name).distrusted() for name in rebuilt}
-    either = {path: [*before.written.get(path, []), digest] for path, digest in changed.items()}
-    meanwhile = replace(
-        before, records=before.records | unfinished, written=before.written | either
-    )
-    staging.write(out / MANIFEST, meanwhile.content())
-
-    for path in stale:
-        _remove(out, path)
-    for path, digest in staged.items():
-        if path in changed or not (out / path).exists():
-            staging.write(out / path, staging.read(digest))
+    # On a disk that ignores case, removing Quiz.tex removes quiz.tex.
+    leaving = {path.casefold() for path in stale}
+    changed = {p: d for p, d in staged.items() if found[p] != d or p.casefold() in leaving}
+    doomed = {path: found[path] for path in (*stale, *changed)}
+    copies = _protect(before, doomed, changed, staging, say)
 
     written = {path: digests for path, digests in before.written.items() if path in wanted}
     written |= {path: [digest] for path, digest in staged.items()}
     after = Manifest(out, records, written, [path for path in before.strays if path not in written])
-    staging.write(out / MANIFEST, after.content())
+    changes = dict.fromkeys(stale) | changed | copies
+    # Keys arrive first and leave last, so that no paper is ever without its key.
+    ordered = sorted(changes.items(), key=lambda change: not change[0].startswith(SOLUTIONS))
+    swap(out, ordered, staging.read, after.content())
     _forget_unused_pictures(staging, wanted)
     return after
 
@@ -64,8 +55,8 @@ def _protect(
     replaced: Collection[str],
     staging: Staging,
     say: Callable[[str], None],
-) -> None:
-    """Given the digests of the files about to go: refuses for the user's, saves edited ones."""
+) -> Staged:
+    """Given the digests of the files about to go: refuses for the user's, copies edited ones."""
     out = before.out
     # On a disk that ignores case, Quiz.tex is still there when the sheet has become quiz.md.
     ours = {path.casefold(): digests for path, digests in before.written.items()}
@@ -83,30 +74,26 @@ def _protect(
     faults.raise_any()
     if before.damaged:
         say(f"{out / MANIFEST} was damaged, so files from earlier builds may be left over.")
+    copies: Staged = {}
     for path, digest in doomed.items():
         if digest and digest not in ours.get(path.casefold(), []):
-            copy = _unused(out / EDITED / path)
+            copy = _unused(Path(EDITED, path), out, copies)
             why = "has been edited" if path.casefold() in ours else "may have been edited"
             fate = "replacing" if path in replaced else "removing"
-            say(f"{out / path} {why}. Saving your copy as {copy} before {fate} it.")
-            staging.write(copy, (out / path).read_bytes())
+            say(f"{out / path} {why}. Saving your copy as {out / copy} before {fate} it.")
+            copies[copy] = staging.keep((out / path).read_bytes())
+    return copies
 
 
-def _unused(path: Path) -> Path:
+def _unused(path: Path, out: Path, taken: Collection[str]) -> str:
     numbered = (path.with_stem(f"{path.stem}-{n}") if n > 1 else path for n in count(1))
-    return next(candidate for candidate in numbered if not candidate.exists())
-
-
-def _remove(out: Path, path: str) -> None:
-    if (out / path).is_file():
-        (out / path).unlink()
-    with suppress(OSError):  # a folder that is not empty stays
-        for folder in Path(path).parents[:-1]:
-            (out / folder).rmdir()
+    names = (candidate.as_posix() for candidate in numbered)
+    return next(name for name in names if name not in taken and not (out / name).exists())
 
 
 def _forget_unused_pictures(staging: Staging, wanted: set[str]) -> None:
     used = {Path(path).name.partition(".")[0] for path in wanted}
     for drawn in staging.pictures.glob("*"):
         if drawn.name.partition(".")[0] not in used:
-            drawn.unlink()
+            with suppress(OSError):  # the build has succeeded by now
+                drawn.unlink()

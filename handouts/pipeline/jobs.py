@@ -14,11 +14,9 @@ from ..formats import FORMATS, Files
 from ..settings import Settings
 from ..sheet import CheckedStep, Sheet, realise
 from . import answer_table
-from .manifest import Record
+from .manifest import FIGURES, PAPERS, SOLUTIONS, STUDENTS, Record
 from .request import EngineChoice, Paper
 from .staging import Staged, Staging
-
-FOLDERS = STUDENTS, PAPERS, SOLUTIONS, FIGURES = "students", "papers", "solutions", "figures"
 
 _HEAVY_BYTES = 5_000_000
 
@@ -117,13 +115,15 @@ def pool(name: str, pairs: Sequence[tuple[Packed, Packed]], staging: Staging) ->
 def indexes(
     name: str, entries: dict[str, list[tuple[str, str]]], settings: Settings, staging: Staging
 ) -> Rendered:
-    """One format's index and assets, for each folder that has `entries`."""
+    """One format's assets and index, for each folder that has `entries`."""
     form = FORMATS[name]
     assert form.index
     assets = form.assets(settings) if form.assets else {}
     staged: Staged = {}
     for folder, listed in entries.items():
-        staged |= staging.add(folder, assets | form.index(listed, settings, folder == SOLUTIONS))
+        staged |= staging.add(folder, assets)
+        if folder != PAPERS:  # an index would show each student who the others are
+            staged |= staging.add(folder, form.index(listed, settings, folder == SOLUTIONS))
     return Rendered(staged)
 
 

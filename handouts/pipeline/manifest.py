@@ -12,6 +12,7 @@ from . import fingerprints
 from .tally import Doubt, Tally
 
 MANIFEST = ".handouts-manifest"
+FOLDERS = STUDENTS, PAPERS, SOLUTIONS, FIGURES = "students", "papers", "solutions", "figures"
 
 
 @dataclass(frozen=True)
@@ -32,6 +33,11 @@ class Record:
     documents: list[list[str]] = field(default_factory=list)  # folder, name and title
     counts: dict[str, int] = field(default_factory=dict)
     doubts: list[dict] = field(default_factory=list)  # with the warnings
+    # What was asked for. The manifests of version 0.1 do not say.
+    seed: str | None = None
+    papers: str = ""  # a digest of who they are for
+    class_list: str = ""
+    wanted_engine: str = "auto"
 
     def distrusted(self) -> Record:
         """The same files, which the next build will make again."""
@@ -42,7 +48,7 @@ class Record:
 class Manifest:
     out: Path
     records: dict[str, Record] = field(default_factory=dict)
-    # The digests that a file may have if it is as we left it. Two, while it is being replaced.
+    # The digests that a file may have if it is as we left it. Version 0.1 could leave two.
     written: dict[str, list[str]] = field(default_factory=dict)
     # Files that were there when a damaged manifest was found, and so may be ours.
     strays: list[str] = field(default_factory=list)

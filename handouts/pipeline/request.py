@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 
 EngineChoice = Literal["auto", "latex", "typst", "none"]
 
+DEFAULT_OUT = Path("out")
 DEFAULT_SEED = "0"
 MAX_PAPERS = 10_000
 
@@ -61,6 +62,8 @@ class Request:
     papers: tuple[Paper, ...] = (Paper(),)
     seed: str = DEFAULT_SEED
     strict: bool = False
+    class_list: Path | None = None  # that the papers are for
+    prune: bool = False
 
     @property
     def is_exam(self) -> bool:

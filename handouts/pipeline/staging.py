@@ -4,13 +4,14 @@ from __future__ import annotations
 
 import os
 import shutil
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from ..formats import Files
-from . import fingerprints
+from . import fingerprints, swapping
 
 CACHE = ".handouts-cache"
 
@@ -30,31 +31,32 @@ class Staging:
     def keep(self, content: bytes) -> str:
         digest = fingerprints.of_bytes(content)
         if not (self.folder / digest).exists():
-            self.write(self.folder / digest, content)
+            partial = self.folder / f"partial-{os.getpid()}"
+            partial.write_bytes(content)
+            partial.replace(self.folder / digest)
         return digest
 
     def read(self, digest: str) -> bytes:
         return (self.folder / digest).read_bytes()
 
-    def write(self, path: Path, content: bytes) -> None:
-        """`path` has its old content or the new, never a part of it."""
-        partial = self.folder / f"partial-{os.getpid()}"
-        partial.write_bytes(content)
-        path.parent.mkdir(parents=True, exist_ok=True)
-        try:
-            partial.replace(path)
-        except OSError:  # such as a folder that is a link to another disk
-            shutil.move(partial, path)
+
+@contextmanager
+def turn_in(out: Path, say: Callable[[str], None]) -> Iterator[None]:
+    """Waits for any other build into `out`, and clears up after one that was killed."""
+    from filelock import FileLock
+
+    (out / CACHE).mkdir(parents=True, exist_ok=True)
+    with FileLock(out / CACHE / "lock"):
+        if swapping.undo(out):
+            say(f"The last build into {out} was cut short. The files from before it are back.")
+        yield
 
 
 @contextmanager
-def staging_in(out: Path) -> Iterator[Staging]:
+def staging_in(out: Path, say: Callable[[str], None]) -> Iterator[Staging]:
     """An empty staging folder. Another build into `out` waits until this one is done."""
-    from filelock import FileLock
-
     cache = out / CACHE
-    cache.mkdir(parents=True, exist_ok=True)
-    with FileLock(cache / "lock"):
+    with turn_in(out, say):
         staging = Staging(cache / "staging", cache / f"figures-{fingerprints.of_program()[:16]}")
         for leftover in {staging.folder, *cache.glob("figures-*")} - {staging.pictures}:
             shutil.rmtree(leftover, ignore_errors=True)
@@ -63,3 +65,9 @@ def staging_in(out: Path) -> Iterator[Staging]:
             yield staging
         finally:
             shutil.rmtree(staging.folder, ignore_errors=True)
+
+
+@contextmanager
+def temporary_staging() -> Iterator[Staging]:
+    with TemporaryDirectory(prefix="handouts-") as folder:
+        yield Staging(Path(folder), Path(folder, "figures"))

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
@@ -38,20 +38,18 @@ class Tally:
     warnings: list[Doubt] = field(default_factory=list)  # these never stop a build
 
     @classmethod
-    def of(cls, steps: Iterable[CheckedStep], warnings: Iterable[Fault] = ()) -> Tally:
-        """A step or a warning that several papers share counts once."""
-        distinct = {(str(step.file), step.line, step.claim, step.status): step for step in steps}
+    def of(cls, steps: Sequence[CheckedStep], warnings: Iterable[Fault] = ()) -> Tally:
+        """A warning that several papers share is told once."""
         doubts: dict[tuple[str, int, str], Doubt] = {}
-        for (file, line, claim, status), step in distinct.items():
-            if status != "proved":
-                doubt = Doubt(file, line, status, claim, step.message)
-                doubts.setdefault((file, line, status), doubt)
-        counts = Counter(step.status for step in distinct.values())
+        for step in steps:
+            if step.status != "proved":
+                doubt = Doubt(str(step.file), step.line, step.status, step.claim, step.message)
+                doubts.setdefault((doubt.file, doubt.line, doubt.status), doubt)
         placed = {
             (str(w.location.file), w.location.line or 0, w.message) for w in warnings if w.location
         }
         return cls(
-            Counter[str](counts),
+            Counter(step.status for step in steps),
             [doubts[place] for place in sorted(doubts)],
             [Doubt(file, line, "warning", words, "") for file, line, words in sorted(placed)],
         )
@@ -83,3 +81,7 @@ class NotProved(Exception):
     def __init__(self, tally: Tally) -> None:
         super().__init__(tally)
         self.tally = tally
+
+    def __str__(self) -> str:
+        reason = "A step is refuted" if self.tally.counts["refuted"] else "--strict needs proofs"
+        return f"{self.tally}\n{reason}, so nothing was written."

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import multiprocessing
 import os
-import signal
 import sys
 import threading
+import traceback
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ProcessPoolExecutor
 from contextlib import ExitStack, contextmanager
@@ -14,6 +14,7 @@ from itertools import islice
 from typing import TypeVar
 
 from ..errors import InputError
+from . import interrupts
 
 Result = TypeVar("Result")
 
@@ -26,16 +27,17 @@ class Workers(ExitStack):
     """A pool that starts when there is more than one job. Jobs and results must pickle."""
 
     may_share = True  # False keeps all work in this process
+    shows_progress = True
     _pool: ProcessPoolExecutor | None = None
 
     def run(
-        self, label: str | None, groups: Sequence[Sequence[Callable[[], Result]]]
+        self, label: str, groups: Sequence[Sequence[Callable[[], Result]]]
     ) -> list[list[Result]]:
         """The jobs' results, grouped alike. Shows progress under `label`, and gathers faults."""
         jobs = [job for group in groups for job in group]
         results = []
         failures: list[InputError] = []
-        with _progress(label, len(jobs)) as advance:
+        with _progress(label if self.shows_progress else None, len(jobs)) as advance:
             for result in self._results(jobs):
                 if isinstance(result, InputError):
                     failures.append(result)
@@ -52,14 +54,14 @@ class Workers(ExitStack):
     def _results(self, jobs: Sequence[Callable[[], Result]]) -> Iterator[Result | InputError]:
         count = cores()
         if len(jobs) < 2 or count < 2 or not self.may_share:
-            return map(_attempt, jobs)
+            return (_attempt(job) for job in jobs)  # `map` would end quietly on a StopIteration
         if self._pool is None:
             # Where the caller has run Typst, a fork would wait for threads that it does not have.
             context = multiprocessing.get_context("spawn" if "typst" in sys.modules else None)
             self._pool = ProcessPoolExecutor(count, context, _follow_parent)
             self.callback(self._pool.shutdown, cancel_futures=True)
         batch = max(1, min(_LARGEST_BATCH, len(jobs) // (count * 16)))
-        return self._pool.map(_attempt, jobs, chunksize=batch)
+        return self._pool.map(_attempt_apart, jobs, chunksize=batch)
 
 
 def cores() -> int:
@@ -74,9 +76,19 @@ def _attempt(job: Callable[[], Result]) -> Result | InputError:
         return error
 
 
+def _attempt_apart(job: Callable[[], Result]) -> Result | InputError:
+    """Not every exception can be pickled, so an unexpected one reaches the parent as text."""
+    try:
+        return _attempt(job)
+    except OSError:
+        raise
+    except BaseException:
+        raise RuntimeError(f"In a worker process:\n{traceback.format_exc()}") from None
+
+
 def _follow_parent() -> None:
     """Leaves Ctrl-C to the parent, and ends this worker if the parent is killed."""
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    interrupts.leave_to_parent()
 
     def watch() -> None:
         if parent := multiprocessing.parent_process():

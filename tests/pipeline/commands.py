@@ -45,6 +45,10 @@ def contents(folder):
     return {path.relative_to(folder).as_posix(): path.read_bytes() for path in files}
 
 
+def visible(folder):
+    return {name: data for name, data in contents(folder).items() if not name.startswith(".")}
+
+
 def names(folder):
     return sorted(path.name for path in Path(folder).iterdir())
 

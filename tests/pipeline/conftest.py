@@ -15,10 +15,7 @@ def handouts(tmp_path, monkeypatch, capsys):
     Path("quiz.md").write_text(QUIZ, encoding="utf-8")
 
     def run(*words):
-        try:
-            status = cli.main([str(word) for word in words])
-        except SystemExit as stop:
-            status = stop.code
+        status = cli.main([str(word) for word in words])
         return Result(status, *capsys.readouterr())
 
     return run

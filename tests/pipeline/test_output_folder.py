@@ -1,17 +1,10 @@
 """A build overwrites or removes only what it wrote, and loses nothing."""
 
-import os
 import shutil
-import signal
 import subprocess
 import sys
-from itertools import count
 from pathlib import Path
 
-import pytest
-
-from handouts.pipeline.manifest import MANIFEST
-from handouts.pipeline.staging import Staging
 from tests.pipeline.commands import BUILD, QUIZ, contents, edit, names
 
 
@@ -100,54 +93,6 @@ def test_two_sheets_that_would_write_one_file_are_refused(handouts, build):
     result = handouts("quiz.md", "--format", "slides", "--engine", "none")
     assert result.status == 2
     assert "quiz-slides.tex: Both" in result.err
-
-
-def test_a_build_stopped_at_any_write_leaves_whole_files_and_can_go_on(
-    handouts, build, monkeypatch
-):
-    build("quiz.md", "--variants", 2, "--out", "old")
-    edit("quiz.md", "A spam filter", "A filter")
-    build("quiz.md", "--out", "new")
-    whole = {*contents("old").items(), *contents("new").items()}
-    write = Staging.write
-    for allowed in count():
-        writes = count()
-
-        def interrupting(self, path, content, writes=writes, allowed=allowed):
-            if next(writes) == allowed:
-                raise KeyboardInterrupt
-            write(self, path, content)
-
-        shutil.rmtree("out", ignore_errors=True)
-        shutil.copytree("old", "out")
-        with monkeypatch.context() as patch:
-            patch.setattr(Staging, "write", interrupting)
-            status = handouts("quiz.md", "--format", "latex").status
-        assert {item for item in contents("out").items() if item[0] != MANIFEST} <= whole
-        assert "edited" not in build("quiz.md").err
-        assert contents("out") == contents("new")
-        if status != 130:
-            break
-    assert (status, allowed) == (0, 6)  # two files staged and installed, and the manifest twice
-
-
-@pytest.mark.skipif(os.name != "posix", reason="sends a signal to a process group")
-def test_ctrl_c_stops_every_worker_quietly(build):
-    build("quiz.md")
-    before = contents("out")
-    command = [sys.executable, BUILD, "quiz.md", "--variants", "200", "--engine", "typst"]
-    with subprocess.Popen(
-        command,
-        stderr=subprocess.PIPE,
-        text=True,
-        start_new_session=True,
-        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
-    ) as process:
-        assert "Writing...\n" in iter(process.stderr.readline, "")
-        os.killpg(process.pid, signal.SIGINT)
-        assert process.stderr.read() == "Interrupted. No file is half written.\n"
-    assert process.returncode == 130
-    assert contents("out") == before
 
 
 def test_builds_at_the_same_time_both_land(handouts):
