@@ -7,11 +7,12 @@ from collections.abc import Iterator
 from itertools import cycle
 from typing import TYPE_CHECKING
 
-from .formula.printing import has_partials, relation_latex, to_latex
+from .formula.printing import has_partials, in_context, relation_latex, to_latex
 from .formula.source import to_text
 
 if TYPE_CHECKING:
     from .derivation import Derivation, Step
+    from .formula.tree import Node
 
 MAX_ALIGNED_WIDTH = 64
 GIVEN_PER_ROW = 3
@@ -48,24 +49,31 @@ def plain_text(derivation: Derivation) -> str:
 
 
 def aligned_latex(derivation: Derivation) -> str:
-    partial = has_partials(derivation.start)
+    start, *formulas = _in_context(derivation)[len(derivation.given.lines) :]
+    partial = has_partials(start)
     rows = [
-        f"&{relation_latex(step.relation)} {to_latex(step.formula, partial=partial)}"
+        f"&{relation_latex(step.relation)} {to_latex(formula, partial=partial)}"
         + (f" && {_prose_latex(remark)}" if (remark := _remark(step)) else "")
-        for step in derivation.steps
+        for step, formula in zip(derivation.steps, formulas, strict=True)
     ]
     body = " \\\\\n".join(rows)
-    return f"\\begin{{aligned}}\n{to_latex(derivation.start)} {body}\n\\end{{aligned}}"
+    return f"\\begin{{aligned}}\n{to_latex(start)} {body}\n\\end{{aligned}}"
 
 
 def titled_latex(derivation: Derivation) -> str:
     """The steps under their title and their `given` lines, which say what the names mean."""
     title = [_prose_latex(derivation.title)] if derivation.title else []
-    given = [to_latex(line) for line in derivation.given.lines]
+    given = [to_latex(line) for line in _in_context(derivation)[: len(derivation.given.lines)]]
     rows = (given[n : n + GIVEN_PER_ROW] for n in range(0, len(given), GIVEN_PER_ROW))
-    lines = [*title, *map(r",\quad ".join, rows), aligned_latex(derivation)]
+    lines = [*title, *map(r";\quad ".join, rows), aligned_latex(derivation)]
     body = " \\\\[1ex]\n".join(f"&{line}" for line in lines)
     return f"\\begin{{aligned}}\n{body}\n\\end{{aligned}}"
+
+
+def _in_context(derivation: Derivation) -> tuple[Node, ...]:
+    """Its `given` lines, then its formulas."""
+    formulas = (derivation.start, *(step.formula for step in derivation.steps))
+    return in_context((*derivation.given.lines, *formulas), derivation.given)
 
 
 def _remark(step: Step) -> str:

@@ -9,6 +9,21 @@ from typing import Any
 
 from .errors import Place
 
+# The range of each subscript, or None where it is not known. A number has none.
+Shape = tuple["Range | None", ...]
+
+
+@dataclass(frozen=True)
+class Sense:
+    """What a node's print must show that its text does not. `printing.in_context` finds it."""
+
+    shape: Shape = ()
+    by_entry: bool = False  # a function of numbers, given a vector or a matrix
+    is_defined: bool = False  # a function of the author's, whatever its name
+    clashes: bool = False  # its usual notation stands for something else here
+    ranges: tuple[Range | None, ...] = ()  # to show, for each index of a sum
+    is_known: bool = False
+
 
 @dataclass(frozen=True)
 class Node:
@@ -16,6 +31,7 @@ class Node:
 
     place: Place | None = field(default=None, compare=False, repr=False, kw_only=True)
     bracketed: bool = field(default=False, compare=False, repr=False, kw_only=True)
+    sense: Sense = field(default=Sense(), compare=False, repr=False, kw_only=True)
 
     def children(self) -> Iterator[Node]:
         for _, value in self._parts():

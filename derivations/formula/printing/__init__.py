@@ -1,5 +1,6 @@
 """A formula as it was typed, in LaTeX or in words. `Printer` with `TYPST` gives Typst.
 
+Pass a tree through `in_context` first, or its names are taken for numbers.
 `notation` says how a name is printed, as LaTeX: `{"J": r"\\mathcal{J}"}`.
 """
 
@@ -10,6 +11,7 @@ from collections.abc import Mapping
 
 from ..tree import Node
 from .calls import has_partials  # noqa: F401
+from .context import in_context  # noqa: F401
 from .latex import LATEX
 from .printer import Printer, low_quotients
 from .speech import SPEECH
@@ -29,7 +31,8 @@ def to_latex(
 def to_speech(node: Node) -> str:
     """The formula read aloud: "p hat minus y"."""
     words = " ".join(Printer(node, SPEECH, {}).print(node).text.split())
-    return re.sub(r" ?,[ ,]*", ", ", words).rstrip(", ")
+    paused = re.sub(r" ?,[ ,]*", ", ", words).rstrip(", ")
+    return re.sub(r"(, end (sum|product|limit|derivative))+$", "", paused)
 
 
 def relation_latex(relation: str) -> str:

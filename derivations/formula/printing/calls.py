@@ -2,26 +2,45 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
+from itertools import zip_longest
 from typing import TYPE_CHECKING
 
-from ..tree import Binary, Call, Index, Name, Node, Number, Relation, Side, Tuple
+from ..tree import Binary, Call, Index, Name, Node, Number, Range, Relation, Side, Tuple, number
+from .cases import print_cases
+from .entrywise import entrywise_power
 from .names import dissect, is_letter
 from .printed import Edge, Height, Level, Printed, row
 
 if TYPE_CHECKING:
     from .printer import Printer
 
+# Upright, a function of the author's with such a name could not be told from the usual one.
+_STANDARD = ("log", "exp", "tanh", "sqrt", "Abs", "Max", "Min")
+_HALF = Binary("/", Number("1"), Number("2"))
+
 
 def print_call(printer: Printer, call: Call, followed: bool) -> Printed:
     setter, script = printer.setter, printer.script
+    is_array, on_matrix = bool(call.sense.shape), call.sense.by_entry and len(call.sense.shape) > 1
     match call.function, call.arguments:
+        case _ if call.sense.is_defined:
+            pass
+        case "Abs", [argument] if is_array:  # bars would be a norm or a determinant
+            return _applied(printer, setter.sign("abs"), printer.print(argument))
+        case "sqrt", [argument] if on_matrix:
+            return entrywise_power(printer, argument, _HALF)
+        case "log" | "exp" | "tanh" as name, [argument, *base] if on_matrix:
+            sign = setter.form("log base", script(base[0])) if base else setter.sign(name)
+            marked = setter.form("entrywise", sign).but(first=Edge.OPERATOR)
+            return _applied(printer, marked, printer.print(argument))
         case "log" | "tanh" as name, [argument]:
             return _operator_function(printer, setter.sign(name), argument, followed)
         case "log", [argument, base]:
             log = setter.form("log base", script(base)).but(first=Edge.OPERATOR)
             return _operator_function(printer, log, argument, followed)
         case "exp", [argument]:
-            return _exponential(printer, argument)
+            return _exponential(printer, argument, call.sense.clashes)
         case "sqrt", [argument]:
             inner = printer.print(argument)
             root = setter.form("root", inner)
@@ -30,12 +49,10 @@ def print_call(printer: Printer, call: Call, followed: bool) -> Printed:
             return setter.bracket(printer.print(argument), "absolute")
         case "Max" | "Min" as name, arguments:
             return _applied(printer, setter.sign(name), printer.listed(arguments))
-        case "delta", [_, _] as pair:
+        case "delta", [_, _] as pair if not (is_array or call.sense.clashes):
             return setter.name("delta", [script(index, subscript=True) for index in pair])
         case "dot", [left, right]:
-            transposed = setter.form("transpose", _vector(printer, left))
-            product = row(Level.PRODUCT, transposed, " ", _vector(printer, right))
-            return product.but(last=Edge.FUNCTION_LETTER)
+            return _dot(printer, left, right)
         case "KL", [_, _] as pair:
             divergence = setter.sign("KL").but(first=Edge.LETTER)
             return _applied(printer, divergence, printer.listed(pair, "against"))
@@ -44,34 +61,41 @@ def print_call(printer: Printer, call: Call, followed: bool) -> Printed:
             return _applied(printer, sign, printer.print(body), "square")
         case "Sum" | "Product" as name, [body, *ranges] if ranges:
             # As in SymPy, the first range is the innermost.
-            signs = [_ranging(printer, name, over) for over in reversed(ranges)]
-            return _prefixed(printer, setter.listed(signs, "beside"), body)
+            shown = zip_longest(ranges, call.sense.ranges)
+            signs = [_ranging(printer, name, *over) for over in shown][::-1]
+            return _ended(printer, _prefixed(printer, setter.listed(signs, "beside"), body), name)
         case "Integral", [body, over]:
             variable = over.items[0] if isinstance(over, Tuple) else over
             integral = _prefixed(printer, _ranging(printer, "Integral", over), body)
-            differential = setter.form("differential", printer.operand(variable, Level.CLOSED))
+            d = setter.sign("upright d" if call.sense.clashes else "d")
+            differential = setter.form("differential", d, printer.operand(variable, Level.CLOSED))
             return row(Level.PRODUCT, integral, " ", differential).but(last=Edge.OPEN)
         case "Limit", [body, variable, point]:
             sign = setter.form("limit", script(variable), script(point))
-            return _prefixed(printer, sign, body)
+            return _ended(printer, _prefixed(printer, sign, body), "Limit")
         case "Limit", [body, variable, point, Side(side)]:
             target = script(point)
             target = target if target.level >= Level.CLOSED else setter.bracket(target)
             sign = setter.form("limit", script(variable), setter.form(f"from {side}", target))
-            return _prefixed(printer, sign, body)
-        case "Derivative", [body, variable]:
-            return _derivative(printer, body, variable, None, call in printer.slashed)
-        case "Derivative", [body, variable, Number() as order]:
-            return _derivative(printer, body, variable, order, call in printer.slashed)
-        case "Derivative", [body, first, *others] if others:
-            inner_derivative = Call("Derivative", (body, first))
-            return printer.print(Call("Derivative", (inner_derivative, *others)))
+            return _ended(printer, _prefixed(printer, sign, body), "Limit")
+        case "Derivative", [_, _] | [_, _, Number()]:
+            return _derivative(printer, call)
+        case "Derivative", [body, variable, Number() as order, Number() as more, *others]:
+            total = number(order.value + more.value - 1)
+            return printer.print(replace(call, arguments=(body, variable, total, *others)))
+        case "Derivative", [_, _, following, *_] as arguments:
+            cut = 3 if isinstance(following, Number) else 2
+            first = replace(call, arguments=arguments[:cut], bracketed=False)
+            return printer.print(replace(call, arguments=(first, *arguments[cut:])))
         case "Subs", [body, variable, point]:
             return _evaluated(printer, body, variable, point)
         case "Piecewise", cases if all(isinstance(c, Tuple) and len(c.items) == 2 for c in cases):
-            rows = setter.listed([_case(printer, *case.children()) for case in cases], "next case")
-            return setter.form("cases", rows).but(level=Level.STATEMENT, height=Height.STACK)
-    return _applied(printer, _function_name(printer, call.function), printer.listed(call.arguments))
+            return print_cases(printer, cases)
+    function = _function_name(printer, call)
+    if on_matrix:
+        whole = setter.bracket(function) if function.level is Level.POWER else function
+        function = setter.form("entrywise", whole).but(first=whole.first)
+    return _applied(printer, function, printer.listed(call.arguments))
 
 
 def has_partials(node: Node) -> bool:
@@ -90,10 +114,12 @@ def _is_ordinary(call: Call) -> bool:
     )
 
 
-def _function_name(printer: Printer, name: str) -> Printed:
+def _function_name(printer: Printer, call: Call) -> Printed:
+    name = call.function
     if name in printer.setter.overrides or is_letter(dissect(name).stem) or not name.isalnum():
         return printer.setter.name(name)
-    return printer.setter.form("function", name).but(first=Edge.OPERATOR)
+    form = "own function" if call.sense.is_defined and name in _STANDARD else "function"
+    return printer.setter.form(form, name).but(first=Edge.OPERATOR)
 
 
 def _applied(printer: Printer, function: Printed, inner: Printed, kind: str = "round") -> Printed:
@@ -113,35 +139,52 @@ def _operator_function(printer: Printer, sign: Printed, argument: Node, followed
     )
     if bare and not followed:
         glue = printer.signs["of"] or " "
-        return row(Level.POWER, sign, glue, inner).but(level=Level.PRODUCT, last=Edge.OPEN)
+        whole = row(Level.PRODUCT, sign, glue, inner, printer.signs["pause"])
+        return whole.but(last=Edge.OPEN)
     return _applied(printer, sign, inner).but(level=Level.POWER, last=Edge.ARGUMENT)
 
 
-def _exponential(printer: Printer, argument: Node) -> Printed:
+def _exponential(printer: Printer, argument: Node, e_is_taken: bool) -> Printed:
     exponent = printer.script(argument)
     crowded = exponent.height > Height.BRACKETS or len(list(argument.walk())) > 12
-    if crowded or "e" in printer.names:
+    if crowded or e_is_taken:
         whole = _applied(printer, printer.setter.sign("exp"), printer.print(argument))
         return whole.but(level=Level.POWER, last=Edge.ARGUMENT)
     return printer.power(Printed(("e",)), exponent)
 
 
+def _dot(printer: Printer, left: Node, right: Node) -> Printed:
+    setter = printer.setter
+    if max(len(left.sense.shape), len(right.sense.shape)) > 1:  # `AᵀB` would be a matrix
+        return setter.form("Frobenius", setter.bracket(printer.listed((left, right)), "angle")).but(
+            first=Edge.BRACKET, last=Edge.BRACKET
+        )
+    first, second = _vector(printer, left), _vector(printer, right)
+    if any(isinstance(part, Tuple) for side in (left, right) for part in side.walk()):
+        # Written in a row, `(1, 2)ᵀ(3, 4)` would be a column times a row.
+        return row(Level.EVALUATED, first, setter.gap("dot product", 3), second)
+    product = row(Level.PRODUCT, setter.form("transpose", first), " ", second)
+    return product.but(last=Edge.FUNCTION_LETTER)
+
+
 def _vector(printer: Printer, node: Node) -> Printed:
     match node:
         case Name(name):
-            printed = printer.setter.name(name, bold=True)
+            printed = printer.setter.name(name, bold=True, as_typed=node.sense.clashes)
             return printed if printed.level is Level.SYMBOL else printer.setter.bracket(printed)
         case Index():
             return printer.indexed(node, bold=True)
-        case Binary("+" | "-" as sign, left, right):
+        case Binary("+" | "-" as sign, left, right) if len(left.sense.shape) == len(
+            right.sense.shape
+        ):
             terms = _vector(printer, left), printer.setter.gap(sign, 1), _vector(printer, right)
             return printer.setter.bracket(row(Level.SUM, *terms))
     return printer.operand(node, Level.CLOSED)
 
 
-def _ranging(printer: Printer, name: str, over: Node) -> Printed:
+def _ranging(printer: Printer, name: str, over: Node, declared: Range | None = None) -> Printed:
     sign, script = printer.signs[name], printer.script
-    match over:
+    match Tuple((over, declared.first, declared.last)) if declared else over:
         case Tuple([_, first, last]) if name == "Integral":
             printed = printer.setter.form("from to", sign, script(first), script(last))
             return printed.but(height=Height.FRACTION)
@@ -162,18 +205,24 @@ def _prefixed(printer: Printer, sign: Printed, body: Node) -> Printed:
     return whole.but(first=Edge.OPERATOR, last=Edge.OPEN)
 
 
-def _derivative(
-    printer: Printer, body: Node, variable: Node, order: Node | None, slashed: bool
-) -> Printed:
-    top = d = printer.setter.sign("partial" if printer.partial else "d")
+def _ended(printer: Printer, prefixed: Printed, name: str) -> Printed:
+    """Aloud, only a word can say where it ends."""
+    end = printer.signs["end"].replace("#1", name.lower())
+    return replace(prefixed, parts=(*prefixed.parts, end)) if end else prefixed
+
+
+def _derivative(printer: Printer, call: Call) -> Printed:
+    body, variable, *order = call.arguments
+    ordinary = "upright d" if call.sense.clashes else "d"
+    top = d = printer.setter.sign("partial" if printer.partial else ordinary)
     by = printer.operand(variable, Level.CLOSED)
-    if order is not None:
-        top, by = (printer.power(part, printer.script(order)) for part in (d, by))
+    if order:
+        top, by = (printer.power(part, printer.script(order[0])) for part in (d, by))
     bottom = row(Level.PRODUCT, d, " ", by)
     function = printer.print(body)
     if function.level is Level.SYMBOL and not isinstance(body, Number):
         top = row(Level.PRODUCT, top, " ", function)
-        if slashed:
+        if call in printer.slashed:
             return row(Level.EVALUATED, top, printer.signs["slash"], bottom)
         whole = printer.fraction(top, bottom, "derivative")
         return whole.but(first=Edge.DERIVATIVE, last=Edge.DERIVATIVE)
@@ -184,7 +233,7 @@ def _derivative(
         function = printer.setter.bracket(function)
     glue = printer.signs["of"] or " "
     whole = row(Level.PRODUCT, printer.fraction(top, bottom, "derivative"), glue, function)
-    return whole.but(first=Edge.DERIVATIVE, last=Edge.OPEN)
+    return _ended(printer, whole.but(first=Edge.DERIVATIVE, last=Edge.OPEN), "Derivative")
 
 
 def _evaluated(printer: Printer, body: Node, variable: Node, point: Node) -> Printed:
@@ -194,10 +243,3 @@ def _evaluated(printer: Printer, body: Node, variable: Node, point: Node) -> Pri
         "at", printer.setter.evaluation_bar(inner), where.text + printer.script(point).text
     )
     return whole.but(level=Level.EVALUATED, height=max(inner.height, Height.BRACKETS))
-
-
-def _case(printer: Printer, value: Node, condition: Node) -> Printed:
-    printed = printer.inside_fraction(value)
-    if condition in (Name("True"), Name("otherwise")):
-        return printer.setter.form("last case", printed, printer.signs["otherwise"])
-    return printer.setter.form("case", printed, printer.inside_fraction(condition))

@@ -32,6 +32,7 @@ class Edge(Enum):
 
     LETTER = auto()
     FUNCTION_LETTER = auto()  # before a bracket, it would read as a function
+    PREFIX = auto()  # `d`, which makes `d x` a differential
     WORD = auto()
     INITIALS = auto()  # `TP`, which a number can stand against
     DIGIT = auto()

@@ -6,15 +6,32 @@ from collections.abc import Collection, Mapping
 from copy import copy
 from dataclasses import replace
 
+from ..given import Given
 from ..tree import Binary, Call, Definition, Index, Name, Negation, Node, Number, Relation, Tuple
+from .binders import bound_names, free_names
 from .calls import has_partials, print_call
+from .context import in_context
+from .entrywise import is_entrywise, print_entrywise, spread
+from .names import dissect
 from .notation import Notation
 from .printed import Break, Edge, Height, Level, Printed, row
 from .setter import Setter
 from .statements import print_statement
 
 # Readers take `f(1 - p)` for a function even where the formula at hand never calls `f`.
-_FUNCTION_LETTERS = {"f", "g", "sigma", "delta", "phi", "ell", *"EFGHIJLPQ"}
+_FUNCTION_LETTERS = {
+    "sigma",
+    "delta",
+    "phi",
+    "varphi",
+    "psi",
+    "ell",
+    "Gamma",
+    "Phi",
+    *"fgEFGHIJLPQ",
+}
+# Against the next letter, these would make a differential or a difference of it.
+_PREFIXES = ("d", "Delta")
 
 
 class Printer:
@@ -28,19 +45,24 @@ class Printer:
         partial: bool = False,
     ) -> None:
         """`slashed` are the quotients and derivatives to print as `a/b`, which is lower."""
+        self.whole = whole
         self.slashed = slashed
-        self.setter = Setter(table, overrides, displayed)
         self.signs = table.signs
         self.in_subscript = False
         self._printed: dict[tuple[int, ...], tuple[Node, Printed]] = {}
         nodes = list(whole.walk())
         calls = [node for node in nodes if isinstance(node, Call)]
         self.functions = _FUNCTION_LETTERS | {call.function for call in calls}
-        self.names = {node.name for node in nodes if isinstance(node, Name)}
+        names = {node.name for node in nodes if isinstance(node, Name)} | {
+            call.function for call in calls
+        }
+        self.setter = Setter(table, overrides, displayed, {dissect(name).stem for name in names})
         self.partial = partial or has_partials(whole)
 
     def print(self, node: Node, followed: bool = False) -> Printed:
         """`followed` says that a factor comes next, which `log p` would swallow."""
+        if node is self.whole and not node.sense.is_known:
+            (node,) = in_context([node], Given())
         # A part may be tried in two ways, which unremembered would double the work at each level.
         key = id(node), followed, self.setter.small, self.setter.displayed, self.in_subscript
         if key not in self._printed:
@@ -51,20 +73,18 @@ class Printer:
         match node:
             case Number(digits):
                 return self._number(digits)
-            case Name(name):
-                printed = self.setter.name(name)
-                called = name in self.functions and printed.last is Edge.LETTER
-                return printed.but(last=Edge.FUNCTION_LETTER) if called else printed
+            case Name():
+                return self._variable(node)
             case Index():
                 return self.indexed(node)
             case Call():
                 return print_call(self, node, followed)
             case Negation(operand):
                 return self._negative(self.operand(operand, Level.EVALUATED, followed))
-            case Binary("+" | "-" as sign, left, right):
-                first = self.operand(left, Level.SUM, leading=True)
-                second = self.operand(right, Level.EVALUATED)
-                return row(Level.SUM, first, self.setter.gap(sign, 1), second)
+            case Binary("+" | "-"):
+                return self._terms(node)
+            case Binary() if is_entrywise(node):
+                return print_entrywise(self, node, followed)
             case Binary("*", left, right):
                 return self._product(left, right, followed)
             case Binary("/", top, bottom) if node in self.slashed:
@@ -96,21 +116,25 @@ class Printer:
 
     def script(self, node: Node, subscript: bool = False) -> Printed:
         """An exponent, a subscript or a limit: small, and with a slash for a lone quotient."""
-        small = copy(self)
-        small.setter = replace(self.setter, small=True)
-        small.in_subscript = subscript
+        small = self.small(subscript)
         match node:
-            case Binary("/", top, bottom):
+            case Binary("/", top, bottom) if not is_entrywise(node):
                 return small._slash(top, bottom)
         return small.print(node)
 
-    def power(self, base: Printed, exponent: Printed) -> Printed:
-        named = f"power {exponent.text}"
-        form = named if named in self.setter.table.forms else "power"
+    def small(self, subscript: bool = False) -> Printer:
+        small = copy(self)
+        small.setter = replace(self.setter, small=True)
+        small.in_subscript = subscript
+        return small
+
+    def power(self, base: Printed, exponent: Printed, form: str = "power") -> Printed:
+        named = f"{form} {exponent.text}"
+        form = named if named in self.setter.table.forms else form
         # The exponent hangs on the last part alone, so a line may still break inside the base.
         raised = self.setter.form(form, str(base.parts[-1]), exponent)
         last = Edge.BRACKET if base.last is Edge.DIGIT else base.last
-        last = Edge.LETTER if last is Edge.FUNCTION_LETTER else last
+        last = Edge.LETTER if last is Edge.PREFIX else last
         parts = (*base.parts[:-1], raised.text)
         return Printed(parts, Level.POWER, base.height, base.first, last)
 
@@ -122,7 +146,7 @@ class Printer:
             base = base.base
         printed = [self.script(index, subscript=True) for index in indices]
         if isinstance(base, Name):
-            return self.setter.name(base.name, printed, bold)
+            return self.setter.name(base.name, printed, bold, as_typed=base.sense.clashes)
         whole = self.operand(base, Level.CLOSED)
         if whole.last is not Edge.BRACKET:
             whole = self.setter.bracket(whole)
@@ -142,6 +166,26 @@ class Printer:
         inner = copy(self)
         inner.setter = replace(self.setter, displayed=False)
         return inner.print(node)
+
+    def _variable(self, node: Name) -> Printed:
+        printed = self.setter.name(node.name, as_typed=node.sense.clashes)
+        if printed.last is not Edge.LETTER:
+            return printed
+        if node.name in _PREFIXES and node.name not in self.setter.overrides:
+            return printed.but(last=Edge.PREFIX)
+        is_called = not self.functions.isdisjoint((node.name, dissect(node.name).stem))
+        return printed.but(last=Edge.FUNCTION_LETTER) if is_called else printed
+
+    def _terms(self, node: Binary) -> Printed:
+        left, right = node.left, node.right
+        first = self.operand(left, Level.SUM, leading=True)
+        second = self.operand(right, Level.EVALUATED)
+        if (hanging := _hanging_indices(left)) and hanging & free_names(right):
+            first = self.setter.bracket(first)
+        if _is_evaluation(right) and second.level < Level.CLOSED and _varies(left, right):
+            second = self.setter.bracket(second)
+        first, second = spread(self, left, first, node), spread(self, right, second, node)
+        return row(Level.SUM, first, self.setter.gap(node.operator, 1), second)
 
     def _number(self, digits: str) -> Printed:
         mantissa, _, exponent = digits.lower().partition("e")
@@ -175,7 +219,10 @@ class Printer:
         first = self.operand(left, Level.PRODUCT, followed=True, leading=True)
         second = self.operand(right, Level.PRODUCT, followed)
         gap = self.setter.gap("dot", 3)
-        dotted = _needs_dot(first, second) or isinstance(right, Negation) or _bars_meet(left, right)
+        like_a_call = isinstance(right, Negation) or (
+            isinstance(right, Tuple) and first.last is not Edge.DIGIT
+        )
+        dotted = _needs_dot(first, second) or like_a_call or _bars_meet(left, right)
         if not (self.setter.table.spoken or self.in_subscript or dotted):
             glue = self.signs["thin" if _needs_room(first.last, second.first) else "beside"]
             gap = Break(glue, gap.opening, gap.cost)
@@ -211,10 +258,32 @@ def _without_leading_minus(node: Node) -> Node | None:
     match node:
         case Negation(operand) if not node.bracketed:
             return operand
-        case Binary("*", left, right) if not node.bracketed:
+        case Binary("*", left, _) if not node.bracketed:
             unsigned = _without_leading_minus(left)
-            return unsigned and Binary("*", unsigned, right)
+            return unsigned and replace(node, left=unsigned)
     return None
+
+
+def _hanging_indices(node: Node) -> set[str]:
+    """Those of its sums and limits that no bracket ends: `Σ z_i + z_i` would read as one sum."""
+    match node:
+        case Binary("+" | "-", left, right) if not node.bracketed:
+            return _hanging_indices(left) | _hanging_indices(right)
+        case Binary("*", _, last) | Negation(last) if not node.bracketed:
+            return _hanging_indices(last)
+        case Call("Sum" | "Product" | "Limit" | "log" | "Derivative", [body, *_]):
+            return set() if node.bracketed else bound_names(node) | _hanging_indices(body)
+    return set()
+
+
+def _is_evaluation(node: Node) -> bool:
+    return isinstance(node, Call) and node.function == "Subs" and len(node.arguments) == 3
+
+
+def _varies(terms: Node, evaluation: Node) -> bool:
+    """Whether it would matter if the bar of `x + x|_{x=0}` took in the terms before it."""
+    _, variable, _ = evaluation.children()
+    return not free_names(terms).isdisjoint(free_names(variable))
 
 
 def _bars_meet(left: Node, right: Node) -> bool:
@@ -231,7 +300,7 @@ def _needs_dot(first: Printed, second: Printed) -> bool:
         return True
     if before is Edge.DIGIT:
         return first.parts[-1] in ("0", "1")  # such a factor is there to be seen
-    if before in (Edge.WORD, Edge.INITIALS, Edge.ARGUMENT) or after is Edge.INITIALS:
+    if before in (Edge.WORD, Edge.INITIALS, Edge.ARGUMENT, Edge.PREFIX) or after is Edge.INITIALS:
         return True
     if before is Edge.DERIVATIVE:
         return after is not Edge.DERIVATIVE

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 
 from .names import Anatomy, dissect, is_letter
@@ -18,6 +18,7 @@ class Setter:
     table: Notation
     overrides: Mapping[str, str]
     displayed: bool  # known to be in display style, so brackets can have fixed sizes
+    stems: Collection[str] = ()  # of all the names in the formula
     small: bool = False  # in a subscript or an exponent
 
     def form(self, name: str, *parts: Printed | str) -> Printed:
@@ -71,8 +72,12 @@ class Setter:
             return height if height < Height.STACK else None
         return min(height, Height.BRACKETS) if height < Height.FRACTION else None
 
-    def name(self, name: str, indices: Sequence[Printed] = (), bold: bool = False) -> Printed:
-        anatomy = Anatomy(name) if name in self.overrides or name == "oo" else dissect(name)
+    def name(
+        self, name: str, indices: Sequence[Printed] = (), bold: bool = False, as_typed: bool = False
+    ) -> Printed:
+        """`as_typed` makes a word of `z1`, which would otherwise print as `z[1]` does."""
+        is_whole = as_typed or name in self.overrides or name == "oo"
+        anatomy = Anatomy(name) if is_whole else dissect(name)
         printed = self._stem(anatomy.stem)
         edge = printed.first
         if bold:
@@ -98,6 +103,8 @@ class Setter:
             wordy = re.search(r"(?<![\\A-Za-z])[A-Za-z]{2}", re.split("[_^]", latex)[0])
             edge = Edge.WORD if wordy else Edge.LETTER
             return Printed((self.table.from_latex(latex),), first=edge)
+        if len(stem) == 1 and stem.isupper() and self.table.spoken and stem.lower() in self.stems:
+            return Printed((f"capital {stem}",))
         if stem in self.table.letters or is_letter(stem) or (stem.isascii() and stem.isdigit()):
             return Printed((self.table.letters.get(stem, stem),))
         return Printed(

@@ -33,11 +33,11 @@ _BREAK_COSTS = {"+": 1, "-": 1} | dict.fromkeys(
 
 def mathematics(content: Formula | Tex, dialect: Dialect, partial: bool = False) -> Mathematics:
     """Most formulas are the same on every paper of an exam, and are printed once."""
-    # Equality leaves out the brackets that were typed, and the place that an error would name.
+    # Equality leaves out the brackets typed, the shapes, and the place that an error would name.
     if isinstance(content, Tex):
         return _remembered(content, dialect, False, content.location)
-    brackets = tuple(node.bracketed for node in content.tree.walk())
-    return _remembered(content, dialect, partial, brackets)
+    unequal = tuple((node.bracketed, node.sense) for node in content.tree.walk())
+    return _remembered(content, dialect, partial, unequal)
 
 
 @lru_cache(maxsize=4096)

@@ -15,7 +15,7 @@ _SCRIPT = 0.75
 _OPERATOR_ROOM = 0.45
 _RELATIONS = r"= < > \le \leq \ge \geq \ne \neq \approx \in \to \sim \mid"
 _ROOM = dict.fromkeys(_RELATIONS.split(), 0.56) | dict.fromkeys(
-    ("+", "-", r"\cdot", r"\times", r"\pm"), _OPERATOR_ROOM
+    ("+", "-", r"\cdot", r"\times", r"\pm", r"\odot", r"\oslash"), _OPERATOR_ROOM
 )
 _WIDTHS = {
     token: width
@@ -26,10 +26,10 @@ _WIDTHS = {
         0.22: r"\Bigl \Bigr",
         0.28: r". : ! | \cdot \lvert \rvert \vert [ ] \;",
         0.35: r"\biggl \biggr i l t",
-        0.39: "( )",
+        0.39: r"( ) \langle \rangle",
         0.45: ", j c s r",
         0.5: "0 1 2 3 4 5 6 7 8 9 / p q e z y",
-        0.78: r"+ - \times \pm " + _RELATIONS,
+        0.78: r"+ - \times \pm \odot \oslash " + _RELATIONS,
         0.9: r"m M W K H N \sqrt",
         1.0: r"\quad \infty &",
         1.3: r"\int \dots \ln",

@@ -1,0 +1,160 @@
+"""Which parts of a formula are vectors and matrices.
+
+Unlike its meaning, this is found for any formula, even one with names that nothing declares.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping
+from contextlib import suppress
+from dataclasses import replace
+
+from ..builtins import OF_NUMBERS
+from ..given import Given
+from ..meaning import VECTOR_KINDS
+from ..tree import (
+    Binary,
+    Call,
+    Definition,
+    Index,
+    Name,
+    Negation,
+    Node,
+    Range,
+    Sense,
+    Shape,
+    Tuple,
+    number,
+)
+from .binders import bound_names
+
+Local = Mapping[str, Shape]
+
+_TAKE_VECTORS = ("softmax", "dot", "H", "KL")
+
+
+class Shapes:
+    def __init__(self, given: Given) -> None:
+        self.given = given
+        self._bodies: dict[tuple[str, tuple[Shape, ...]], Node | None] = {}
+
+    def marked(self, node: Node, local: Local) -> Node:
+        """A copy with a shape on each node. `local` has those of the parameters and indices."""
+        if isinstance(node, Definition):
+            local = self._parameters(node)
+        if isinstance(node, Call) and not self.is_defined(node) and (bound := bound_names(node)):
+            body, *others = node.arguments
+            others = [self.marked(other, local) for other in others]
+            shape = others[-1].sense.shape if node.function == "Subs" else ()
+            body = self.marked(body, {**local, **dict.fromkeys(bound, shape)})
+            node = replace(node, arguments=(body, *others))
+        else:
+            node = node.map(lambda child: self.marked(child, local))
+        shape = self._shape(node, local)
+        by_entry = bool(shape) and isinstance(node, Call) and self._acts_on_entries(node)
+        return replace(node, sense=Sense(shape, by_entry))
+
+    def is_defined(self, call: Call) -> bool:
+        return call.function in self.given.definitions
+
+    def declared_range(self, index: str) -> Range | None:
+        domains = self.given.memberships.get(index, ())
+        return next((domain for domain in domains if isinstance(domain, Range)), None)
+
+    def of_name(self, name: str) -> Shape:
+        match self.given.definitions.get(name):
+            case Definition(Index() as target):
+                return tuple(map(self.declared_range, _parameter_names(target)))
+            case Definition(Name()) if body := self._body(name, ()):
+                return body.sense.shape
+        for domain in self.given.memberships.get(name, ()):
+            if isinstance(domain, Call) and domain.function in VECTOR_KINDS:
+                return tuple(Range(number(1), size) for size in domain.arguments)
+        return ()
+
+    def _shape(self, node: Node, local: Local) -> Shape:
+        """From those of its children."""
+        shapes = tuple(child.sense.shape for child in node.children())
+        match node:
+            case Name(name):
+                return local[name] if name in local else self.of_name(name)
+            case Tuple(items):
+                return (Range(number(1), number(len(items))), *shapes[0])
+            case Index(_, indices):
+                return shapes[0][len(indices) :]
+            case Call(name) if self.is_defined(node):
+                body = self._body(name, shapes)
+                return body.sense.shape if body else ()
+            case Call("Bernoulli"):
+                return (Range(number(0), number(1)),)
+            case Call(name) if name in OF_NUMBERS or name == "softmax":
+                return _largest(shapes)
+            case Binary() | Negation():
+                return _largest(shapes)
+        return ()
+
+    def _body(self, name: str, arguments: tuple[Shape, ...]) -> Node | None:
+        """None for a definition that is circular or too deep, which no proof will accept."""
+        if (name, arguments) not in self._bodies:
+            self._bodies[name, arguments] = None
+            definition = self.given.definitions[name]
+            local = dict(zip(_parameter_names(definition.target), arguments, strict=False))
+            with suppress(RecursionError):
+                self._bodies[name, arguments] = self.marked(definition.body, local)
+        return self._bodies[name, arguments]
+
+    def _acts_on_entries(self, call: Call) -> bool:
+        """Whether it is a function of numbers that was given a vector or a matrix."""
+        if not self.is_defined(call):
+            return call.function in OF_NUMBERS
+        on_numbers = self._body(call.function, ((),) * len(call.arguments))
+        return bool(on_numbers and not on_numbers.sense.shape and not _used_as_arrays(on_numbers))
+
+    def _parameters(self, definition: Definition) -> Local:
+        """Their shapes, as far as the body, the calls so far and names outside can tell."""
+        names = _parameter_names(definition.target)
+        if not isinstance(definition.target, Call):
+            return dict.fromkeys(names, ())
+        used = _used_as_arrays(definition.body)
+        calls = [
+            dict(zip(names, arguments, strict=False))
+            for function, arguments in self._bodies
+            if function == definition.target.function
+        ]
+        return {
+            name: _largest([*(call.get(name, ()) for call in calls), used.get(name, ())])
+            or self.of_name(name)
+            for name in names
+        }
+
+
+def _used_as_arrays(body: Node) -> Local:
+    """The names not known to be vectors that have a subscript, or stand where a vector must."""
+    uses: list[tuple[Node, int]] = []
+    for node in body.walk():
+        match node:
+            case Index(base, indices):
+                uses.append((base, len(indices)))
+            case Call("Expectation", [_, _, distribution]):
+                uses.append((distribution, 1))
+            case Call(function, arguments) if function in _TAKE_VECTORS:
+                uses += [(argument, 1) for argument in arguments]
+    return {
+        name: (None,) * rank
+        for node, rank in sorted(uses, key=lambda use: use[1])
+        if not node.sense.shape and len(names := _names(node)) == 1
+        for name in names
+    }
+
+
+def _names(node: Node) -> set[str]:
+    return {part.name for part in node.walk() if isinstance(part, Name)}
+
+
+def _parameter_names(target: Node) -> list[str]:
+    listed = target.indices if isinstance(target, Index) else target.children()
+    return [item.name for item in listed if isinstance(item, Name)]
+
+
+def _largest(shapes: Iterable[Shape]) -> Shape:
+    return max(shapes, key=len)
