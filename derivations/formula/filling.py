@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial, reduce
@@ -21,9 +21,13 @@ def with_numbers(formula: Node, given: Given, values: Mapping[str, Node]) -> Nod
 
 
 class _Filler:
-    def __init__(self, given: Given, values: Mapping[str, Node]) -> None:
+    def __init__(
+        self, given: Given, values: Mapping[str, Node], held: frozenset[str] = frozenset()
+    ) -> None:
+        """`held` are the variables of derivatives, limits and the like. Definitions see those."""
         self.given = given
         self.values = values
+        self.held = held
 
     def fill(self, node: Node, values: Mapping[str, Node], bound: frozenset[str]) -> Node:
         def inner(child: Node) -> Node:
@@ -42,34 +46,36 @@ class _Filler:
                         return self.repeated(node, body, index, values, bound)
                     case "Sum" | "Product", (body, *indices, last):
                         return inner(Call(function, (Call(function, (body, *indices)), last)))
-                    case "Derivative", _:
-                        return _evaluated_at(node, values, bound)
-                    case "Integral", (body, Tuple((Name(name) as x, start, end))):
-                        inside = self.beneath(body, name, values, bound)
+                    case "Derivative", (body, *variables):
+                        inside = self.beneath(body, variables, values, bound)
+                        by = (_with_subscripts(each, inner) for each in variables)
+                        return _evaluated_at(Call(function, (inside, *by)), values, bound)
+                    case "Integral", (body, Tuple((Name() as x, start, end))):
+                        inside = self.beneath(body, [x], values, bound)
                         return Call(function, (inside, Tuple((x, inner(start), inner(end)))))
-                    case "Limit" | "Subs" | "Expectation", (body, Name(name) as x, *rest):
-                        inside = self.beneath(body, name, values, bound)
+                    case "Limit" | "Subs" | "Expectation", (body, x, *rest):
+                        inside = self.beneath(body, [x], values, bound)
+                        x = _with_subscripts(x, inner)
                         return Call(function, (inside, x, *map(inner, rest)))
-                    case "Subs", _:
-                        return node
         return node.map(inner)
 
     def beneath(
-        self, body: Node, name: str, values: Mapping[str, Node], bound: frozenset[str]
+        self, body: Node, variables: list[Node], values: Mapping[str, Node], bound: frozenset[str]
     ) -> Node:
-        others = {other: value for other, value in self.values.items() if other != name}
-        return _Filler(self.given, others).fill(body, values, bound | {name})
+        bases = (each.base if isinstance(each, Index) else each for each in variables)
+        names = {base.name for base in bases if isinstance(base, Name)}
+        return _Filler(self.given, self.values, self.held | names).fill(body, values, bound | names)
 
     def unfolded(
         self, node: Node, name: str, subscripts: tuple[Node, ...], bound: frozenset[str]
     ) -> Node:
         definition = self.given.definitions.get(name)
-        if not definition or isinstance(definition.target, Call):
+        if not definition or isinstance(definition.target, Call) or name in bound:
             return node
         if len(indices := parameters(definition)) != len(subscripts):
             return node
         values = {**self.values, **dict(zip(indices, subscripts, strict=True))}
-        body = self.fill(definition.body, values, frozenset())
+        body = self.fill(definition.body, values, self.held - {*indices})
         names = {each.name for each in body.walk() if isinstance(each, Name)}
         is_numbers = not names - {"pi"}
         return (
@@ -81,7 +87,7 @@ class _Filler:
     def entry(
         self, base: Node, filled: Node, subscripts: tuple[Node, ...], bound: frozenset[str]
     ) -> Node:
-        places = list(map(self.whole, subscripts))
+        places = [self.whole(subscript, bound) for subscript in subscripts]
         item = filled
         for place in places:
             if not isinstance(item, Tuple) or place not in range(1, len(item.items) + 1):
@@ -100,9 +106,15 @@ class _Filler:
         name, *ends = index.items if isinstance(index, Tuple) else (index,)
         if not isinstance(name, Name):
             return call
-        spans = (d for d in self.given.memberships.get(name.name, ()) if isinstance(d, Range))
-        ends = [self.fill(end, values, bound) for end in ends or next(spans, Tuple(())).children()]
-        match list(map(self.whole, ends)):
+        if ends:
+            ends = [self.fill(end, values, bound) for end in ends]
+        else:  # A declared range is outside every sum, so it sees no index.
+            spans = (d for d in self.given.memberships.get(name.name, ()) if isinstance(d, Range))
+            declared = list(next(spans, Tuple(())).children())
+            ends = [self.fill(end, self.values, self.held) for end in declared]
+            if ends != declared and None not in [self.whole(end, bound) for end in ends]:
+                index = Tuple((name, *ends))
+        match [self.whole(end, bound) for end in ends]:
             case [int(first), int(last)] if 0 <= last - first < MAX_TERMS_WRITTEN_OUT:
                 each = ({**values, name.name: number(n)} for n in range(first, last + 1))
                 items = [self.fill(body, at, bound - {name.name}) for at in each]
@@ -110,7 +122,9 @@ class _Filler:
         span = Tuple((name, *ends)) if isinstance(index, Tuple) else index
         return Call(call.function, (self.fill(body, values, bound | {name.name}), span))
 
-    def whole(self, node: Node) -> int | None:
+    def whole(self, node: Node, bound: frozenset[str]) -> int | None:
+        if any(isinstance(part, Name) and part.name in bound for part in node.walk()):
+            return None
         if isinstance(node, Name) and node.name not in self.given.definitions:
             return None
         with suppress(FormulaError):
@@ -121,8 +135,15 @@ class _Filler:
         return None
 
 
+def _with_subscripts(variable: Node, fill: Callable[[Node], Node]) -> Node:
+    """The `z[j]` of a derivative stays an entry of `z`, whatever `z` holds."""
+    if isinstance(variable, Index):
+        return Index(variable.base, tuple(map(fill, variable.indices)))
+    return variable
+
+
 def _evaluated_at(derivative: Call, values: Mapping[str, Node], bound: frozenset[str]) -> Node:
-    """Numbers cannot go inside a derivative, so it is evaluated at them."""
+    """A number cannot replace the variable of a derivative, so it is evaluated there."""
     result: Node = derivative
     for by in dict.fromkeys(derivative.arguments[1:]):
         if isinstance(by, Name) and by.name in values.keys() - bound:
