@@ -19,7 +19,7 @@ other commands (each has its own --help):
   %(prog)s list                   the problems and derivations that a sheet can take by name
   %(prog)s evaluate SCORES.csv    a classifier's metrics, and a worksheet about them
 
-exit status: 0 for success, 1 for a refuted step, 2 for bad input,
+exit status: 0 for success, 1 for a refuted or disputed step, 2 for bad input,
 70 for a fault of the program, 130 after Ctrl-C"""
 
 
@@ -94,6 +94,7 @@ def _add_sheets(parser: argparse.ArgumentParser) -> None:
         "sheets", type=Path, nargs="*", metavar="SHEET.md", help="default: the lecture's sheets"
     )
     parser.add_argument("--strict", action="store_true", help="fail on any step that is not proved")
+    parser.add_argument("--audit", action="store_true", help="ask SymPy to confirm each proof")
     papers = parser.add_mutually_exclusive_group()
     papers.add_argument("--variants", type=_count, metavar="N", help="N papers, each with its key")
     papers.add_argument(

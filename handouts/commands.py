@@ -44,6 +44,7 @@ def _check(flags: Namespace, say: Say) -> bool:
     sheets, tally = rehearse(request, quietly=flags.json)
     if flags.json:
         keys = ["file", "line", "claim", "status", "counterexample"]
+        keys += ["audit"] if request.audit else []
         listed = [
             {key: getattr(step, key) for key in keys}
             | ({"paper": paper} if request.is_exam else {})
@@ -112,4 +113,4 @@ def _sheets_request(flags: Namespace, say: Say) -> Request:
             class_papers(flags.students, say) if flags.students else numbered_papers(flags.variants)
         )
         request = replace(request, papers=papers, class_list=flags.students)
-    return replace(request, seed=flags.seed, strict=flags.strict)
+    return replace(request, seed=flags.seed, strict=flags.strict, audit=flags.audit)

@@ -54,20 +54,25 @@ def build(request: Request, say: Callable[[str], None]) -> Summary:
     with turn_in(request.out, say) if (request.out / SWAP).exists() else nullcontext():
         manifest = Manifest.read(request.out)
     freshness.refuse_shared_names(request.sources, manifest)
-    stale = [s for s in request.sources if not freshness.is_current(s, request, manifest)]
+    # An audit leaves no trace in the output, so no earlier build can stand in for one.
+    stale = [
+        s
+        for s in request.sources
+        if request.audit or not freshness.is_current(s, request, manifest)
+    ]
     current = [manifest.record(record_name(s)) for s in request.sources if s not in stale]
-    known = sum(map(manifest.tally, current), Tally())
+    tally = sum(map(manifest.tally, current), Tally())
     must_prune = request.prune and leftovers.of_lost_sheets(request, manifest)
     if stale or must_prune or not _extras_are_intact(request.sources, manifest):
         # Imported here, so that a build with nothing to do loads no parser, prover or writer.
         from .rebuilding import rebuild
 
-        manifest = rebuild(request, stale, known, start, say)
-    elif not known.passes(request.strict):
-        raise NotProved(known)
+        manifest, tally = rebuild(request, stale, tally, start, say)
+    elif not tally.passes(request.strict):
+        raise NotProved(tally)
     for name, record in leftovers.of_lost_sheets(request, manifest).items():
         say(leftovers.reminder(name, record, manifest))
-    return _summary(request, manifest, unchanged=len(current))
+    return _summary(request, manifest, tally, unchanged=len(current))
 
 
 def _extras_are_intact(sources: tuple[Source, ...], manifest: Manifest) -> bool:
@@ -78,13 +83,13 @@ def _extras_are_intact(sources: tuple[Source, ...], manifest: Manifest) -> bool:
     )
 
 
-def _summary(request: Request, manifest: Manifest, unchanged: int) -> Summary:
+def _summary(request: Request, manifest: Manifest, tally: Tally, unchanged: int) -> Summary:
     records = [manifest.record(record_name(source)) for source in request.sources]
     figures = manifest.record(LECTURE_FIGURES).files if request.sources[0].is_lecture else []
     folders = [folder for record in records for folder, _, _ in record.documents]
     folders += [path.partition("/")[0] for path in figures]
     return Summary(
-        tally=sum(map(manifest.tally, records), Tally()),
+        tally=tally,
         engines=sorted({engine for record in records for engine in record.engines}),
         folders=[request.out / folder for folder in dict.fromkeys(folders)],
         sheets=len(records),

@@ -6,6 +6,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
+from typing import get_args
+
+from derivations.proof.verdict import Audit
 
 from ..formats import FORMATS
 from ..settings import Settings
@@ -33,13 +36,14 @@ class CheckedSheet:
         return record_name(self.source)
 
     def steps(self) -> list[tuple[CheckedStep, str]]:
-        """Each step once, with the name of the first paper that has it."""
-        first: dict[object, tuple[CheckedStep, str]] = {}
+        """Each step once, as on the first paper where its audit is weakest; and that paper."""
+        found: dict[object, tuple[CheckedStep, str]] = {}
         for draft in self.drafts:
             for step in draft.checks:
-                identity = (step.file, step.line, step.claim, step.status)
-                first.setdefault(identity, (step, draft.student.name))
-        return list(first.values())
+                same = (step.file, step.line, step.claim, step.status)
+                if same not in found or _doubt(step) > _doubt(found[same][0]):
+                    found[same] = step, draft.student.name
+        return list(found.values())
 
     def tally(self) -> Tally:
         warnings = (warning for draft in self.drafts for warning in draft.warnings)
@@ -91,12 +95,17 @@ class CheckedSheet:
         return manifest.with_tally(record, self.tally())
 
 
+def _doubt(step: CheckedStep) -> int:
+    return (None, *get_args(Audit)).index(step.audit)
+
+
 def check_all(sources: Sequence[Source], request: Request, workers: Workers) -> list[CheckedSheet]:
     sheets, todo = [], []
     for source, sheet in zip(sources, read_all(sources), strict=True):
         inputs = freshness.inputs_of(sheet)
         stamp = freshness.stamp(source, inputs, request, Manifest(request.out))
         sheets.append(CheckedSheet(source, sheet.settings, inputs, stamp))
-        todo.append([partial(jobs.draft, sheet, request.seed, paper) for paper in request.papers])
+        draft = partial(jobs.draft, sheet, request.seed, audit=request.audit)
+        todo.append([partial(draft, paper) for paper in request.papers])
     drafts = workers.run("Proving", todo)
     return [replace(sheet, drafts=own) for sheet, own in zip(sheets, drafts, strict=True)]

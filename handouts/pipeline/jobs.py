@@ -74,8 +74,8 @@ class Plan:
     jobs: Sequence[Callable[[], Rendered]]
 
 
-def draft(sheet: Sheet, seed: str, paper: Paper) -> Draft:
-    variant = realise(sheet, seed, paper.recipient)
+def draft(sheet: Sheet, seed: str, paper: Paper, audit: bool) -> Draft:
+    variant = realise(sheet, seed, paper.recipient, audit=audit)
     name = sheet.name + paper.ending
     return Draft(
         Packed.of(variant.student, name),
@@ -151,6 +151,6 @@ def _folder(document: Document) -> str:
 
 
 def _on_paper(step: CheckedStep, recipient: Recipient | None, name: str) -> CheckedStep:
-    if recipient and step.status == "refuted":
+    if recipient and (step.status == "refuted" or step.audit == "disputed"):
         return replace(step, message=f"{step.message} (paper {name})")
     return step

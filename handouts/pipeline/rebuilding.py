@@ -24,7 +24,7 @@ def rebuild(
     known: Tally,
     start: float,
     say: Callable[[str], None],
-) -> Manifest:
+) -> tuple[Manifest, Tally]:
     """`known` is the tally of the other sheets, and `start` is when the build began."""
     with Workers() as workers:
         sheets = check_all(stale, request, workers)
@@ -51,7 +51,7 @@ def rebuild(
         say(leftovers.receipt(name, record, after))
     for notice in replacements.notices(request, before, after):
         say(notice)
-    return after
+    return after, tally
 
 
 def rehearse(request: Request, quietly: bool) -> tuple[list[CheckedSheet], Tally]:

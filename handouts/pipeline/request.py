@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Literal
 
 from .. import LECTURE
 from ..errors import Faults, Location
+from .mistaken_files import ADVICE, require_sheet
 
 if TYPE_CHECKING:
     from ..document import Recipient
@@ -42,6 +43,8 @@ class Source:
     def read(self) -> Sheet:
         from ..sheet import read_sheet
 
+        if self.text is None:
+            require_sheet(self.path)
         return read_sheet(self.path, self.settings_folder, text=self.text)
 
 
@@ -62,6 +65,7 @@ class Request:
     papers: tuple[Paper, ...] = (Paper(),)
     seed: str = DEFAULT_SEED
     strict: bool = False
+    audit: bool = False
     class_list: Path | None = None  # that the papers are for
     prune: bool = False
 
@@ -83,8 +87,7 @@ def find_sources(paths: Sequence[Path]) -> tuple[Source, ...]:
         elif not path.exists():
             faults.add(Location(path), "There is no such file. Check the path, or see --help.")
         elif path.suffix.lower() not in _SHEET_SUFFIXES:
-            advice = "A class list follows --students, and a file of scores follows `evaluate`."
-            faults.add(Location(path), f"A sheet's name ends in .md. {advice}")
+            faults.add(Location(path), f"A sheet's name ends in .md. {ADVICE}")
         found.setdefault(path.parent.resolve() / path.name, Source(path, path.parent))
     faults.raise_any()
     return tuple(found.values())

@@ -105,3 +105,4 @@ class CheckedStep:
     status: str
     counterexample: dict[str, str] | None = field(default=None, hash=False)
     message: str = ""
+    audit: str | None = None

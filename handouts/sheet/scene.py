@@ -70,6 +70,7 @@ class Scene:
     data: Data | None = None
     shuffle: bool = False
     in_solution: bool = False
+    audit: bool = False  # whether proofs get a second opinion
 
     def entering(self, passage: Passage, lot: Lot) -> Scene:
         """This scene with the passage's names added and its values drawn."""
@@ -185,6 +186,7 @@ class Scene:
         """Checks the step and records its verdict. The advice is for a refuted one."""
         if self.for_students:
             return
+        step = replace(step, audit=True) if self.audit else step
         counterexample, message = None, ""
         if step.status not in ("proved", "assumed"):
             message = ". ".join(filter(None, (step.verdict.message, advice)))
@@ -192,7 +194,13 @@ class Scene:
                 counterexample = {name: str(value) for name, value in point.items()}
         self.outcome.checks.append(
             CheckedStep(
-                location.file, location.line or 0, step.claim, step.status, counterexample, message
+                location.file,
+                location.line or 0,
+                step.claim,
+                step.status,
+                counterexample,
+                message,
+                step.verdict.audit,
             )
         )
 

@@ -27,12 +27,14 @@ class Variant:
     warnings: tuple[Fault, ...]
 
 
-def realise(sheet: Sheet, seed: str, recipient: Recipient | None = None) -> Variant:
+def realise(
+    sheet: Sheet, seed: str, recipient: Recipient | None = None, *, audit: bool = False
+) -> Variant:
     """Draws, computes and checks one paper. Refuted steps are listed in `checks`, not raised."""
     who = recipient and (recipient.student_id or recipient.name or recipient.variant)
     lot = Lot((seed, who or ""))
     faults, checks = Faults(), list[CheckedStep]()
-    blank = Scene(sheet.settings, lot, Outcome(), for_students=False)
+    blank = Scene(sheet.settings, lot, Outcome(), for_students=False, audit=audit)
 
     opening = Section(sheet.introduction, unnumbered=True)
     student_opening, key_opening, common = _settled(opening, blank, lot.of("sheet"), faults, checks)

@@ -17,6 +17,7 @@ BUILD = CHECKOUT / "build.py"
 QUIZ = f"---\ntitle: Quiz 2\ncourse: COMP 1234\n---\n\n{PRECISION}"
 TRUE_STEP = "= TP / (TP + FP)    #"
 FALSE_STEP = "= FP / (TP + FP)    #"
+ASSUMED_STEP = "= TP / (TP + FP)    # assume:"
 STEP_LINE = 23
 
 

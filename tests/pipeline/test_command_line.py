@@ -5,6 +5,7 @@ from pathlib import Path
 import pytest
 
 from tests.pipeline.commands import (
+    ASSUMED_STEP,
     FALSE_STEP,
     STEP_LINE,
     TRUE_STEP,
@@ -14,8 +15,6 @@ from tests.pipeline.commands import (
     page_texts,
     run,
 )
-
-ASSUMED_STEP = "= TP / (TP + FP)    # assume:"
 
 
 def test_the_starter_builds_from_another_folder_with_spaces_and_without_tex(tmp_path):
@@ -128,11 +127,41 @@ def test_bad_input_is_explained(handouts, words, message):
     assert names(".") == ["quiz.md"]
 
 
-def test_a_table_is_not_published_as_a_sheet(handouts):
-    Path("class.csv").write_text("name,id\nStudent A,1\n")
-    result = handouts("quiz.md", "class.csv")
+@pytest.mark.parametrize(
+    ("name", "text", "encoding"),
+    [
+        ("class.csv", "name,id\nStudent A,1\n", "utf-8"),
+        ("class.txt", "name,id\nStudent A,1\n", "utf-8"),
+        ("class.TXT", "Last Name\tStudent ID\r\nA\t1\r\n", "utf-16"),
+        ("class.txt", "# Autumn\nStudent A\nStudent B\n", "utf-8"),
+        ("class.txt", "Who   Number\n---   ------\nA     1001\n", "utf-8"),
+        ("scores.txt", "1 0.9\n0 0.2\n", "utf-8"),
+        ("class.md", "# Autumn\n\n| **Name** | ID |\n|---|---|\n| Student A | 1 |\n", "utf-8"),
+        ("class.md.txt", "Student;SIS User ID\nStudent A;1\n", "utf-8"),
+    ],
+)
+def test_a_table_is_not_published_as_a_sheet(handouts, name, text, encoding):
+    Path(name).write_text(text, encoding=encoding)
+    result = handouts("quiz.md", name)
     assert result.status == 2
-    assert "A class list follows --students" in result.err
+    assert result.err.startswith(name)
+    assert "--students" in result.err
+    assert not Path("out").exists()
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("saved.txt", "## Join\n\n| name | id |\n|---|---|\n| A | 1 |\n"),
+        ("saved.txt", "---\ntitle: Rules\n---\n\nNo notes.\n"),
+        ("saved.md.txt", "No notes.\n"),
+        ("cover.md", "# Exam\n\nWrite your name, ID and room.\n"),
+    ],
+)
+def test_a_sheet_is_not_taken_for_a_table(build, name, text):
+    Path(name).write_text(text)
+    build(name)
+    assert names("out/students") == [f"{Path(name).stem}.tex"]
 
 
 def test_evaluate_prints_json_alone_or_builds_a_worksheet(handouts):
