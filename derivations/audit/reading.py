@@ -1,0 +1,267 @@
+"""From the written tree to a literal expression, with definitions unfolded and sums written out."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import partial, reduce
+from typing import TYPE_CHECKING, Any
+
+import sympy
+from sympy import Expr, S
+
+from ..formula.tree import (
+    Binary,
+    Call,
+    Definition,
+    Index,
+    Name,
+    Names,
+    Negation,
+    Node,
+    Number,
+    Relation,
+    Side,
+    Tuple,
+)
+from .functions import FUNCTIONS, Unreadable, Value, Vector, entrywise
+from .literal import UNDEFINED, Comparison, Slope, add, choose, multiply, negate, provided
+
+if TYPE_CHECKING:
+    from .unknowns import Unknowns
+
+MAX_TERMS = 2000
+
+
+@dataclass(frozen=True)
+class Scope:
+    """`here` holds indices and parameters, which a definition does not see. `varied` holds the
+    variables of the derivatives, limits and the like around this spot, which it does."""
+
+    unknowns: Unknowns
+    here: Mapping[str, Value] = field(default_factory=dict)
+    varied: Mapping[str, Value] = field(default_factory=dict)
+    depth: int = 0  # of derivatives
+    unfolded: dict[str, Value] = field(default_factory=dict)
+
+    def naming(self, name: str, value: Value) -> Scope:
+        return replace(self, here={**self.here, name: value})
+
+    def varying(self, name: str, value: Value) -> Scope:
+        if name in self.here:
+            return self.naming(name, value)
+        return replace(self, varied={**self.varied, name: value}, unfolded={})
+
+    @property
+    def outside(self) -> Scope:
+        return replace(self, here={})
+
+    def value(self, node: Node) -> Value:
+        match node:
+            case Number():
+                return sympy.Rational(node.value)
+            case Name(name):
+                return self.named(name)
+            case Negation(operand):
+                return entrywise(negate, self.value(operand))
+            case Binary(operator, left, right):
+                return FUNCTIONS[operator](self.value(left), self.value(right))
+            case Tuple(items):
+                return Vector.of([self.value(item) for item in items])
+            case Index(base, indices):
+                return reduce(_entry, map(self.subscript, indices), self.value(base))
+            case Call(name, arguments) if name in self.unknowns.definitions:
+                return self.applied(self.unknowns.definitions[name], arguments)
+            case Call(name, arguments) if name in BINDERS:
+                return BINDERS[name](self, *arguments)
+            case Call(name, arguments) if name in FUNCTIONS:
+                return FUNCTIONS[name](*map(self.value, arguments))
+        raise Unreadable
+
+    def number(self, node: Node) -> Expr:
+        if isinstance(value := self.value(node), Vector):
+            raise Unreadable
+        return value
+
+    def subscript(self, node: Node) -> int | None:
+        """None if it is not a whole number."""
+        value = self.unknowns.settled(self.number(node))
+        if not (value.is_Rational or value == UNDEFINED):
+            raise Unreadable
+        return int(value) if value.is_Integer else None
+
+    def span(self, first: Node, last: Node) -> range:
+        start, end = self.subscript(first), self.subscript(last)
+        if start is None or end is None:
+            raise Unreadable
+        return range(start, end + 1)
+
+    def comparisons(self, chain: Relation) -> list[Comparison]:
+        listed = (side.items if isinstance(side, Names) else (side,) for side in chain.operands)
+        sides = [[self.number(item) for item in items] for items in listed]
+        return [
+            Comparison(left, operator, right)
+            for lefts, operator, rights in zip(sides, chain.operators, sides[1:], strict=False)
+            for left in lefts
+            for right in rights
+        ]
+
+    def named(self, name: str) -> Value:
+        for known in (self.here, self.varied, self.unfolded):
+            if name in known:
+                return known[name]
+        match self.unknowns.definitions.get(name):
+            case None:
+                return self.unknowns.value(name)
+            case Definition(Name(), body):
+                self.unfolded[name] = self.outside.value(body)
+            case Definition(Index(_, indices), body):
+                self.unfolded[name] = self.outside.tabulated(body, indices)
+            case _:
+                raise Unreadable
+        return self.unfolded[name]
+
+    def tabulated(self, body: Node, indices: Sequence[Node]) -> Value:
+        if not indices:
+            return self.number(body)
+        index, ends = name_of(indices[0]), self.unknowns.ends_of(name_of(indices[0]))
+        return Vector(
+            self.outside.span(*ends) if ends else None,
+            lambda i: self.naming(index, S(i)).tabulated(body, indices[1:]),
+        )
+
+    def applied(self, definition: Definition, arguments: Sequence[Node]) -> Value:
+        if not isinstance(definition.target, Call):
+            raise Unreadable
+        values = [self.value(argument) for argument in arguments]
+        here = dict(zip(map(name_of, definition.target.arguments), values, strict=True))
+        result = replace(self, here=here).value(definition.body)
+        numbers = (value for value in values if not isinstance(value, Vector))
+        return reduce(partial(entrywise, provided), numbers, result)
+
+    def setting(self, target: Node, new: Value) -> Scope:
+        """With a name, or one entry of a vector, changed."""
+        if not isinstance(target, Index):
+            return self.varying(name_of(target), new)
+        name, place = name_of(target.base), [self.subscript(i) for i in target.indices]
+        return self.varying(name, _changed(self.named(name), place, new))
+
+
+def name_of(node: Node) -> str:
+    if not isinstance(node, Name):
+        raise Unreadable
+    return node.name
+
+
+def _entry(vector: Value, i: int | None) -> Value:
+    if isinstance(vector, Vector):
+        return UNDEFINED if i is None else vector[i]
+    if vector != UNDEFINED:
+        raise Unreadable
+    return vector
+
+
+def _changed(old: Value, place: Sequence[int | None], new: Value) -> Value:
+    if not place:
+        return new
+    if not isinstance(old, Vector):
+        return old
+    return Vector(
+        old.subscripts, lambda i: _changed(old[i], place[1:], new) if i == place[0] else old[i]
+    )
+
+
+def _repeated(combine: Callable[..., Expr], scope: Scope, body: Node, *indices: Node) -> Expr:
+    """The last index is the outermost."""
+    if not indices:
+        return scope.number(body)
+    match indices[-1]:
+        case Tuple((Name(name), first, last)):
+            ends = scope.number(first), scope.number(last)
+        case Name(name) if declared := scope.unknowns.ends_of(name):
+            ends = scope.outside.number(declared[0]), scope.outside.number(declared[1])
+        case _:
+            raise Unreadable
+
+    def term(index: Expr) -> Expr:
+        return _repeated(combine, scope.naming(name, index), body, *indices[:-1])
+
+    start, end = map(scope.unknowns.settled, ends)
+    if start.is_Integer and end.is_Integer and end - start < MAX_TERMS:
+        return combine(*(term(S(i)) for i in range(start, end + 1)))
+    if combine is not add:
+        raise Unreadable
+    return _series(term, start, end)
+
+
+def _series(term: Callable[[Expr], Expr], start: Expr, end: Expr) -> Expr:
+    """Only its upper end is ever infinite."""
+    if start == -sympy.oo and end == sympy.oo:
+        return add(_series(term, start, S.Zero), _series(term, S.One, end))
+    k = sympy.Dummy("k", integer=True)
+    if start == -sympy.oo:
+        return sympy.Sum(term(negate(k)), (k, -end, sympy.oo))
+    return sympy.Sum(term(k), (k, start, end))
+
+
+def _expectation(scope: Scope, body: Node, index: Node, distribution: Node) -> Expr:
+    P: Any = scope.value(distribution)
+    outcomes = ((P[x], scope.naming(name_of(index), S(x))) for x in P.subscripts)
+    return add(*(multiply(weight, inside.number(body)) for weight, inside in outcomes))
+
+
+def _derivative(scope: Scope, body: Node, *variables: Node) -> Expr:
+    match variables:
+        case ():
+            return scope.number(body)
+        case (*earlier, by, Number() as order):
+            return _derivative(scope, body, *earlier, *[by] * int(order.value))
+    # Named by depth, so that SymPy's cache knows the same derivative in the next case.
+    t = sympy.Symbol(f"(t{scope.depth})", real=True)
+    inside = replace(scope.setting(variables[-1], t), depth=scope.depth + 1)
+    return Slope(_derivative(inside, body, *variables[:-1]), t, scope.number(variables[-1]))
+
+
+def _subs(scope: Scope, body: Node, old: Node, new: Node) -> Expr:
+    value = scope.value(new)
+    inside = scope.setting(old, value)
+    result = inside.number(body)
+    return result if isinstance(value, Vector) else provided(result, inside.number(old))
+
+
+def _integral(scope: Scope, body: Node, interval: Tuple) -> Expr:
+    variable, start, end = interval.items
+    x = sympy.Dummy("x", real=True)
+    integrand = scope.setting(variable, x).number(body)
+    return sympy.Integral(integrand, (x, scope.number(start), scope.number(end)))
+
+
+def _limit(scope: Scope, body: Node, variable: Node, to: Node, side: Side | None = None) -> Expr:
+    x = sympy.Dummy("x", real=True)
+    function = scope.setting(variable, x).number(body)
+    return sympy.Limit(function, x, scope.number(to), side.sign if side else "+-")
+
+
+def _piecewise(scope: Scope, *cases: Tuple) -> Expr:
+    if not cases:
+        return UNDEFINED
+    formula, condition = cases[0].items
+    value = scope.number(formula)
+    if not isinstance(condition, Relation):
+        return value
+    otherwise = _piecewise(scope, *cases[1:])
+    for link in reversed(scope.comparisons(condition)):
+        value = choose(link, value, otherwise)
+    return value
+
+
+BINDERS: dict[str, Callable[..., Expr]] = {
+    "Sum": partial(_repeated, add),
+    "Product": partial(_repeated, multiply),
+    "Expectation": _expectation,
+    "Derivative": _derivative,
+    "Subs": _subs,
+    "Integral": _integral,
+    "Limit": _limit,
+    "Piecewise": _piecewise,
+}
