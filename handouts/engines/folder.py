@@ -1,4 +1,4 @@
-"""The temporary folder in which an engine works. It can read nothing of the user's from there."""
+"""The temporary folder in which an engine works."""
 
 from __future__ import annotations
 

@@ -31,8 +31,11 @@ _COMMAND = (
     r"\pdfinfoomitdate=1 \pdftrailerid{} \pdfsuppressptexinfo=-1 \input{main.tex}",
 )
 _ENVIRONMENT = {
+    # Only a second fence, behind the vocabulary: TeX Live ignores `openin_any` from 2026 on.
     "openin_any": "p",
     "openout_any": "p",
+    "MIKTEX_CORE_ALLOWUNSAFEINPUTFILES": "false",
+    "MIKTEX_CORE_ALLOWUNSAFEOUTPUTFILES": "false",
     "SOURCE_DATE_EPOCH": "0",
     "max_print_line": "1000",
 }
@@ -71,7 +74,7 @@ def _run(folder: Path, document: Document) -> subprocess.CompletedProcess[bytes]
     except subprocess.TimeoutExpired:
         message = (
             f"pdflatex did not finish {document.name} in {MAX_SECONDS} seconds. "
-            "Look in the sheet and the `preamble` setting for a macro that calls itself."
+            "Look in the `preamble` setting and your templates for a macro that calls itself."
         )
         raise InputError(Fault(None, message)) from None
 

@@ -2,26 +2,73 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
+
+from derivations.formula.errors import FormulaError
 from derivations.formula.printing.latex import LATEX
 
-from ..document import Document
+from ..document import Document, Tex
+from ..errors import Fault, Faults, InputError
+from ..templating import placing_errors
+from .dialect import notation_error
 from .paper import latex_text
-from .paper.language import Language
+from .paper.characters import contents
+from .paper.language import Language, template
+from .paper.preamble import preamble_of
+from .paper.vocabulary import OWN_TEMPLATE
 from .paper.writer import Writer
 
-LANGUAGE = Language(
-    blocks="latex/blocks.tex.j2",
-    table=LATEX,
-    picture_suffixes=("pdf", "png", "jpg"),
-    text=latex_text.escaped,
-    literal=latex_text.escaped,
-    address=latex_text.address,
-    mathematics=latex_text.mathematics,
-)
+
+class LatexWriter(Writer):
+    """Of the sheet's own LaTeX, it passes on only what the vocabulary allows."""
+
+    def __init__(self, document: Document) -> None:
+        language = Language(
+            blocks="latex/blocks.tex.j2",
+            table=LATEX,
+            picture_suffixes=("pdf", "png", "jpg"),
+            text=latex_text.escaped,
+            literal=latex_text.escaped,
+            address=latex_text.address,
+            mathematics=self._mathematics,
+        )
+        super().__init__(document, language)
+        settings = document.settings
+        self._preamble = preamble_of(settings)
+        self._place_refusals()
+        with placing_errors(settings.templates):
+            own = template(settings, OWN_TEMPLATE).render(settings=replace(settings, preamble=""))
+        # In the settings, so that a user's copy of a template gets it too.
+        preamble = f"{own}\n{self._preamble.latex}".strip()
+        self.document = replace(document, settings=replace(settings, preamble=preamble))
+
+    def _mathematics(self, latex: str) -> str:
+        try:
+            return latex_text.mathematics(self._preamble.vetted(latex))
+        except FormulaError as error:
+            message = f"`${latex}$` cannot be set. {error.reason} Check the `notation` setting."
+            raise InputError(Fault(None, message)) from None
+
+    def _place_refusals(self) -> None:
+        """`_mathematics` would refuse these too, but does not know where they were typed."""
+        for name, latex in self.dialect.notation.items():
+            try:
+                self._preamble.vetted(latex)
+            except FormulaError as error:
+                raise notation_error(name, latex, error) from None
+        faults = Faults()
+        for part in contents((self.document.introduction, self.document.problems)):
+            try:
+                if isinstance(part, Tex):
+                    self._preamble.vetted(self.dialect.standard(part.source))
+            except FormulaError as error:
+                shown = " ".join(part.source.split())
+                faults.add(part.location, f"`${shown}$` cannot be set. {error.reason}")
+        faults.raise_any()
 
 
 def files(document: Document) -> dict[str, bytes]:
     """The source, and then the pictures that it uses."""
-    writer = Writer(document, LANGUAGE)
+    writer = LatexWriter(document)
     source = writer.sheet("latex/sheet.tex.j2")
     return {f"{document.name}.tex": source, **writer.pictures}

@@ -10,7 +10,7 @@ from .paper.writer import Writer
 
 def files(document: Document) -> dict[str, bytes]:
     """The Beamer source, and then the pictures that it uses."""
-    writer = Writer(document, latex.LANGUAGE)
+    writer = latex.LatexWriter(document)
     source = Deck(writer).source("slides/slides.tex.j2")
     return {f"{document.name}-slides.tex": source, **writer.pictures}
 

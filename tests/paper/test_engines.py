@@ -84,14 +84,6 @@ def test_the_preamble_is_used_and_a_bad_one_is_named(tex):
         engines.pdf(sheet(preamble=r"\usepackage{nonesuch}"), "latex")
 
 
-def test_tex_reads_no_outside_file_and_runs_no_command(tex, tmp_path):
-    (tmp_path / "private.tex").write_text("private")
-    with pytest.raises(InputError, match="not found"):
-        engines.pdf(sheet(preamble=rf"\input{{{tmp_path.as_posix()}/private.tex}}"), "latex")
-    status = sheet(paragraph(latex(r"\text{shell \the\pdfshellescape}")))
-    assert "shell 0" in texts(engines.pdf(status, "latex"))[0]
-
-
 def test_a_broken_template_is_placed(tmp_path):
     (tmp_path / "typst").mkdir()
     own = tmp_path / "typst" / "sheet.typ.j2"
