@@ -2,17 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from decimal import Decimal
 from fractions import Fraction
 
-from .decimals import rounded_units, units_text
+from .decimals import decimal_text, rounded_units
 from .formula.errors import FormulaError
 from .formula.forms import comparisons
 from .formula.given import Given
 from .formula.source import to_text
-from .formula.terms import Rational, Term
+from .formula.terms import Rational, Term, TooLarge
 from .formula.tree import Negation, Node, Number, Relation, number
 from .proof import checking, obstacles
 from .proof.algebra.factoring import cancelled
@@ -23,6 +23,8 @@ from .proof.evaluator import Evaluator
 from .proof.intervals import Interval, Real
 from .proof.search.estimates import Estimator
 from .proof.search.exact import exactly, is_true_at
+
+Rounding = Callable[[Fraction, int], str]
 
 
 class Undefined(FormulaError):
@@ -39,16 +41,25 @@ def exact(formula: Node, given: Given) -> Node:
         return tree_of(exactly(term, {})[1])
 
 
-def rounded(formula: Node, given: Given, decimals: int) -> Node:
-    """The value to so many decimals, halves away from zero."""
+def rounded(formula: Node, given: Given, decimals: int, write: Rounding = decimal_text) -> Node:
+    """The value as `write` rounds it: every digit is certain."""
     term = _closed(formula, given)
     with _evaluating(formula):
+        vanishes = False
         for value in _enclosures(term):
             ends = (value.low, value.high) if isinstance(value, Interval) else (value,)
-            units = {_units(end, decimals) for end in ends}
-            if len(units) == 1:
-                return _decimal(units.pop(), decimals)
+            low, high = _fraction(ends[0]), _fraction(ends[-1])
+            if (text := write(low, decimals)) == write(high, decimals):
+                return signed_number(text)
+            vanishes = low <= 0 <= high and not rounded_units(max(-low, high), decimals)
+        if vanishes:  # a value that cannot be told from 0 has no significant digits to keep
+            return signed_number(write(Fraction(0), decimals))
         raise obstacles.Stuck
+
+
+def signed_number(text: str) -> Node:
+    size = Number(text.removeprefix("-"))
+    return Negation(size) if text.startswith("-") else size
 
 
 def holds(relation: Node, given: Given) -> bool:
@@ -92,14 +103,7 @@ def _enclosures(term: Term) -> Iterator[Real]:
     yield Estimator({})(term)
 
 
-def _units(value: Rational | Decimal, decimals: int) -> int:
-    if isinstance(value, Decimal) and abs(value.adjusted()) > MAX_DIGITS:
-        if value.adjusted() < 0:
-            return 0
-        raise obstacles.Stuck
-    return rounded_units(Fraction(value), decimals)
-
-
-def _decimal(units: int, decimals: int) -> Node:
-    size = Number(units_text(abs(units), decimals))
-    return Negation(size) if units < 0 else size
+def _fraction(value: Rational | Decimal) -> Fraction:
+    if isinstance(value, Decimal) and value and abs(value.adjusted()) > MAX_DIGITS:
+        raise TooLarge(f"This value has more than {MAX_DIGITS} digits, the limit.")
+    return Fraction(value)

@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+from fractions import Fraction
 from typing import Any
 
 import numpy as np
 
 from derivations import arrays
-from derivations.decimals import decimal_text
+from derivations.decimals import decimal_text, fixed_text
 from derivations.topics.arguments import Unit
 
 from . import style
@@ -113,8 +114,9 @@ def _bars(logits: Any, temperature: Any, names: Any) -> tuple[Any, float, list[s
 
 
 def _shares(phat: Any) -> list[str]:
-    """Three decimals, as on the sheets, where the bars are wide enough for them."""
-    return [decimal_text(float(p), 3 if len(phat) <= 5 else 2) for p in phat]
+    """Rounded as on the sheets, where the bars are wide enough for that."""
+    shares = [Fraction(float(p)) for p in phat]
+    return [decimal_text(p) if len(shares) <= 5 else fixed_text(p, 2) for p in shares]
 
 
 def _slanted(names: list[str]) -> bool:

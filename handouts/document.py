@@ -247,11 +247,16 @@ def flattened(blocks: Blocks) -> Iterator[Block]:
 
 @dataclass(frozen=True)
 class Answer:
-    """The last line of the last derivation; where that is a number, also its decimal value."""
+    """The last line of the last derivation; where that is a number, also its decimal value.
+
+    `decimals` is what students may be told to round to. A small value has more, by the rule of
+    `decimal_text`, so the value's own digits would give its size away.
+    """
 
     formula: Node
     value: Decimal | None = None
     tolerance: Decimal = Decimal(0)
+    decimals: int | None = None
 
 
 @dataclass(frozen=True)

@@ -6,16 +6,22 @@ import io
 import json
 import math
 import os
+import warnings
 from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from hashlib import sha256
 from pathlib import Path
 from tempfile import NamedTemporaryFile
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from .document import OperatingPoint, Picture
 from .errors import Complaint
 
+if TYPE_CHECKING:
+    from PIL.Image import Image
+
 MAX_IMAGE_BYTES = 20_000_000
+MAX_IMAGE_PIXELS = 120_000_000  # above a phone's photograph
 
 # Where drawn figures are kept between builds. Its owner must drop it when our code changes.
 cache_folder: Path | None = None
@@ -52,22 +58,44 @@ def figure(name: str, parameters: Mapping[str, Any], *, slider: bool = False) ->
 
 def image(path: Path, alt: str) -> Picture:
     """The pixels alone: the file's name, its comments or a thumbnail might give an answer away."""
-    from PIL import Image, ImageOps
+    from PIL import ImageOps
 
     if path.stat().st_size > MAX_IMAGE_BYTES:
         raise Complaint(f"`{path.name}` is over the limit of 20 MB. Save it smaller.")
     try:
-        with Image.open(path, formats=["PNG", "JPEG"]) as opened:
+        with _opened(path) as opened:
             is_png = opened.format == "PNG"
             upright = ImageOps.exif_transpose(opened)  # pdflatex would show a photo on its side
         kept = {key: upright.info[key] for key in _IMAGE_INFO if key in upright.info}
         upright.info.clear()
         saved = io.BytesIO()
         upright.save(saved, "PNG" if is_png else "JPEG", quality=95, **kept)
-    except (OSError, SyntaxError, ValueError, Image.DecompressionBombError):
+    except Complaint:
+        raise
+    except (OSError, SyntaxError, ValueError):
         raise Complaint(f"`{path.name}` cannot be read as a PNG or JPEG. Save it as one.") from None
     content = saved.getvalue()
     return Picture(f"image-{_digest(content)}", {"png" if is_png else "jpg": content}, alt)
+
+
+@contextmanager
+def _opened(path: Path) -> Iterator[Image]:
+    """Refuses a large image by its header, before any pixel is decoded."""
+    from PIL import Image
+
+    too_large = Complaint(
+        f"`{path.name}` is too large: the limit is {MAX_IMAGE_PIXELS // 10**6} million pixels. "
+        "Scale it down; a width of 2000 fills a page."
+    )
+    try:
+        with warnings.catch_warnings(action="ignore", category=Image.DecompressionBombWarning):
+            opened = Image.open(path, formats=["PNG", "JPEG"])
+    except Image.DecompressionBombError:
+        raise too_large from None
+    with opened:
+        if opened.width * opened.height > MAX_IMAGE_PIXELS:
+            raise too_large
+        yield opened
 
 
 class _Drawings(Mapping[str, bytes]):

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
+from decimal import Decimal
 from fractions import Fraction
 from typing import Any
 
@@ -69,7 +70,7 @@ class Number(Node):
 
     @property
     def value(self) -> Fraction:
-        return Fraction(self.digits)
+        return Fraction(Decimal(self.digits))
 
 
 @dataclass(frozen=True)
@@ -184,7 +185,7 @@ class Definition(Node):
 
 def number(value: Fraction | int) -> Node:
     """The tree of an exact number: `3`, `-3`, `-3/4`."""
-    top: Node = Number(str(abs(value.numerator)))
-    if value < 0:
-        top = Negation(top)
-    return top if value.denominator == 1 else Binary("/", top, Number(str(value.denominator)))
+    # Decimal converts any length, where `str` and `int` refuse more than 4300 digits.
+    above, below = (Number(str(Decimal(abs(n)))) for n in (value.numerator, value.denominator))
+    top = Negation(above) if value < 0 else above
+    return top if value.denominator == 1 else Binary("/", top, below)

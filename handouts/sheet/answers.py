@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from decimal import Decimal
 
+from derivations.decimals import SIGNIFICANT_DIGITS, places
 from derivations.derivation import Step
 from derivations.formula.source import to_text
 from derivations.formula.tree import Binary, Name, Node, Number
@@ -16,6 +17,7 @@ from .choices import differ
 from .numbers import free_names, literal, names_in
 from .scene import UNDEFINED, Findings, Quantity, Scene
 
+_MAX_GRADED_POWER = 300  # platforms grade in floating point
 _TICK_ADVICE = "The ticked option must be the answer of the solution's last derivation"
 
 
@@ -31,23 +33,35 @@ def answer_of(findings: Findings) -> Answer | None:
     # `2*x` answers "find the derivative", even where `x` has a value for another part.
     if names_in(last) & scene.particular.definitions.keys() or free_names(last, scene.particular):
         return Answer(last)
-    return _numeric(last, findings.is_rounded, scene)
+    return _numeric(last, findings, scene)
 
 
-def _numeric(last: Node, is_rounded: bool, scene: Scene) -> Answer:
-    def to(decimals: int) -> Decimal:
-        return Decimal(to_text(scene.value(last, decimals)))
-
-    if is_rounded and literal(last) is not None:
+def _numeric(last: Node, findings: Findings, scene: Scene) -> Answer:
+    fine = Decimal(to_text(scene.fine_value(last)))
+    if abs(fine.adjusted()) > _MAX_GRADED_POWER:
+        return Answer(last)
+    decimals = scene.settings.decimals
+    if findings.is_rounded and literal(last) is not None:
         value = Decimal(to_text(last))
-    elif (precise := to(2 * MAX_DECIMALS)) == int(precise):
-        return Answer(last, Decimal(int(precise)))
+        decimals = places(value) if findings.decimals is None else findings.decimals
+    elif (whole := _whole(last, fine, scene)) is not None:
+        return Answer(last, whole, decimals=decimals)
     else:
-        # A typed 0.0625 keeps its digits, and 1/30000 does not become 0.
-        typed = len(to_text(last).partition(".")[2]) if _is_decimal(last) else 0
-        value = to(max(scene.settings.decimals, typed))
-        value = value or to(1 - precise.adjusted())
-    return Answer(last, value, Decimal(5).scaleb(int(value.as_tuple().exponent) - 1))
+        decimals = decimals or (SIGNIFICANT_DIGITS if abs(fine) < 1 else 0)
+        value = Decimal(to_text(scene.value(last, decimals)))
+        if _is_decimal(last) and places(typed := Decimal(to_text(last))) > places(value):
+            value, decimals = typed, places(typed)  # 0.0625 keeps its digits
+    if places(value) < 0:  # too large to be asked for in decimals
+        return Answer(last)
+    return Answer(last, value, Decimal(5).scaleb(-places(value) - 1), decimals)
+
+
+def _whole(last: Node, fine: Decimal, scene: Scene) -> Decimal | None:
+    """The value if it is a whole number. `fine` can tell only while it has decimals to spare."""
+    if fine != int(fine):
+        return None
+    value = literal(scene.value(last)) if fine and places(fine) <= MAX_DECIMALS else int(fine)
+    return Decimal(int(value)) if value is not None and value.denominator == 1 else None
 
 
 def _check_ticks(options: Sequence[Quantity], start: Node, last: Node, scene: Scene) -> None:
@@ -77,4 +91,5 @@ def _agreement(option: Quantity, answers: Sequence[Node], scene: Scene) -> Step:
 
 
 def _is_decimal(formula: Node) -> bool:
-    return literal(formula) is not None and "." in to_text(formula) and "/" not in to_text(formula)
+    text = to_text(formula)
+    return literal(formula) is not None and "/" not in text and places(Decimal(text)) > 0

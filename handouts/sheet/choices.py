@@ -4,14 +4,15 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import combinations
 from string import ascii_uppercase
 
+from derivations.decimals import fixed_text
 from derivations.derivation import Step
 from derivations.formula.parser import parse
 from derivations.formula.printing import to_latex
-from derivations.formula.tree import Definition, ForAll, Membership, Node, Relation, Tuple
+from derivations.formula.tree import Binary, Definition, ForAll, Membership, Node, Relation, Tuple
 
 from ..document import (
     Blocks,
@@ -24,18 +25,19 @@ from ..document import (
     plain_text,
 )
 from ..errors import Location
-from .numbers import free_names
+from .numbers import free_names, literal
 from .prose import Phrase, fill_phrase
 from .roles import Role
-from .scene import UNDEFINED, Quantity, Scene
+from .scene import FINE_DIGITS, UNDEFINED, Quantity, Scene
 
 MAX_OPTIONS = len(ascii_uppercase)
 
-_DIGITS_COMPARED = 20
 _NOT_QUANTITIES = Relation | Tuple | Definition | Membership | ForAll
 _STAYS_LAST = re.compile(r"(none|all|both|neither) of (the above|these|them)", re.IGNORECASE)
 _UNIT = r"(\s*%|\s+[a-z]+|)\.?"
-_TYPED_NUMBER = re.compile(rf"(-?\d{{1,15}}(?:\.\d{{1,15}})?(?:/[1-9]\d{{0,15}})?){_UNIT}")
+_TYPED_NUMBER = re.compile(
+    rf"(-?\d{{1,15}}(?:\.\d{{1,15}})?(?:e-?\d\d?)?(?:/[1-9]\d{{0,15}})?){_UNIT}"
+)
 
 
 @dataclass(frozen=True)
@@ -55,6 +57,8 @@ class MultipleChoice:
         if not scene.for_students and len(scene.outcome.faults) == faults_before:
             quantities = [each for pair in filled if (each := _quantity(*pair))]
             _require_different(filled, quantities, scene)
+            if not scene.outcome.accepts_small_options:
+                self._require_different_decimals(filled, scene)
             has_one_unit = len({each.unit for each in quantities}) == 1
             scene.findings.quantities = [q for q in quantities if has_one_unit or not q.unit]
         if scene.shuffle:
@@ -62,12 +66,21 @@ class MultipleChoice:
         options = (Option(prose, c.is_right and not scene.for_students) for c, prose in filled)
         return (Choices(tuple(options)),)
 
+    def _require_different_decimals(self, filled: list[tuple[Choice, Prose]], scene: Scene) -> None:
+        coarse = replace(scene, rounding=fixed_text)
+        cut = [(choice, fill_phrase(choice.phrase, coarse)) for choice in self.choices]
+        if cut != filled:
+            _require_different(cut, [each for pair in cut if (each := _quantity(*pair))], coarse)
+
 
 def differ(left: Node, right: Node, scene: Scene) -> bool:
     if free_names(left, scene.particular) or free_names(right, scene.particular):
         return Step(left, "=", right, given=scene.particular).status == "refuted"
     # Rounding is certified, so it tells numbers apart at a fraction of a refutation's cost.
-    return scene.value(left, _DIGITS_COMPARED) != scene.value(right, _DIGITS_COMPARED)
+    if scene.fine_value(left) != scene.fine_value(right):
+        return True
+    # Large numbers may differ beyond those digits.
+    return bool(literal(scene.value(Binary("-", left, right), FINE_DIGITS, fixed_text)))
 
 
 def _shuffled(filled: list[tuple[Choice, Prose]], scene: Scene) -> list[tuple[Choice, Prose]]:
@@ -119,6 +132,7 @@ def _typed(prose: Prose) -> str:
         for item in prose
     )
     text = re.sub(r"(?<!\d)\\[dt]?frac\{(\d+)\}\{(\d+)\}", r"\1/\2", text)
+    text = re.sub(r"\s*\\(?:times|cdot)\s*10\^\{(-?\d+)\}", r"e\1", text)
     return text.replace("−", "-").replace("\\%", "%")
 
 

@@ -7,12 +7,13 @@ from dataclasses import dataclass
 from decimal import Decimal
 from fractions import Fraction
 
+from derivations.decimals import places
 from derivations.formula.tree import Name
 
 from ..document import Blocks, Formula, Prose, Table, Text
 from ..errors import Complaint
 from .data import MAX_EXAMPLES, Examples
-from .numbers import from_python
+from .numbers import MAX_ZEROS_SHOWN, from_python
 from .options import Fence, flag
 from .scene import Scene
 
@@ -90,11 +91,9 @@ def _examples(scene: Scene) -> Examples:
 
 
 def _score_printer(examples: Examples) -> Callable[[float], Prose]:
-    """Gives every score as many decimals as the longest has."""
-    places = (
-        -int(Decimal(repr(float(s))).normalize().as_tuple().exponent) for s in examples.scores
-    )
-    decimals = max(0, *places)
+    """Gives every score as many decimals as the longest has, bar those with an exponent."""
+    typed = [Decimal(repr(float(score))).normalize() for score in examples.scores]
+    decimals = max([0, *(places(each) for each in typed if each.adjusted() >= -MAX_ZEROS_SHOWN)])
     return lambda score: (Formula(from_python(float(score), decimals)),)
 
 

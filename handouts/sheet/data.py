@@ -17,7 +17,7 @@ from derivations.topics.metrics import FORMULAS, definition
 
 from ..errors import Complaint, Fault, InputError, Location
 from .lots import Lot
-from .numbers import from_python, literal
+from .numbers import as_float, from_python, literal
 from .options import Fence
 
 if TYPE_CHECKING:
@@ -169,7 +169,7 @@ def _written(entries: Mapping[str, tuple[str, Location]]) -> Examples:
         raise Complaint("Each label is 1 for a positive or 0 for a negative.")
     if len(labels) != len(scores):
         raise Complaint(f"There are {len(labels)} labels but {len(scores)} scores. Give one each.")
-    return Examples([label == 1 for label in labels], {"score": list(map(float, scores))})
+    return Examples([label == 1 for label in labels], {"score": list(map(as_float, scores))})
 
 
 def _numbers(text: str, location: Location) -> list[Fraction]:

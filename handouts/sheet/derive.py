@@ -51,6 +51,7 @@ class Derive:
         if scene.in_solution:
             scene.findings.last_chain = chain, own
             scene.findings.is_rounded = (self.lines or steps)[-1].relation == "~="
+            scene.findings.decimals = self._decimals(scene)
         if self.gaps is not None:
             chain = self._with_gaps(chain, scene)
         if self.mistake is not None:
@@ -83,6 +84,11 @@ class Derive:
         steps += worked(steps[-1][0].formula if steps else start, lines, scene)
         last = steps[-1][0].formula if steps else start
         return start, steps, last_lines_without_value(start, last, lines, scene)
+
+    def _decimals(self, scene: Scene) -> int | None:
+        if not self.lines or (last := self.lines[-1]).content != "@rounded":
+            return None
+        return scene.settings.decimals if last.decimals is None else last.decimals
 
     def _conditions(self) -> list[Block]:
         given = from_library(self.library).given if self.library and not self.bare else Given()

@@ -7,15 +7,18 @@ from decimal import Decimal
 from fractions import Fraction
 from functools import lru_cache
 
-from derivations.decimals import decimal_text
+from derivations.decimals import to_decimals
 from derivations.formula.errors import FormulaError
 from derivations.formula.given import Given
 from derivations.formula.meaning import meaning
 from derivations.formula.source import to_text
 from derivations.formula.tree import Binary, Name, Negation, Node, Number, Tuple, number
-from derivations.values import exact, rounded
+from derivations.values import Rounding, exact, rounded, signed_number
+
+from ..errors import Complaint
 
 _MAX_DECIMALS_SHOWN = 6
+MAX_ZEROS_SHOWN = 15
 
 
 def names_in(formula: Node) -> set[str]:
@@ -30,10 +33,10 @@ def free_names(formula: Node, given: Given) -> frozenset[str]:
 
 
 @lru_cache(maxsize=4096)
-def value_of(formula: Node, given: Given, decimals: int | None) -> Node:
+def value_of(formula: Node, given: Given, decimals: int | None, write: Rounding) -> Node:
     """Remembered, since a paper and its key, and often many papers, ask for the same values."""
     if decimals is not None:
-        return rounded(formula, given, decimals)
+        return rounded(formula, given, decimals, write)
     return _in_authors_style(exact(formula, given), formula, given)
 
 
@@ -77,8 +80,7 @@ def _in_authors_style(value: Node, formula: Node, given: Given) -> Node:
         return value
     if not any("." in digits for digits in _digits_used(formula, given, set())):
         return value
-    digits = Number(decimal_text(abs(fraction), _MAX_DECIMALS_SHOWN).rstrip("0").rstrip("."))
-    return Negation(digits) if fraction < 0 else digits
+    return signed_number(f"{to_decimals(fraction, _MAX_DECIMALS_SHOWN):f}".rstrip("0").rstrip("."))
 
 
 def from_python(value: Fraction | float, decimals: int | None = None) -> Node:
@@ -87,9 +89,17 @@ def from_python(value: Fraction | float, decimals: int | None = None) -> Node:
         return number(value)
     if value == float("inf"):
         return Name("oo")
-    precision = "" if decimals is None else f".{decimals}"
-    digits = Number(f"{Decimal(repr(abs(value))):{precision}f}")
-    return Negation(digits) if value < 0 else digits
+    typed = Decimal(repr(float(value) + 0))  # adding 0 drops the sign of -0.0
+    if abs(typed.adjusted()) > MAX_ZEROS_SHOWN:
+        return signed_number(f"{typed:e}".replace("+", ""))
+    return signed_number(f"{typed:f}" if decimals is None else f"{typed:.{decimals}f}")
+
+
+def as_float(value: Fraction) -> float:
+    """For a figure or for data, which are computed in floating point."""
+    if abs(value) > 1e308:
+        raise Complaint("A number here is too large: the limit is 1e308.")
+    return float(value)
 
 
 def _digits_used(formula: Node, given: Given, seen: set[str]) -> Iterator[str]:

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
+from derivations.decimals import decimal_text, significant_text
 from derivations.derivation import Step
 from derivations.formula.domain import domain_of
 from derivations.formula.errors import FormulaError, did_you_mean
@@ -13,7 +14,7 @@ from derivations.formula.given import Given
 from derivations.formula.source import to_text
 from derivations.formula.tree import Name, Node, Tuple
 from derivations.proof.search.witness import inhabited_domain
-from derivations.values import Undefined
+from derivations.values import Rounding, Undefined
 
 from ..document import Block, Blocks, Chain
 from ..errors import Complaint, Faults, Location
@@ -22,9 +23,11 @@ from .data import THRESHOLD, Data
 from .draws import drawn_values
 from .lots import Lot
 from .model import CheckedStep, Passage, Piece
-from .numbers import free_names, is_written_out, literal, value_of
+from .numbers import as_float, free_names, is_written_out, literal, value_of
 
 UNDEFINED = Name("undefined")
+
+FINE_DIGITS = 20
 
 
 @dataclass
@@ -34,6 +37,7 @@ class Outcome:
     faults: Faults = field(default_factory=Faults)
     checks: list[CheckedStep] = field(default_factory=list)
     unlucky: bool = False  # a fault that other drawn values might not have
+    accepts_small_options: bool = True  # those that differ only beyond the set decimals
 
 
 @dataclass(frozen=True)
@@ -56,6 +60,7 @@ class Findings:
     quantities: Sequence[Quantity] = ()  # the options of its last multiple choice
     last_chain: tuple[Chain, Scene] | None = None  # the last derivation of its solution
     is_rounded: bool = False  # whether that ends in a rounding, even one that loses nothing
+    decimals: int | None = None  # that its last line, if it is `@rounded`, asks for
 
 
 @dataclass(frozen=True)
@@ -71,6 +76,7 @@ class Scene:
     shuffle: bool = False
     in_solution: bool = False
     audit: bool = False  # whether proofs get a second opinion
+    rounding: Rounding = decimal_text
 
     def entering(self, passage: Passage, lot: Lot) -> Scene:
         """This scene with the passage's names added and its values drawn."""
@@ -142,7 +148,9 @@ class Scene:
         """Whether there is data, and nothing that could be drawn again."""
         return self.data is not None and not self.data.is_drawn and not self.values
 
-    def value(self, formula: Node, decimals: int | None = None) -> Node:
+    def value(
+        self, formula: Node, decimals: int | None = None, write: Rounding | None = None
+    ) -> Node:
         """The exact value, or the value to so many decimals."""
         if isinstance(formula, Name):
             typed = self.known.get(formula.name)
@@ -152,23 +160,28 @@ class Scene:
             if definition and isinstance(definition.body, Tuple):
                 formula = definition.body
         if isinstance(formula, Tuple):
-            return Tuple(tuple(self.value(item, decimals) for item in formula.items))
+            return Tuple(tuple(self.value(item, decimals, write) for item in formula.items))
         try:
-            return value_of(formula, self.particular, decimals)
+            return value_of(formula, self.particular, decimals, write or self.rounding)
         except Undefined:
             return self.undefined(formula)
         except FormulaError:
             self._require_known_names(formula)
             raise
 
+    def fine_value(self, formula: Node) -> Node:
+        """To more significant digits than a sheet prints. It costs less than an exact value."""
+        return self.value(formula, FINE_DIGITS, significant_text)
+
     def number(self, formula: Node) -> object:
         """The value as an int, a float or a list of them."""
-        value = formula if is_written_out(formula) else self.value(formula, decimals=20)
+        value = formula if is_written_out(formula) else self.fine_value(formula)
         if isinstance(value, Tuple):
             return list(map(self.number, value.items))
         if (fraction := literal(value)) is None:
             raise Complaint(f"`{to_text(formula)}` is not a finite number here.")
-        return int(fraction) if fraction.denominator == 1 else float(fraction)
+        size = as_float(fraction)
+        return int(fraction) if fraction.denominator == 1 and abs(size) < 2**53 else size
 
     def undefined(self, formula: Node) -> Node:
         """Real data may give 0/0. Anywhere else it is a fault."""
@@ -184,7 +197,7 @@ class Scene:
 
     def note(self, step: Step, location: Location, advice: str = "") -> None:
         """Checks the step and records its verdict. The advice is for a refuted one."""
-        if self.for_students:
+        if self.for_students or self.outcome.unlucky:
             return
         step = replace(step, audit=True) if self.audit else step
         counterexample, message = None, ""

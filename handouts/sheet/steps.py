@@ -14,7 +14,7 @@ from derivations.formula.parser import parse
 from derivations.formula.tree import Name, Node, Relation
 
 from ..errors import Complaint, Location, unknown
-from ..settings import MAX_DECIMALS, read_decimals
+from ..settings import read_decimals
 from .data import COUNTS, with_metrics
 from .numbers import free_names, literal
 from .scene import UNDEFINED, Scene
@@ -148,10 +148,10 @@ def _steps(above: Node, line: Written, given: Given, scene: Scene) -> list[Step]
 
 
 def _loses_nothing(formula: Node, rounded: Node, scene: Scene) -> bool:
-    """More decimals rule most values out, and cost less than an exact value."""
+    """More digits rule most values out, and cost less than an exact value."""
     value = literal(rounded)
-    finer = (2 * MAX_DECIMALS, None)
-    return value is not None and all(literal(scene.value(formula, n)) == value for n in finer)
+    finer = (scene.fine_value, scene.value)
+    return value is not None and all(literal(find(formula)) == value for find in finer)
 
 
 @lru_cache(maxsize=256)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, replace
+from itertools import product
 from string import ascii_lowercase
 from typing import Literal
 
@@ -76,8 +77,10 @@ def _settled(
     section: Section, outer: Scene, lot: Lot, faults: Faults, checks: list[CheckedStep]
 ) -> tuple[Problem, Problem, Scene | None]:
     """The students' and the key's problem, at the first draw that is not unlucky."""
-    for attempt in range(MAX_REDRAWS if section.varies else 1):
-        outcome = Outcome()
+    # Options that differ within the set decimals come first. A seed's values rest on this order.
+    tries = product((False, True), range(MAX_REDRAWS)) if section.varies else [(True, 0)]
+    for accepts_small_options, attempt in tries:
+        outcome = Outcome(accepts_small_options=accepts_small_options)
         key, scene = _problem(section, replace(outer, outcome=outcome), lot.of(attempt))
         if not outcome.unlucky:
             break
