@@ -2,32 +2,59 @@
 
 from __future__ import annotations
 
+import re
 from base64 import b64encode
 from collections.abc import Iterator
 from functools import partial
+from hashlib import sha256
+
+from markupsafe import Markup
 
 from .web.markup import PlatformMarkup, render
 from .web.questions import Pool, Question, Variants, pools
 
 _LONGEST_NAME = 200  # Moodle stores 255 characters, and a variant's number is added
+_MOST_DECIMALS = 12  # some versions of Moodle add 1e-14 to every tolerance
+_UNSTAMPED = "(edition \ue000)"
+
+
+class MoodleMarkup(PlatformMarkup):
+    """Moodle's MathJax filter turns every tag between a `{` and the next `}` into text.
+
+    So a brace that may have no partner is written as an entity.
+    """
+
+    def text(self, text: str) -> Markup:
+        return Markup(str(super().text(text)).replace("{", "&#123;"))
+
+    def _set(self, latex: str, display: bool) -> Markup:
+        html = super()._set(latex, display)
+        return Markup(re.sub(r"\\.", lambda sign: sign[0].replace("{", "&#123;"), html))
+
+    def attribute(self, text: str) -> Markup:
+        # The filter would also put tags around what it takes for mathematics.
+        html = Markup.escape(super().attribute(text))
+        return Markup(re.sub(r"[{\\$]", lambda sign: f"&#{ord(sign[0])};", html))
 
 
 def files(variants: Variants) -> dict[str, bytes]:
     sheet = variants[0][0]
-    categories = [category for pool in pools(variants) for category in _categories(pool)]
+    categories = [each for pool in pools(variants, _MOST_DECIMALS) for each in _categories(pool)]
     if not categories:
         return {}
     quiz = render(
         "moodle/quiz.xml",
         sheet.settings,
-        title=sheet.title,
+        title=f"{sheet.title[: _LONGEST_NAME - 20]} {_UNSTAMPED}",
         categories=categories,
-        new_markup=partial(PlatformMarkup, sheet.settings, "@@PLUGINFILE@@"),
+        new_markup=partial(MoodleMarkup, sheet.settings, "@@PLUGINFILE@@"),
         base64=lambda content: b64encode(content).decode(),
         path_segment=_path_segment,
         fraction=_fraction,
     )
-    return {f"{sheet.name}-moodle.xml": quiz}
+    # An import only adds questions, so changed ones need new categories or they join the old.
+    stamp = f"(edition {sha256(quiz).hexdigest()[:6]})"
+    return {f"{sheet.name}-moodle.xml": quiz.replace(_UNSTAMPED.encode(), stamp.encode())}
 
 
 def _categories(pool: Pool) -> Iterator[Pool]:

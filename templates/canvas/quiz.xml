@@ -20,7 +20,7 @@
     {{ field("points_possible", decimal(question.points)) }}
   </qtimetadata></itemmetadata>
   <presentation>
-    {{ material(statement(question, write)) }}
+    {{ material(importable(question, statement(question, write))) }}
     {% if question.options %}
     <response_lid ident="response1" rcardinality="{{ 'Single' if question.right_options == 1 else 'Multiple' }}"><render_choice>
       {% for option in question.options %}
@@ -45,12 +45,12 @@
       <conditionvar>
         {% if question.numeric %}
         {# Canvas takes every numeric condition for a right answer, so there is only this one. #}
-        {% set value, tolerance = question.numeric.value, question.numeric.tolerance %}
+        {% set low, high = question.numeric.bounds %}
         <or>
-          <varequal respident="response1">{{ decimal(value) }}</varequal>
+          <varequal respident="response1">{{ decimal(question.numeric.value) }}</varequal>
           <and>
-            <vargte respident="response1">{{ decimal(value - tolerance) }}</vargte>
-            <varlte respident="response1">{{ decimal(value + tolerance) }}</varlte>
+            <vargte respident="response1">{{ decimal(low) }}</vargte>
+            <varlte respident="response1">{{ decimal(high) }}</varlte>
           </and>
         </or>
         {% elif question.right_options == 1 %}

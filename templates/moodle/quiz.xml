@@ -47,7 +47,9 @@
 <quiz>
 {% for category in categories %}
 <question type="category">
-  <category><text>$course$/top/{{ path_segment(title) }}/{{ path_segment(category.name) }}</text></category>
+  {# With no context such as $course$ in front, it goes to the bank that the user chose. #}
+  <category><text>top/{{ path_segment(title) }}/{{ path_segment(category.name) }}</text></category>
+  <info format="html"><text>Add one random question from this category to your quiz. If the sheet changes, it is imported as another edition: point the quiz at that, and delete this one.</text></info>
 </question>
 {% for parts in category.variants %}
 {% set name = path_segment(category.name) ~ (", variant %d" % loop.index if loop.length > 1 else "") %}

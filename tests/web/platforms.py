@@ -28,6 +28,8 @@ class Item:
     # A number's text, a set of option positions, or a list of those for gaps -> share of points.
     grade: Callable | None
     marking: str = ""
+    box_sizes: list | None = None
+    identifier: str = ""
 
 
 def decimal(text):
@@ -52,17 +54,21 @@ def checked_html(html, prefix, images):
     return html
 
 
-def read_moodle(content):
-    """Each category's path with its questions."""
+def read_moodle(content, bank=None):
+    """Each category's path with its questions, added to those of an earlier import."""
     root = fromstring(content)
     assert root.tag == "quiz"
-    categories = {}
+    categories, paths = {} if bank is None else bank, set()
     for question in root:
         if question.get("type") == "category":
             path = question.findtext("category/text")
-            assert path.startswith("$course$/top/")
-            assert path not in categories
-            categories[path] = items = []
+            # Moodle 5 would send a path that starts with `$course$` to a bank of its own choice.
+            assert path.startswith("top/")
+            assert len(path.split("/")) == 3
+            assert all(len(name) <= 255 for name in path.split("/"))
+            assert path not in paths
+            paths.add(path)
+            items = categories.setdefault(path, [])
         else:
             assert 0 < len(question.findtext("name/text")) <= 255
             items.append(_moodle_item(question))
@@ -75,22 +81,38 @@ def _moodle_field(field):
     files = field.findall("file")
     assert all((file.get("path"), file.get("encoding")) == ("/", "base64") for file in files)
     images = {file.get("name"): b64decode(file.text, validate=True) for file in files}
-    return checked_html(field.findtext("text"), "@@PLUGINFILE@@/", images)
+    html = checked_html(field.findtext("text"), "@@PLUGINFILE@@/", images)
+    if re.search(r"\\[(\[]|\$\$", html):  # the MathJax filter is at work
+        for braced in re.findall(r"\{[^}]+\}", GAP.sub("<input>", html)):
+            assert not {"<", ">"} & set(braced), f"its tags would show as text: {braced}"
+        assert not re.search(r"<[^>]*(\\[(\[]|\$\$)", html), "it would put a tag inside a tag"
+    return html
+
+
+def _moodle_share(answers, entry):
+    """That of the first (share, value, tolerance) to match. Old versions allow a little more."""
+    for share, value, tolerance in answers:
+        if abs(Decimal(entry) - value) <= tolerance + max(1, abs(value)) * Decimal("1e-14"):
+            return share
+    return 0
 
 
 def _moodle_item(question):
     kind = question.get("type")
     text, feedback = (_moodle_field(question.find(f)) for f in ("questiontext", "generalfeedback"))
     if kind == "cloze":
-        return Item(kind, text, feedback, *_cloze(text))
+        points, grade, box_sizes = _cloze(text)
+        return Item(kind, text, feedback, points, grade, box_sizes=box_sizes)
     item = Item(kind, text, feedback, decimal(question.findtext("defaultgrade")), None)
     answers = question.findall("answer")
     assert {answer.get("fraction").lstrip("-") for answer in answers} <= MOODLE_FRACTIONS
     shares = [decimal(answer.get("fraction")) / 100 for answer in answers]
     if kind == "numerical":
-        [answer] = answers
-        value, tolerance = decimal(answer.findtext("text")), decimal(answer.findtext("tolerance"))
-        item.grade = lambda entry: shares[0] * (abs(Decimal(entry) - value) <= tolerance)
+        numbers = [
+            (share, decimal(answer.findtext("text")), decimal(answer.findtext("tolerance")))
+            for share, answer in zip(shares, answers, strict=True)
+        ]
+        item.grade = lambda entry: _moodle_share(numbers, entry)
     elif kind == "multichoice":
         assert all(map(_moodle_field, answers))
         assert question.findtext("shuffleanswers") in ("false", "0")
@@ -108,10 +130,13 @@ def _cloze(text):
     gaps = GAP.findall(text)
     points = sum(int(weight) for weight, _, _ in gaps)
 
+    def numbers(body):
+        answers = body.split("~")
+        return [(a[0] == "=", *map(decimal, a.removeprefix("=").split(":"))) for a in answers]
+
     def is_right(kind, body, entry):
         if kind == "NUMERICAL":
-            value, tolerance = map(decimal, body.removeprefix("=").split(":"))
-            return body.startswith("=") and abs(Decimal(entry) - value) <= tolerance
+            return _moodle_share(numbers(body), entry)
         assert kind == "MULTICHOICE_V"
         [index] = entry
         return body.split("~")[index].startswith("=")
@@ -120,7 +145,12 @@ def _cloze(text):
         pairs = zip(gaps, entries, strict=True)
         return sum(int(gap[0]) * is_right(*gap[1:], entry) for gap, entry in pairs) / points
 
-    return points, grade
+    box_sizes = [
+        max(len(str(value)) for _, value, _ in numbers(body))
+        for _, kind, body in gaps
+        if kind == "NUMERICAL"
+    ]
+    return points, grade, box_sizes
 
 
 def read_canvas(content):
@@ -154,6 +184,15 @@ def read_canvas(content):
     return groups
 
 
+def overwrite_in_canvas(course, content):
+    """Import with "overwrite" ticked: an item replaces that of its identifier, and none goes."""
+    with ZipFile(BytesIO(content)) as archive:
+        [quiz] = {name.split("/")[0] for name in archive.namelist() if name.startswith("quiz_")}
+    items = {item.identifier: item for group in read_canvas(content).values() for item in group}
+    course.setdefault(quiz, {}).update(items)
+    return list(course[quiz].values())
+
+
 def _canvas_item(element, files):
     for text in element.iterfind(".//{*}mattext"):
         assert (text.get("texttype"), len(text)) == ("text/html", 0)
@@ -166,7 +205,9 @@ def _canvas_item(element, files):
         (each.get("continue"), each.find("{*}displayfeedback").get("linkrefid")) for each in shown
     ] == [("Yes", "general_fb")] * bool(feedback)
     text = element.findtext("{*}presentation/{*}material/{*}mattext")
-    item = Item(kind, text, feedback, decimal(fields["points_possible"]), None)
+    assert len(text) <= 16_384, "Canvas would put a notice in its place"
+    points = decimal(fields["points_possible"])
+    item = Item(kind, text, feedback, points, None, identifier=element.get("ident"))
     if kind == "essay":
         return item
     assert scored.findtext("{*}setvar[@varname='SCORE']") == "100"
@@ -184,7 +225,8 @@ def _canvas_item(element, files):
 
 
 def _as_canvas_reads(entry):
-    return Decimal(entry) if abs(Decimal(entry)) >= Decimal("0.0001") else Decimal(0)
+    whole, _, decimals = f"{Decimal(entry):f}".partition(".")
+    return Decimal(f"{whole}.{decimals[:4]}")
 
 
 def _holds(condition, response):

@@ -58,14 +58,14 @@ def solution(*blocks):
     return Aside("solution", blocks)
 
 
-def numeric(label, value, *, text="Find it.", points=2, tolerance="0.001"):
+def numeric(label, value, *, text="Find it.", points=2, tolerance="0.001", decimals=None):
     chain = Chain(parse("precision"), (Line("~=", parse(value), prose("SECRET reason")),))
     return Problem(
         label,
         prose("Precision"),
         (paragraph(text), solution(chain, picture("secret"))),
         points=Decimal(points),
-        answer=Answer(parse(value), Decimal(value), Decimal(tolerance)),
+        answer=Answer(parse(value), Decimal(value), Decimal(tolerance), decimals),
     )
 
 

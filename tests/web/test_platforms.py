@@ -1,5 +1,7 @@
+import re
 from dataclasses import replace
 from decimal import Decimal
+from html import unescape
 from io import BytesIO
 from zipfile import ZipFile
 
@@ -9,8 +11,8 @@ from derivations.formula.parser import parse
 from handouts.document import Chain, Line, Paragraph, Problem, Tex
 from handouts.errors import InputError
 from handouts.formats import canvas, moodle
-from tests.paper.documents import paragraph
-from tests.web.platforms import as_read, read_canvas, read_moodle
+from tests.paper.documents import paragraph, table
+from tests.web.platforms import as_read, overwrite_in_canvas, read_canvas, read_moodle
 from tests.web.samples import (
     AWKWARD,
     SETTINGS,
@@ -18,6 +20,7 @@ from tests.web.samples import (
     derivation,
     everything,
     numeric,
+    picture,
     variant,
     with_parts,
 )
@@ -49,13 +52,14 @@ def test_a_number_is_right_within_its_tolerance(export, value):
 
 
 @on_both
-@pytest.mark.parametrize(
-    ("value", "tolerance", "places"), [("0.50", "0.005", 2), ("1", "0", SETTINGS.decimals)]
-)
-def test_a_question_says_what_to_enter_but_not_that_it_is_whole(export, value, tolerance, places):
-    text = only(export(variant(numeric("1", value, tolerance=tolerance)))).text
+def test_a_question_says_what_to_enter_but_not_that_it_is_whole_or_small(export):
+    answers = [("0.500", "0.0005"), ("1", "0"), ("0.0057", "0.00005")]
+    [text] = {
+        only(export(variant(numeric("1", value, tolerance=tolerance, decimals=3)))).text
+        for value, tolerance in answers
+    }
     assert r"Enter \(\text{precision}\) as a number" in text
-    assert f"to {places} decimal places." in text
+    assert "to 3 decimal places. If that leaves fewer than 2 significant digits, give 2." in text
 
 
 @on_both
@@ -173,16 +177,89 @@ def test_moodle_keeps_parts_together_as_gaps():
 
 def test_moodle_splits_parts_whose_points_are_not_whole():
     problem = with_parts("1", numeric("a", "1", points="0.5"), choice("b", 0))
-    assert list(to_moodle(variant(problem, title="A/B <1>"))) == [
-        "$course$/top/A∕B <1>/1(a) Spam ∕ ham",
-        "$course$/top/A∕B <1>/1(b) Spam ∕ ham",
+    paths = to_moodle(variant(problem, title="A/B <1>"))
+    assert [re.sub("edition [0-9a-f]{6}", "edition", path) for path in paths] == [
+        "top/A∕B <1> (edition)/1(a) Spam ∕ ham",
+        "top/A∕B <1> (edition)/1(b) Spam ∕ ham",
     ]
 
 
-def test_canvas_asks_for_a_tiny_answer_scaled_up():
-    item = only(to_canvas(variant(numeric("1", "0.000045", tolerance="0.000001"))))
-    assert "multiplied by 100,000" in item.text
-    assert [item.grade(entry) for entry in ("4.5", "4.6", "4.7", "0")] == [1, 1, 0, 0]
+@pytest.mark.parametrize(
+    "block",
+    [
+        paragraph("The set {0, 1}."),
+        paragraph("A lone { brace."),
+        paragraph(Tex(r"\left\{ x \\{y} \right.")),
+        picture("set", alt=r"The set {0, 1 and \(x\)"),
+    ],
+)
+def test_moodles_mathjax_filter_finds_no_tag_between_braces(block):
+    text = only(to_moodle(variant(numeric("1", "1"), introduction=(block,)))).text
+    assert "{" in unescape(text.partition("Find it.")[0])
+
+
+def test_moodles_boxes_do_not_show_how_long_the_answer_is():
+    parts = map(numeric, "abc", ["1", "-1234.567", "0.000000080"])
+    assert len(set(only(to_moodle(variant(with_parts("1", *parts)))).box_sizes)) == 1
+
+
+def test_moodle_keeps_a_corrected_import_apart_from_the_first():
+    bank = {}
+    for value in ("0.25", "0.75"):
+        quiz = moodle.files([variant(numeric("1", value), title="Long " * 60)])
+        read_moodle(quiz["quiz-moodle.xml"], bank)
+    assert [[item.grade("0.75") for item in pool] for pool in bank.values()] == [[0], [1]]
+
+
+def test_canvas_overwrites_a_quiz_only_if_no_old_variant_would_stay():
+    course = {}
+
+    def imported(*values):
+        variants = [variant(numeric("1", value)) for value in values]
+        items = overwrite_in_canvas(course, canvas.files(variants)["quiz-canvas.zip"])
+        return [item.grade(value) for item, value in zip(items, values, strict=True)], len(course)
+
+    assert imported("1", "2") == ([1, 1], 1)
+    assert imported("3", "4") == ([1, 1], 1)
+    assert imported("5") == ([1], 2)
+
+
+def test_a_question_too_long_for_canvas_is_refused_by_name():
+    def with_rows(count):
+        return variant(numeric("1", "1"), introduction=(table(*[("10", "20")] * count),))
+
+    assert len(only(to_canvas(with_rows(180))).text) > 14_000
+    with pytest.raises(InputError, match=r"`1 Precision` of quiz.*limit is 16,000"):
+        canvas.files([with_rows(220)])
+
+
+@pytest.mark.parametrize(
+    ("export", "value", "decimals", "factor", "entry"),
+    [
+        (to_canvas, "0.1234", 4, "", "0.1234"),
+        (to_canvas, "0.12345", 5, "1,000", "123.45"),
+        (to_canvas, "-0.00057", 3, "1,000", "-0.57"),
+        (to_canvas, "0.0001", 4, "1,000", "0.1"),
+        (to_canvas, "0.000000080", 3, "1,000,000", "0.080"),
+        (to_canvas, "0.123456789012", 12, r"\(10^{9}\)", "123456789.012"),
+        (to_moodle, "0.000000080", 3, "", "0.00000008"),
+        (to_moodle, "0.0000000000000000025", 3, r"\(10^{9}\)", "0.0000000025"),
+    ],
+)
+def test_an_answer_is_asked_for_in_units_that_its_box_can_take(
+    export, value, decimals, factor, entry
+):
+    half = Decimal(5).scaleb(Decimal(value).as_tuple().exponent - 1)
+    item = only(export(variant(numeric("1", value, tolerance=half, decimals=decimals))))
+    assert "".join(re.findall("multiplied by (.*) as a number", item.text)) == factor
+    entry = Decimal(entry)
+    neighbour = entry + Decimal(1).scaleb(entry.as_tuple().exponent)
+    assert [item.grade(each) for each in (entry, neighbour, 0)] == [1, 0, 0]
+
+
+def test_canvas_keeps_every_digit_of_a_large_whole_number():
+    item = only(to_canvas(variant(numeric("1", str(3**70), tolerance="0"))))
+    assert (item.grade(3**70), item.grade(3**70 + 1)) == (1, 0)
 
 
 def test_the_zip_holds_no_time():

@@ -1,5 +1,6 @@
 """The lecture and the examples, exported to both platforms."""
 
+from decimal import Decimal
 from pathlib import Path
 
 import pytest
@@ -32,6 +33,25 @@ def test_both_platforms_get_every_point_and_accept_the_keys_answers(path):
         if item.kind == "numerical"
     }
     assert grades == {(1, 0)}
+
+
+@pytest.mark.parametrize("ending", ["= @exact", "~= @rounded"])
+@pytest.mark.parametrize(
+    ("formula", "in_moodle", "factor", "in_canvas"),
+    [("4/7000", "0.00057", "1,000", "0.57"), ("8/10^8", "0.00000008", "1,000,000", "0.08")],
+)
+def test_a_small_answer_can_be_given_and_is_not_0(
+    tmp_path, ending, formula, in_moodle, factor, in_canvas
+):
+    path = tmp_path / "quiz.md"
+    path.write_text(f"## Rare\n\nFind it.\n\n### Solution\n\n```derive\n{formula}\n{ending}\n```\n")
+    paper = realise(read_sheet(path), "seed")
+    variants = [(paper.student, paper.solutions)]
+    [[plain]] = read_moodle(*moodle.files(variants).values()).values()
+    [[scaled]] = read_canvas(*canvas.files(variants).values()).values()
+    assert f"multiplied by {factor} as" in scaled.text
+    for item, entry in ((plain, Decimal(in_moodle)), (scaled, Decimal(in_canvas))):
+        assert [item.grade(entry * times) for times in (1, Decimal("1.05"), 0)] == [1, 0, 0]
 
 
 @pytest.mark.parametrize(

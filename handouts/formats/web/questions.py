@@ -9,6 +9,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from decimal import Decimal
 
+from derivations.decimals import places
 from derivations.formula.tree import Name
 
 from ...document import (
@@ -29,22 +30,11 @@ from ...document import (
     plain_text,
 )
 from .grading import asks_for_one_number
+from .numeric import Numeric
 
 Variants = Sequence[tuple[Document, Document]]  # each is the student's document and its key
 
 _MAX_RIGHT_OPTIONS = 10  # Moodle has no grade of 100/11 per cent
-
-
-@dataclass(frozen=True)
-class Numeric:
-    value: Decimal
-    tolerance: Decimal
-    quantity: Prose  # what to enter
-
-    @property
-    def places(self) -> int | None:
-        """The decimal places of a rounded value."""
-        return -int(self.value.as_tuple().exponent) if self.tolerance else None
 
 
 @dataclass(frozen=True)
@@ -65,6 +55,9 @@ class Question:
     def right_options(self) -> int:
         return sum(option.correct for option in self.options)
 
+    def within(self, most_decimals: int) -> Question:
+        return replace(self, numeric=self.numeric and self.numeric.within(most_decimals))
+
 
 @dataclass(frozen=True)
 class Pool:
@@ -77,9 +70,14 @@ class Pool:
         return [tuple(dict.fromkeys(part)) for part in zip(*self.variants, strict=True)]
 
 
-def pools(variants: Variants) -> list[Pool]:
+def pools(variants: Variants, most_decimals: int) -> list[Pool]:
+    """`most_decimals` is how many the platform can grade."""
     problems = [problem for problem in variants[0][0].problems if problem.label]
-    drawn = zip(*(_questions_by_problem(*variant) for variant in variants), strict=True)
+    by_variant = (
+        [tuple(q.within(most_decimals) for q in parts) for parts in _questions_by_problem(*variant)]
+        for variant in variants
+    )
+    drawn = zip(*by_variant, strict=True)
     return [
         Pool(_name(problem.label, problem.title), tuple(dict.fromkeys(questions)))
         for problem, questions in zip(problems, drawn, strict=True)
@@ -154,7 +152,8 @@ def _numeric(asked: Problem, solved: Problem) -> Numeric | None:
     is_exercise = any(not isinstance(block, Picture) for block in _completed(asked, solved))
     is_number = not is_exercise and asks_for_one_number(asked.blocks, chains)
     if solved.graded_as == "number" or (is_number and solved.graded_as != "essay"):
-        return Numeric(answer.value, answer.tolerance, _quantity(chains))
+        decimals = places(answer.value) if answer.decimals is None else answer.decimals
+        return Numeric(answer.value, answer.tolerance, _quantity(chains), decimals)
     return None
 
 
