@@ -13,7 +13,7 @@ LONGEST = 20_000  # characters in one formula, with its macros expanded
 
 _DEFINITION = re.compile(
     r"\\(?P<kind>(?:new|renew|provide)command|def"
-    r"|Declare(?:RobustCommand|MathOperator|PairedDelimiter))"
+    r"|Declare(?:RobustCommand|MathOperator|PairedDelimiterX?))"
     r"(?P<star>\*?)\s*\{?(?P<name>\\(?:[A-Za-z]+|\d))\}?\s*"
     r"(?:\[(?P<count>\d)\](?:\[(?P<default>[^]]*)\])?|(?:#(?P<last>\d))*)\s*(?=[{\\])"
 )
@@ -67,17 +67,26 @@ def definition_at(latex: str, start: int) -> Definition | None:
     waiting = tex_tokens(rest)[::-1]
     try:
         body = "".join(_argument(waiting))
-        if found["kind"] == "DeclarePairedDelimiter":
-            macro = Macro(rf"\left{body} #2 \right{''.join(_argument(waiting))}", 2, "")
+        count = int(found["count"] or found["last"] or 0)
+        if found["kind"].startswith("DeclarePairedDelimiter"):
+            closing = "".join(_argument(waiting))
+            inner = "".join(_argument(waiting)) if found["kind"].endswith("X") else "#1"
+            macro = _delimited(body, inner, closing, count or 1)
         elif found["kind"] == "DeclareMathOperator":
             macro = Macro(rf"\operatorname{found['star']}{{{body}}}")
         else:
-            count = int(found["count"] or found["last"] or 0)
             macro = Macro(" ".join(body.split()), count, found["default"])
     except FormulaError:
         return None
     end = found.end() + len(rest) - len("".join(waiting))
     return Definition(found["kind"], found["name"], macro, end)
+
+
+def _delimited(opening: str, inner: str, closing: str, count: int) -> Macro:
+    """Its brackets always grow, so the size that may come first in `[ ]` goes unused."""
+    inner = re.sub(r"(?<!\\)#(\d)", lambda parameter: f"#{int(parameter[1]) + 1}", inner)
+    inner = " ".join(inner.replace(r"\delimsize", r"\middle").split())
+    return Macro(rf"\left{opening} {inner} \right{closing}", count + 1, "")
 
 
 def _argument(waiting: list[str]) -> list[str]:

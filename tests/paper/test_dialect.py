@@ -22,6 +22,7 @@ PREAMBLE = r"""
   \frac{#2}{#1}}
 \def\pair#1#2{#2#1}
 \DeclareMathOperator*{\Var}{Var}
+\DeclarePairedDelimiterX{\against}[2]{(}{)}{#1\;\delimsize\|\;#2}
 """
 # Each with the letters and digits that it shows.
 TYPED = {
@@ -38,6 +39,7 @@ TYPED = {
     r"\R \mathbbm{1} \bm{w} \mathscr{L} \coloneqq \cancel{x} \lt 5%": "R1wLx5",
     r"\textcolor{red}{x} {\color{blue} y} \hspace{1em} {n \choose k} \pmod{2}": "xynkmod2",
     r"\cost \vec x \mean{s} \mean[m]{t} \pair ab \Var": "cvxsntmbaVar",
+    r"D\against{P}{Q} \against[\big]{a}{b}": "DPQab",
 }
 DOCUMENT = sheet(
     *(block for source in TYPED for block in (paragraph("Next"), model.Display(tex(source)))),

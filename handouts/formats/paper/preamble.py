@@ -27,7 +27,7 @@ _TEMPLATES = ("latex/macros.tex", "latex/sheet.tex.j2", "slides/slides.tex.j2", 
 _TAKING_NAMES = commands("""
     usepackage RequirePackage PassOptionsToPackage usetikzlibrary usetheme usecolortheme
     usefonttheme geometry hypersetup microtypesetup definecolor colorlet setbeamercolor pagestyle
-    thispagestyle pagenumbering setcounter
+    thispagestyle pagenumbering setcounter mathtoolsset
 """)
 _FONT_DEFAULT = re.compile(r"\\(encoding|family|rm|sf|tt)default")
 _NAMES = re.compile(rf"(?=.*\{{)([\w\s,=.*!+(){{}}\[\]-]|{_FONT_DEFAULT.pattern}\b)+")

@@ -41,17 +41,20 @@ _MATHEMATICS = commands("""
     varprojlim varliminf varlimsup pod varGamma varDelta varTheta varLambda varXi varPi varSigma
     varUpsilon varPhi varPsi varOmega cdotp joinrel relbar Relbar mapstochar arrowvert Arrowvert
     bracevert underleftrightarrow cr hline hdashline cline vline multicolumn hdotsfor shoveleft
-    shoveright displaylines eqalign eqalignno cases matrix pmatrix bordermatrix buildrel
+    shoveright displaylines eqalign eqalignno cases matrix pmatrix bordermatrix buildrel Acute Bar
+    Breve Check Ddot Grave Hat Tilde hdots mathellipsis mathparagraph mathsection overunderset
+    mathunderscore lhook rhook leftarrowfill rightarrowfill upbracefill downbracefill doublecap
+    doublecup nleqq nsupseteqq shortparallel varbigtriangledown varbigtriangleup nobreakdash
 """)
 _TEXT = commands("""
     textmd textup textsl textsc textsuperscript textsubscript it sf tt sl sc em normalfont bfseries
     mdseries itshape slshape scshape upshape rmfamily sffamily ttfamily tiny Tiny scriptsize
-    footnotesize small normalsize large Large LARGE huge Huge color textcolor colorbox fcolorbox
-    TeX LaTeX today thepage arabic roman Roman alph Alph textbackslash textasciitilde
-    textasciicircum textunderscore textless textgreater textbar textbullet textdegree textdollar
-    texteuro textendash textemdash textellipsis textquotesingle textquoteleft textquoteright
-    textquotedblleft textquotedblright texttimes textmu textperthousand textperiodcentered dag ddag
-    P copyright ss ae AE oe OE aa AA o O l L i j b c d H k r u v
+    footnotesize small normalsize large Large LARGE huge Huge color textcolor colorbox fcolorbox TeX
+    LaTeX today thepage arabic roman Roman alph Alph textbackslash textasciitilde textasciicircum
+    textunderscore textless textgreater textbar textbullet textdegree textdollar texteuro textendash
+    textemdash textellipsis textquotesingle textquoteleft textquoteright textquotedblleft
+    textquotedblright texttimes textmu textperthousand textperiodcentered dag ddag P copyright ss ae
+    AE oe OE aa AA o O l L i j b c d H k r u v
 """)
 _SPACE_AND_BOXES = commands("""
     hspace vspace hskip vskip kern mkern mskip mspace space enskip thickspace negthinspace
@@ -70,7 +73,9 @@ _PACKAGES = commands("""
     xrightleftharpoons xlongequal xtofrom xtwoheadleftarrow xtwoheadrightarrow bcancel xcancel
     cancelto sout bra ket braket Bra Ket Braket set Set nicefrac sfrac abs norm eval order dd dv pdv
     fdv vb va vu grad curl laplacian tr Tr rank erf expval ev pqty bqty Bqty vqty mqty qq ip op
-    widecheck mathsfit mathpzc mathbbold plim arcctg arctg ch cosec cotg ctg cth sh tg th
+    Eqcolon Eqqcolon colonapprox colonsim nuparrow ndownarrow xlongleftarrow xlongrightarrow
+    crampedclap crampedllap crampedrlap crampedsubstack xmathstrut widecheck mathsfit mathpzc
+    mathbbold plim arcctg arctg ch cosec cotg ctg cth sh tg th
 """)
 _ENVIRONMENTS = [
     *tex_commands.ALIGNED,
@@ -132,7 +137,8 @@ def is_symbol(command: str) -> bool:
 def _objection(word: str) -> str:
     if word.endswith("^^"):
         return "There are two `^` in a row, which TeX reads as the code of a character."
-    advice = did_you_mean(word, sorted(_IN_EVERY_FORMAT)) or (
-        f" Define it in the `preamble` setting, or in your own template `{OWN_TEMPLATE}`."
+    advice = (
+        f"{did_you_mean(word, sorted(_IN_EVERY_FORMAT))} Define a macro in the `preamble` setting, "
+        f"and anything more in your own template `{OWN_TEMPLATE}`."
     )
     return f"`{word}` is not a command that a sheet can use.{advice}"
