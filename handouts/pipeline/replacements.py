@@ -37,11 +37,9 @@ def _lost_documents(name: str, before: Manifest, after: Manifest) -> list[str]:
         path = f"{SOLUTIONS}/{file}"
         return before.written.get(path) != after.written.get(path)
 
-    keys, new_keys = _names(old, SOLUTIONS), {*map(str.casefold, _names(new, SOLUTIONS))}
-    gone = [key for key in keys if key.casefold() not in new_keys]
-    if old.seed is None:  # then only an exam's answers can show that it was drawn again
-        is_redrawn = _names(old, PAPERS) and differs(f"{Path(old.source).stem}-answers.csv")
-        return gone or (keys if is_redrawn else [])
+    keys = _names(old, SOLUTIONS)
+    if old.seed is None:  # then only the table of answers can show that the papers are others
+        return keys if differs(f"{Path(old.source).stem}-answers.csv") else []
     if (old.seed, old.papers) == (new.seed, new.papers):
         return []
     return [key for key in keys if differs(f"{key}.tex")]
