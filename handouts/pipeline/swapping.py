@@ -12,7 +12,8 @@ import json
 import os
 import shutil
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager, suppress
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager, nullcontext, suppress
 from pathlib import Path
 
 from ..errors import refusal
@@ -25,6 +26,7 @@ SWAP = ".handouts-swap"  # apart from the cache, which the user may delete
 Changes = list[tuple[str, str | None]]  # each path, and its new digest or None to remove it
 
 _JOURNAL = "journal"
+_FLUSHES_AT_ONCE = 16  # a disk commits many together in about the time of one
 _INCOMPLETE = "Some files are missing until the next build, but none are of different builds."
 
 
@@ -115,17 +117,17 @@ def _move(source: Path, target: Path) -> None:
 
 def _flush(paths: Iterable[Path]) -> None:
     """Waits for the disk, which may otherwise store what follows first."""
-    for path in paths:
-        is_folder = not path.is_file()
+    with ThreadPoolExecutor(_FLUSHES_AT_ONCE) as threads:
+        list(threads.map(_flush_one, paths))
+
+
+def _flush_one(path: Path) -> None:
+    with nullcontext() if path.is_file() else suppress(OSError):  # not all systems flush folders
+        descriptor = os.open(path, os.O_RDONLY if os.name == "posix" else os.O_RDWR)
         try:
-            descriptor = os.open(path, os.O_RDONLY if os.name == "posix" else os.O_RDWR)
-            try:
-                os.fsync(descriptor)
-            finally:
-                os.close(descriptor)
-        except OSError:
-            if not is_folder:  # not every system can flush a folder
-                raise
+            os.fsync(descriptor)
+        finally:
+            os.close(descriptor)
 
 
 def _folders(out: Path, changes: Changes) -> list[Path]:

@@ -67,6 +67,12 @@ def test_it_tries_the_template_of_the_index(handouts):
     assert "A template cannot be used" in handouts("check", "quiz.md", "--format", "html").err
 
 
+def test_sympy_confirms_every_paper(handouts):
+    result = handouts("check", "quiz.md", "--audit", "--json", "--variants", 2, *QUICK)
+    assert result.status == 0
+    assert {step["audit"] for step in json.loads(result.out)} <= {"symbolic", "numeric"}
+
+
 @pytest.fixture
 def opinions(monkeypatch):
     """The audit's word on the quiz's steps, by their left sides."""
