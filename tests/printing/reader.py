@@ -152,8 +152,7 @@ class Reader:
         allowed = self.operand_kind()
         if self.skip("("):
             argument = self.until(")")
-            is_plain = self.peek() in _ENDS_A_PRODUCT | {r"\cdot", "/"}
-            assert is_plain or allowed is not number, "where does the argument end?"
+            assert self.peek() in _ENDS_A_PRODUCT | {r"\cdot", "/"}, "where does the argument end?"
         else:
             argument = self.product()
         if name == r"\log":

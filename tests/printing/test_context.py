@@ -41,6 +41,7 @@ FORMULAS = {
     "1 - A + c": r"\mathbf{1}-A+c\cdot\mathbf{1}",
     "Abs(u) + Abs(u[1])": r"\operatorname{abs}(u)+\lvert u_1\rvert",
     "dot(A, B)": r"\langle A,B\rangle_F",
+    "dot(exp(A)^2, B)": r"\bigl\langle\bigl(\exp^{\circ}(A)\bigr)^{\circ 2},B\bigr\rangle_F",
     "dot(u*v, A[i])": r"(u\odot v)^\top\mathbf{A}_i",
     "s*(1 - s) + r*exp(v)": r"s\odot(1-s)+r\odot e^v",
     "square(u)*A[i] + total(u)*v": r"\operatorname{square}(u)\odot A_i+\operatorname{total}(u)v",
@@ -49,7 +50,7 @@ FORMULAS = {
     "Subs((x^2)[1], x, u)": r"(x^{\circ 2})_1\bigr\vert_{x=u}",
     "Sum(u[i], i) - Sum(u[m], m)": r"\sum_iu_i-\sum_{m=2}^{n}u_m",
     "Sum(i, i)": r"\sum_{i=1}^{n}i",
-    "u1 + u_j + u0 + t1 + t3": r"\text{u1}+\text{u\_j}+u_0+t_1+\text{t3}",
+    "u1 + u_j + u0 + t1 + t3": r"\text{u1}+\text{u\_j}+u_0+t_1+t_3",
 }
 
 
@@ -93,6 +94,8 @@ def test_the_shape_is_that_of_the_meaning(text):
         ("exp(x)", ["e > 3"], r"\exp(x)"),
         ("delta(i, j) - delta[i, j]", ["delta in reals(n, n)"], r"\delta(i,j)-\delta_{ij}"),
         ("z1 - z[1]", ["z in reals(n)", "z1 := z[1]"], "z_1-z_1"),
+        ("x1", ["x := (1, x1)"], "x_1"),
+        ("x1 - x[1]", ["x := (1, x1)"], r"\text{x1}-x_1"),
         ("a*b", ["a := b", "b := a"], "ab"),
     ],
 )

@@ -61,6 +61,7 @@ FORMULAS = {
     "Limit(x, x, 0) + x": r"(\lim_{x\to 0}x)+x",
     "x + Subs(x, x, 0)": r"x+\bigl(x\bigr\vert_{x=0}\bigr)",
     "Subs(x, x, 1) - Subs(x, x, 0)": r"x\bigr\vert_{x=1}-x\bigr\vert_{x=0}",
+    "Subs(x, x, x) + Subs(x, x, 0)": r"x\bigr\vert_{x=x}+\bigl(x\bigr\vert_{x=0}\bigr)",
     "Sum(x_i, (i, 1, K)) + x_j": r"\sum_{i=1}^{K}\text{x\_i}+x_j",
     "z1 - z[1] + z0 + z_old": r"\text{z1}-z_1+z_0+z_{\text{old}}",
     "Piecewise((1, x > 0), (2, x > -1), (3, x <= -1))": (

@@ -68,3 +68,10 @@ def test_every_command_compiles():
 def test_what_cannot_be_converted_is_an_error(latex, message):
     with pytest.raises(FormulaError, match=message):
         tex_to_typst(latex)
+
+
+@pytest.mark.parametrize(
+    "latex", [r"\bigl\langle x \bigr\rangle", r"\Bigl\lfloor x \Bigr\rceil", r"\frac{\langle x}{2}"]
+)
+def test_brackets_beyond_ascii_need_no_partner(latex):
+    assert typst.compile(f"$ {tex_to_typst(latex)} $".encode()).startswith(b"%PDF")

@@ -33,7 +33,7 @@ def print_call(printer: Printer, call: Call, followed: bool) -> Printed:
         case "log" | "exp" | "tanh" as name, [argument, *base] if on_matrix:
             sign = setter.form("log base", script(base[0])) if base else setter.sign(name)
             marked = setter.form("entrywise", sign).but(first=Edge.OPERATOR)
-            return _applied(printer, marked, printer.print(argument))
+            return _bracketed(printer, marked, printer.print(argument))
         case "log" | "tanh" as name, [argument]:
             return _operator_function(printer, setter.sign(name), argument, followed)
         case "log", [argument, base]:
@@ -141,6 +141,11 @@ def _operator_function(printer: Printer, sign: Printed, argument: Node, followed
         glue = printer.signs["of"] or " "
         whole = row(Level.PRODUCT, sign, glue, inner, printer.signs["pause"])
         return whole.but(last=Edge.OPEN)
+    return _bracketed(printer, sign, inner)
+
+
+def _bracketed(printer: Printer, sign: Printed, inner: Printed) -> Printed:
+    """`log(1 - p)`, whose argument a power or a factor after it might seem to belong to."""
     return _applied(printer, sign, inner).but(level=Level.POWER, last=Edge.ARGUMENT)
 
 
@@ -148,17 +153,15 @@ def _exponential(printer: Printer, argument: Node, e_is_taken: bool) -> Printed:
     exponent = printer.script(argument)
     crowded = exponent.height > Height.BRACKETS or len(list(argument.walk())) > 12
     if crowded or e_is_taken:
-        whole = _applied(printer, printer.setter.sign("exp"), printer.print(argument))
-        return whole.but(level=Level.POWER, last=Edge.ARGUMENT)
+        return _bracketed(printer, printer.setter.sign("exp"), printer.print(argument))
     return printer.power(Printed(("e",)), exponent)
 
 
 def _dot(printer: Printer, left: Node, right: Node) -> Printed:
     setter = printer.setter
     if max(len(left.sense.shape), len(right.sense.shape)) > 1:  # `AᵀB` would be a matrix
-        return setter.form("Frobenius", setter.bracket(printer.listed((left, right)), "angle")).but(
-            first=Edge.BRACKET, last=Edge.BRACKET
-        )
+        pair = setter.bracket(printer.listed((left, right)), "angle")
+        return replace(pair, parts=setter.form("Frobenius", pair).parts)
     first, second = _vector(printer, left), _vector(printer, right)
     if any(isinstance(part, Tuple) for side in (left, right) for part in side.walk()):
         # Written in a row, `(1, 2)ᵀ(3, 4)` would be a column times a row.

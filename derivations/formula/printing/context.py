@@ -10,7 +10,7 @@ from dataclasses import replace
 from functools import lru_cache
 
 from ..given import Given
-from ..tree import Call, Definition, Index, Name, Node, Range, Shape, Tuple
+from ..tree import Call, Definition, Index, Name, Node, Number, Range, Shape, Tuple
 from .binders import bound_names
 from .names import Anatomy, dissect
 from .shapes import Shapes
@@ -86,10 +86,14 @@ class _Context:
 
     def _is_in_range(self, subscript: str, vector: str) -> bool:
         """The bias `w0` is no entry of the weights `w`, and nor is `w_old`."""
-        if subscript.isdecimal():
-            span = next(iter(self.shapes.of_name(vector)), None)
-            return int(subscript) > 0 or bool(span and getattr(span.first, "digits", "") != "1")
-        return subscript in self.indices or bool(self.shapes.declared_range(subscript))
+        if not subscript.isdecimal():
+            return subscript in self.indices or bool(self.shapes.declared_range(subscript))
+        match self.shapes.of_name(vector):
+            case [Range(Number() as first, Number() as last), *_]:
+                return first.value <= int(subscript) <= last.value
+            case [Range(Number() as first, _), *_]:
+                return first.value <= int(subscript)
+        return int(subscript) > 0
 
     def _holds(self, vector: str, subscript: str, name: str) -> bool:
         """Whether it is that very entry, as with `z := (z1, z2)` or `z1 := z[1]`."""
@@ -98,7 +102,9 @@ class _Context:
             return entry.base == Name(vector) and _spelt(entry) == dissect(name).subscripts
         if vector not in definitions or not isinstance(whole := definitions[vector].body, Tuple):
             return False
-        return (subscript, Name(name)) in [(str(n), item) for n, item in enumerate(whole.items, 1)]
+        places = [str(n) for n, item in enumerate(whole.items, 1) if item == Name(name)]
+        # `x := (1, x1, x2)` misleads nobody until `x[1]` is written.
+        return subscript in places or (bool(places) and vector not in self.subscripted)
 
 
 @lru_cache(maxsize=256)

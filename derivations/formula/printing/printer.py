@@ -272,7 +272,10 @@ def _hanging_indices(node: Node) -> set[str]:
         case Binary("*", _, last) | Negation(last) if not node.bracketed:
             return _hanging_indices(last)
         case Call("Sum" | "Product" | "Limit" | "log" | "Derivative", [body, *_]):
-            return set() if node.bracketed else bound_names(node) | _hanging_indices(body)
+            if node.bracketed or node.sense.is_defined:
+                return set()
+            is_enclosed = isinstance(body, Binary) and body.operator in "+-"
+            return bound_names(node) | (set() if is_enclosed else _hanging_indices(body))
     return set()
 
 

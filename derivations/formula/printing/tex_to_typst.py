@@ -299,4 +299,6 @@ def _escaped(symbol: str) -> str:
     letter, *marks = list(unicodedata.normalize("NFD", symbol))
     if len(marks) == 1 and marks[0] in _ACCENTS and letter.isalpha():
         return f"{_ACCENTS[marks[0]]}({letter})"
-    return "\\" + symbol if symbol[0].isascii() and not symbol[0].isalnum() else symbol
+    is_bracket = unicodedata.category(letter) in ("Ps", "Pe")  # Typst would look for its partner
+    is_syntax = is_bracket or (symbol[0].isascii() and not symbol[0].isalnum())
+    return "\\" + symbol if is_syntax else symbol

@@ -108,7 +108,7 @@ TYPST = Notation(
         "round": (r"\(", r"\)"),
         "square": (r"\[", r"\]"),
         "curly": (r"\{", r"\}"),
-        "angle": ("⟨", "⟩"),
+        "angle": (r"\⟨", r"\⟩"),
         "absolute": (r'class("opening", \|)', r'class("closing", \|)'),
         "evaluated": ("", r'class("closing", \|)'),
     },
