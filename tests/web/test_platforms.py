@@ -189,7 +189,7 @@ def test_moodle_splits_parts_whose_points_are_not_whole():
     [
         paragraph("The set {0, 1}."),
         paragraph("A lone { brace."),
-        paragraph(Tex(r"\left\{ x \\{y} \right.")),
+        paragraph(Tex(r"x \\{y} \left\{ z \right.")),
         picture("set", alt=r"The set {0, 1 and \(x\)"),
     ],
 )
