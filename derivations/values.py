@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from decimal import Decimal
 from fractions import Fraction
+from functools import lru_cache
 
 from .decimals import decimal_text, rounded_units
 from .formula.errors import FormulaError
@@ -20,11 +21,13 @@ from .proof.algebra.writing import tree_of
 from .proof.budget import allowance
 from .proof.claims import MAX_DIGITS, read_side
 from .proof.evaluator import Evaluator
-from .proof.intervals import Interval, Real
+from .proof.intervals import Arithmetic, Interval, Real
 from .proof.search.estimates import Estimator
 from .proof.search.exact import exactly, is_true_at
 
 Rounding = Callable[[Fraction, int], str]
+
+_meaning = lru_cache(maxsize=4096)(read_side)
 
 
 class Undefined(FormulaError):
@@ -60,6 +63,17 @@ def rounded(formula: Node, given: Given, decimals: int, write: Rounding = decima
 def signed_number(text: str) -> Node:
     size = Number(text.removeprefix("-"))
     return Negation(size) if text.startswith("-") else size
+
+
+def fingerprint(formula: Node, given: Given, values: Mapping[str, Node]) -> str | None:
+    """The leading digits at these values, to compare many quickly. None if it is no number."""
+    with suppress(FormulaError, obstacles.Obstacle), allowance(checking.PROOF_WORK):
+        term = _meaning(formula, given)
+        point = {name: _meaning(value, given) for name, value in values.items()}
+        if not term.free - point.keys() and not any(each.free for each in point.values()):
+            value = Arithmetic(20).enclosed(Evaluator(point, digits=20)(term))
+            return "0" if value.low <= 0 <= value.high else f"{value.high:.11e}"
+    return None
 
 
 def holds(relation: Node, given: Given) -> bool:

@@ -38,7 +38,7 @@ from .library import from_library, library_name
 from .model import Passage, Piece, Ready
 from .options import Fence, flag
 from .prose import DisplayedTex, Phrase, fill_phrase, phrase_of, read_phrase, read_tex
-from .roles import Role
+from .roles import Role, as_drawn
 from .scene import Scene
 
 OWN_BLOCKS = ("given", "draw", "derive", "data", "table", "figure")
@@ -67,6 +67,14 @@ class Wording:
                 case _, prose if any(item != Text(" ") for item in prose):
                     blocks.append(Paragraph(prose))
         return tuple(blocks)
+
+
+@dataclass(frozen=True)
+class ShownGiven:
+    lines: tuple[Node, ...]
+
+    def fill(self, scene: Scene) -> Blocks:
+        return (Conditions(tuple(as_drawn(line, scene) for line in self.lines)),)
 
 
 @dataclass(frozen=True)
@@ -212,7 +220,7 @@ class BlockReader:
             theirs = from_library(options["from"]).given.lines if "from" in options else ()
             lines = (*theirs, *_statements(fence, parse_given))
             passage.given += lines
-            return Ready(Conditions(lines)) if "show" in options and lines else None
+            return ShownGiven(lines) if "show" in options and lines else None
         return None
 
 

@@ -12,7 +12,8 @@ from derivations.formula.tree import Name
 
 from ..document import Blocks, Formula, Prose, Table, Text
 from ..errors import Complaint
-from .data import MAX_EXAMPLES, Examples
+from .data import COUNTS, MAX_EXAMPLES, Examples
+from .facts import Fact
 from .numbers import MAX_ZEROS_SHOWN, from_python
 from .options import Fence, flag
 from .scene import Scene
@@ -25,6 +26,8 @@ class ComputedTable:
 
     def fill(self, scene: Scene) -> Blocks:
         header, *rows = _TABLES[self.kind](scene)
+        for name in _PRINTED[self.kind]:
+            scene.prints(Name(name), key_only=self.blank)
         if self.blank and scene.for_students:
             rows = [[row[0], *[()] * (len(row) - 1)] for row in rows]
         return (Table(tuple(header), tuple(map(tuple, rows)), tuple("center" for _ in header)),)
@@ -106,3 +109,4 @@ def _number(value: int | Fraction) -> Prose:
 
 
 _TABLES = {"confusion": _confusion, "scores": _scores, "roc": _roc}
+_PRINTED = {"confusion": COUNTS, "scores": [Fact.DATA], "roc": [Fact.DATA]}

@@ -83,6 +83,7 @@ class Data:
     examples: Examples
     threshold: float
     is_drawn: bool
+    threshold_formula: Node | None = None  # the block's own, if `threshold` names no other
 
     @cached_property
     def values(self) -> dict[str, Node]:
@@ -91,10 +92,10 @@ class Data:
         found[THRESHOLD] = self.threshold
         return {name: from_python(value) for name, value in found.items()} | self.examples.summary
 
-    def at(self, threshold: object) -> Data:
+    def at(self, threshold: object, formula: Node | None = None) -> Data:
         if not isinstance(threshold, int | float):
             raise Complaint("The data's threshold is one number.")
-        return replace(self, threshold=threshold)
+        return replace(self, threshold=threshold, threshold_formula=formula)
 
     def values_beside(self, own: Given) -> dict[str, Node]:
         """The values of the names that the author has not defined."""
@@ -134,7 +135,7 @@ class DataSource:
             raise Complaint("`threshold` has a value already. Remove the data's, or rename it.")
         examples = self.examples or _drawn(*self.sizes, scene.lot.of("data"))
         data = Data(examples, _USUAL_THRESHOLD, self.is_drawn)
-        return data.at(thresholds[0]) if thresholds else data
+        return data.at(thresholds[0], None if named else self.threshold) if thresholds else data
 
 
 def read_data(fence: Fence, find: Callable[[str], Path]) -> DataSource:

@@ -9,10 +9,11 @@ from typing import Any
 
 from derivations.derivation import Step, conclusion
 from derivations.formula.given import Given
-from derivations.formula.tree import Call, Node
+from derivations.formula.tree import Call, Name, Node
 
 from ..document import Block, Blocks, Chain, Conditions, Display, Formula, Line, Paragraph, Text
 from ..errors import Complaint, Location
+from .facts import Fact
 from .library import from_library, library_name
 from .mistakes import planted
 from .options import Fence, flag
@@ -34,6 +35,9 @@ class Derive:
     def fill(self, scene: Scene) -> Blocks:
         faults_before = len(scene.outcome.faults)
         own = self._scene(scene)
+        own.doubt(
+            (line.content for line in self.lines if isinstance(line.content, Node)), self.location
+        )
         start, placed, ending = self._steps(own)
         steps = [step for step, _ in placed]
         if len(scene.outcome.faults) > faults_before:
@@ -54,6 +58,7 @@ class Derive:
             scene.findings.decimals = self._decimals(scene)
         if self.gaps is not None:
             chain = self._with_gaps(chain, scene)
+        self._record(placed, own)
         if self.mistake is not None:
             chain = self._with_mistake(chain, steps, scene)
         return (*self._conditions(), chain)
@@ -85,6 +90,22 @@ class Derive:
         last = steps[-1][0].formula if steps else start
         return start, steps, last_lines_without_value(start, last, lines, scene)
 
+    def _record(self, placed: Sequence[tuple[Step, Location]], scene: Scene) -> None:
+        """The values that its computed steps print, or that students need for them."""
+        computed = {line.location: line.content for line in self.lines if line.uses_values}
+        gaps = () if self.gaps is None else self._gaps(len(placed))
+        for number, (step, location) in enumerate(placed, 1):
+            if location not in computed:
+                continue
+            formulas = [step.before]
+            if computed[location] == "@numbers" and not scene.in_solution:
+                formulas = list(map(Name, sorted(Fact(step.before, scene).names)))
+            for formula in formulas:
+                scene.prints(formula, key_only=scene.in_solution or number in gaps)
+
+    def _gaps(self, count: int) -> Sequence[int]:
+        return self.gaps or range(1, max(count, 2))
+
     def _decimals(self, scene: Scene) -> int | None:
         if not self.lines or (last := self.lines[-1]).content != "@rounded":
             return None
@@ -96,7 +117,7 @@ class Derive:
 
     def _with_gaps(self, chain: Chain, scene: Scene) -> Chain:
         count = len(chain.lines)
-        gaps = _existing(self.gaps or range(1, max(count, 2)), count)
+        gaps = _existing(self._gaps(count), count)
         lines = [
             replace(line, formula=None) if number in gaps and scene.for_students else line
             for number, line in enumerate(chain.lines, 1)

@@ -18,13 +18,15 @@ from .. import pictures
 from ..document import Blocks, Picture
 from ..errors import Complaint, Faults, Location
 from ..settings import read_switch
-from .data import COUNTS
+from .data import COUNTS, THRESHOLD
+from .facts import Fact
 from .options import Fence, flag, read_names, read_options, read_width
 from .prose import Phrase, fill_phrase, phrase_of
 from .scene import Scene
 
 _LISTS_OF_WORDS = ("names", "classes")
 _ASKED_ABOUT = {"logits", "scores"}  # a figure of these shows what is computed from them
+_FRAMES = ("roc_staircase", "confusion_matrix", "class_matrix")  # empty without their answers
 
 
 @dataclass(frozen=True)
@@ -45,9 +47,23 @@ class Figure:
         parameters = self._supplied(scene) | own
         if self.blank:
             parameters["answers"] = not scene.for_students
+        self._record(parameters, scene)
         picture = pictures.figure(self.name, parameters, slider=self.slider or scene.in_solution)
         caption = fill_phrase(self.caption, scene)
         return (replace(picture, caption=caption, alt=self.alt or picture.alt, width=self.width),)
+
+    def _record(self, parameters: Mapping[str, Any], scene: Scene) -> None:
+        """The values that it is drawn from, which students see unless it is an empty frame."""
+        is_empty = self.name in _FRAMES and (self.blank or parameters.get("answers") is False)
+        formulas = [value for value in self.parameters.values() if isinstance(value, Node)]
+        supplied = parameters.keys() - self.parameters.keys()
+        formulas += [Name(name) for name in COUNTS if name.lower() in supplied]
+        formulas += [Name(Fact.DATA)] if "scores" in supplied else []
+        formulas += (
+            [Name(THRESHOLD)] if THRESHOLD in supplied and parameters.get("answers", True) else []
+        )
+        for formula in formulas if self.blank or not is_empty else ():
+            scene.prints(formula, key_only=is_empty)
 
     def _supplied(self, scene: Scene) -> dict[str, Any]:
         """The parameters that come from the problem's data and counts, and from the settings."""

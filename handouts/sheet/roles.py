@@ -7,10 +7,11 @@ from difflib import get_close_matches
 from itertools import pairwise
 
 from derivations.derivation import Step, conclusion
+from derivations.formula.builtins import OF_NUMBERS
 from derivations.formula.errors import FormulaError
 from derivations.formula.parser import parse, parse_given
 from derivations.formula.source import to_text
-from derivations.formula.tree import Name, Node, Relation
+from derivations.formula.tree import Binary, Call, Definition, Name, Negation, Node, Relation, Tuple
 
 from ..document import Formula, Inline, Prose, Text
 from ..errors import Complaint, Location, unknown
@@ -38,19 +39,25 @@ class Role:
         return tuple(prose[1:])
 
     def trees(self, scene: Scene) -> tuple[Node, ...]:
+        # Where it is only printed, `e^x` reads as it was meant.
+        if self.kind != "formula" or Name("e") not in self.formula.walk():
+            scene.doubt([self.formula], self.location)
         match self.kind:
-            case "value":
-                return (scene.value(self.formula),)
-            case "rounded":
+            case "value" | "rounded":
                 decimals = scene.settings.decimals if self.decimals is None else self.decimals
-                return (scene.value(self.formula, decimals),)
+                value = scene.value(self.formula, decimals if self.kind == "rounded" else None)
+                scene.prints(self.formula)
+                return (value,)
             case "definition":
                 name, definitions = to_text(self.formula), scene.general.definitions
                 if name in scene.values:
+                    scene.prints(self.formula)
                     return (Relation((self.formula, scene.values[name]), ("=",)),)
                 if name not in definitions:
                     raise Complaint(unknown("name", name, [*definitions, *scene.values]))
-                return (definitions[name],)
+                if name in scene.known:
+                    scene.prints(self.formula)
+                return (as_drawn(definitions[name], scene),)
             case "claim":
                 self._check(scene)
             case "formula":
@@ -77,6 +84,27 @@ class Role:
         if self.kind == "result":
             return (result,)
         return (Relation((derivation.start, result), (conclusion(derivation.steps),)),)
+
+
+def as_drawn(line: Node, scene: Scene) -> Node:
+    """`w := (a, b)` and `m := a` only name drawn values, so they are printed with them."""
+
+    def filled(node: Node) -> Node:
+        if isinstance(node, Name) and node.name in scene.values:
+            scene.prints(node)
+            return scene.values[node.name]
+        if isinstance(node, Name) and (entries := scene.entries(node)):
+            row = Tuple(tuple(map(filled, entries)))
+            return node if row.items == entries else row
+        is_arithmetic = isinstance(node, Tuple | Negation | Binary) or (
+            isinstance(node, Call) and node.function in OF_NUMBERS
+        )
+        return node.map(filled) if is_arithmetic else node
+
+    match line:
+        case Definition(Name() as name, Tuple() | Name() as body):
+            return Definition(name, filled(body))
+    return line
 
 
 def read_role(kind: str, text: str, location: Location) -> Role:

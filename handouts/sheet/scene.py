@@ -5,10 +5,12 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 from derivations.decimals import decimal_text, significant_text
 from derivations.derivation import Step
 from derivations.formula.domain import domain_of
+from derivations.formula.doubts import doubts
 from derivations.formula.errors import FormulaError, did_you_mean
 from derivations.formula.given import Given
 from derivations.formula.source import to_text
@@ -21,9 +23,13 @@ from ..errors import Complaint, Faults, Location
 from ..settings import Settings
 from .data import THRESHOLD, Data
 from .draws import drawn_values
+from .facts import Fact
 from .lots import Lot
 from .model import CheckedStep, Passage, Piece
 from .numbers import as_float, free_names, is_written_out, literal, value_of
+
+if TYPE_CHECKING:
+    from .questions import Question
 
 UNDEFINED = Name("undefined")
 
@@ -32,10 +38,11 @@ FINE_DIGITS = 20
 
 @dataclass
 class Outcome:
-    """What filling in one problem found."""
+    """What filling in one problem, or a whole paper, found."""
 
     faults: Faults = field(default_factory=Faults)
     checks: list[CheckedStep] = field(default_factory=list)
+    questions: list[Question] = field(default_factory=list)  # its own text, then its parts
     unlucky: bool = False  # a fault that other drawn values might not have
     accepts_small_options: bool = True  # those that differ only beyond the set decimals
 
@@ -61,6 +68,9 @@ class Findings:
     last_chain: tuple[Chain, Scene] | None = None  # the last derivation of its solution
     is_rounded: bool = False  # whether that ends in a rounding, even one that loses nothing
     decimals: int | None = None  # that its last line, if it is `@rounded`, asks for
+    shown: list[Fact] = field(default_factory=list)  # values that students see
+    worked_out: list[Fact] = field(default_factory=list)  # what the key derives or fills in
+    remarked: list[Fact] = field(default_factory=list)  # values in the solution's prose
 
 
 @dataclass(frozen=True)
@@ -86,6 +96,7 @@ class Scene:
             domain_of(domain)  # refuses lines that make no sense
             drawn = drawn_values(passage.draws, domain, self.values, lot)
             scene = replace(scene, domain=domain, values={**self.values, **drawn})
+            scene.doubt((*passage.given, *passage.draws), passage.location)
         if passage.data:
             scene = replace(scene, data=passage.data.realise(scene))
         elif scene.data and scene.has_own(THRESHOLD) and not self.has_own(THRESHOLD):
@@ -156,11 +167,8 @@ class Scene:
             typed = self.known.get(formula.name)
             if typed == Name("oo") or (typed and decimals is None and is_written_out(typed)):
                 return typed
-            definition = self.particular.definitions.get(formula.name)
-            if definition and isinstance(definition.body, Tuple):
-                formula = definition.body
-        if isinstance(formula, Tuple):
-            return Tuple(tuple(self.value(item, decimals, write) for item in formula.items))
+        if entries := self.entries(formula):
+            return Tuple(tuple(self.value(entry, decimals, write) for entry in entries))
         try:
             return value_of(formula, self.particular, decimals, write or self.rounding)
         except Undefined:
@@ -168,6 +176,30 @@ class Scene:
         except FormulaError:
             self._require_known_names(formula)
             raise
+
+    def entries(self, formula: Node) -> tuple[Node, ...]:
+        """Those of a vector that is written out, here or in its definition."""
+        if isinstance(formula, Name) and formula.name in self.particular.definitions:
+            formula = self.particular.definitions[formula.name].body
+        return formula.items if isinstance(formula, Tuple) else ()
+
+    def prints(self, formula: Node, *, key_only: bool = False) -> None:
+        """Records that the formula's value is on the page; `key_only` if students work it out."""
+        if self.for_students:
+            return
+        for entry in self.entries(formula):
+            self.prints(entry, key_only=key_only)
+        if not self.entries(formula):
+            findings = self.findings
+            prose = findings.remarked if self.in_solution else findings.shown
+            (findings.worked_out if key_only else prose).append(Fact(formula, self))
+
+    def doubt(self, trees: Iterable[Node], location: Location) -> None:
+        """Warns of formulas that may not mean what was intended."""
+        for tree in () if self.for_students else trees:
+            for node, message in doubts(tree, self.domain):
+                line = (node.place and node.place.line) or location.line
+                self.outcome.faults.warn(Location(location.file, line), message)
 
     def fine_value(self, formula: Node) -> Node:
         """To more significant digits than a sheet prints. It costs less than an exact value."""

@@ -35,6 +35,10 @@ class Written:
     location: Location
     decimals: int | None = None
 
+    @property
+    def uses_values(self) -> bool:
+        return self.content in _AT_THE_VALUES
+
 
 def read_written(text: str, location: Location) -> list[Written]:
     """Usually one; `a = b = c` on one line is three."""
@@ -67,12 +71,12 @@ def read_written(text: str, location: Location) -> list[Written]:
 def worked(start: Node, lines: Sequence[Written], scene: Scene) -> Iterator[tuple[Step, Location]]:
     """The steps from `start`, each with the conditions that it is to be checked on."""
     above, given = start, scene.general
-    puts_numbers_in = any(line.content in _AT_THE_VALUES for line in lines)
+    puts_numbers_in = any(line.uses_values for line in lines)
     ending = _ending_without_value(start, lines, scene)
     if ending:
         given = _for_any_counts(scene)
     for line in lines:
-        if line.content in _AT_THE_VALUES:
+        if line.uses_values:
             if ending:
                 return
             given = scene.particular
@@ -108,7 +112,7 @@ def last_lines_without_value(
     ending = _ending_without_value(start, lines, scene)
     if ending is None:
         return []
-    line = next(line for line in lines if line.content in _AT_THE_VALUES)
+    line = next(line for line in lines if line.uses_values)
     if line.content != "@numbers" or isinstance(above, Name):
         return [(ending, "")]
     return [(with_numbers(above, scene.general, scene.known), line.reason), (ending, "")]
@@ -117,7 +121,7 @@ def last_lines_without_value(
 def _ending_without_value(start: Node, lines: Sequence[Written], scene: Scene) -> Node | None:
     if not scene.has_fixed_data or free_names(start, scene.particular):
         return None
-    if not any(line.content in _AT_THE_VALUES for line in lines):
+    if not any(line.uses_values for line in lines):
         return None
     value = scene.value(start)
     return value if value in (UNDEFINED, Name("oo")) else None

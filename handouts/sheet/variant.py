@@ -8,11 +8,12 @@ from string import ascii_lowercase
 from typing import Literal
 
 from ..document import Aside, Block, Blocks, Choices, Document, Problem, Recipient, Space
-from ..errors import Fault, Faults
+from ..errors import Fault
 from .answers import answer_of
 from .lots import Lot
 from .model import CheckedStep, Passage, Section, Sheet
 from .prose import fill_phrase
+from .questions import question_of, shortcomings
 from .scene import Findings, Outcome, Scene
 
 MAX_REDRAWS = 100
@@ -34,21 +35,30 @@ def realise(
     """Draws, computes and checks one paper. Refuted steps are listed in `checks`, not raised."""
     who = recipient and (recipient.student_id or recipient.name or recipient.variant)
     lot = Lot((seed, who or ""))
-    faults, checks = Faults(), list[CheckedStep]()
+    whole = Outcome()
     blank = Scene(sheet.settings, lot, Outcome(), for_students=False, audit=audit)
 
     opening = Section(sheet.introduction, unnumbered=True)
-    student_opening, key_opening, common = _settled(opening, blank, lot.of("sheet"), faults, checks)
+    student_opening, key_opening, common = _settled(opening, blank, lot.of("sheet"), whole)
+    preamble, asked = [*whole.questions], []
     student_problems, key_problems, count = [], [], 0
     for section in sheet.problems if common else ():
         count += not section.unnumbered
         outer = blank.entering(section.home, lot.of("sheet")) if section.home else common
         assert outer
-        student, key, _ = _settled(section, outer, lot.of("problem", section.id), faults, checks)
+        earlier = len(whole.questions)
+        student, key, _ = _settled(section, outer, lot.of("problem", section.id), whole)
+        if section.unnumbered:
+            preamble = preamble + whole.questions[earlier:]
+        else:
+            asked.append((whole.questions[earlier:], preamble))
         label = "" if section.unnumbered else str(count)
         student_problems.append(replace(student, label=label))
         key_problems.append(replace(key, label=label))
-    faults.raise_any()
+    whole.faults.raise_any()
+    warnings = [*sheet.warnings, *whole.faults.warnings]
+    for problem, preamble in asked:
+        warnings += shortcomings(problem, preamble, whole.questions)
 
     def document(opening: Problem, problems: list[Problem], has_solutions: bool) -> Document:
         return Document(
@@ -64,8 +74,8 @@ def realise(
     return Variant(
         student=document(student_opening, student_problems, False),
         solutions=document(key_opening, key_problems, True),
-        checks=tuple(dict.fromkeys(checks)),
-        warnings=tuple(dict.fromkeys((*sheet.warnings, *faults.warnings))),
+        checks=tuple(dict.fromkeys(whole.checks)),
+        warnings=tuple(dict.fromkeys(warnings)),
     )
 
 
@@ -74,7 +84,7 @@ def check_sheet(sheet: Sheet, seed: str) -> tuple[CheckedStep, ...]:
 
 
 def _settled(
-    section: Section, outer: Scene, lot: Lot, faults: Faults, checks: list[CheckedStep]
+    section: Section, outer: Scene, lot: Lot, whole: Outcome
 ) -> tuple[Problem, Problem, Scene | None]:
     """The students' and the key's problem, at the first draw that is not unlucky."""
     # Options that differ within the set decimals come first. A seed's values rest on this order.
@@ -88,9 +98,10 @@ def _settled(
     if not outcome.faults:
         for_students = replace(outer, outcome=outcome, for_students=True)
         student, _ = _problem(section, for_students, lot.of(attempt))
-    faults += [fault for fault in outcome.faults if fault not in faults]
-    faults.warnings += outcome.faults.warnings
-    checks += outcome.checks
+    whole.faults += [fault for fault in outcome.faults if fault not in whole.faults]
+    whole.faults.warnings += outcome.faults.warnings
+    whole.checks += outcome.checks
+    whole.questions += outcome.questions
     return student, key, scene
 
 
@@ -107,6 +118,7 @@ def _problem(section: Section, outer: Scene, lot: Lot) -> tuple[Problem, Scene |
     if scene is None:
         return Problem("", (), ()), None
     blocks = [*scene.fill(section.question.pieces), *_asides(section, scene, "hint")]
+    title = fill_phrase(section.title, scene)
     answer = None
     if scene.for_students:
         blocks += _space(section, scene, blocks)
@@ -115,6 +127,10 @@ def _problem(section: Section, outer: Scene, lot: Lot) -> tuple[Problem, Scene |
         # Before the marking notes, whose derivations may be of a common wrong answer.
         with scene.outcome.faults.catching(section.question.location):
             answer = answer_of(scene.findings)
+        location, decimals = section.question.location, settings.decimals
+        scene.outcome.questions.append(
+            question_of(location, (*blocks,), scene.findings, answer, decimals)
+        )
         blocks += _asides(section, scene, "marking")
     parts = []
     for letter, part in zip(ascii_lowercase, section.parts, strict=False):
@@ -122,7 +138,7 @@ def _problem(section: Section, outer: Scene, lot: Lot) -> tuple[Problem, Scene |
         parts.append(replace(filled, label=letter, graded_as=part.grade or section.grade))
     problem = Problem(
         label="",
-        title=fill_phrase(section.title, scene),
+        title=title,
         blocks=tuple(blocks),
         parts=tuple(parts),
         points=section.points,

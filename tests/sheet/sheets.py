@@ -59,6 +59,11 @@ def faults_of(text, **folder):
     return [(fault.location.line, fault.message) for fault in caught.value.faults]
 
 
+def warnings_of(text, **options):
+    """Each warning as (line, message)."""
+    return [(each.location.line, each.message) for each in variant_of(text, **options).warnings]
+
+
 def everything_in(value):
     yield value
     if isinstance(value, tuple):

@@ -1,0 +1,54 @@
+import pytest
+
+from derivations.formula.doubts import FormulaWarning, doubts, warn_of_doubts
+from derivations.formula.given import Given
+from derivations.formula.parser import parse
+
+GIVEN = ["i, j in 1..K", "z in reals(K)", "A in reals(K, K)", "n in counts", "s := z[i]^2"]
+
+
+def found(text, *given):
+    return [message for _, message in doubts(parse(text), Given.read([*GIVEN, *given]))]
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("Max(z[i], i)", "with the number `i`"),
+        ("Sum(exp(z[k] - Min(z[k], k)), (k, 1, K))", "with the number `k`"),
+        ("Max(Abs(A[i, j]), i, j)", "with the number `i`"),
+        ("Max(s, i)", "with the number `i`"),
+        ("Max(z, j)[1]", "with the number `j`"),
+        ("Derivative(x^5, x, n)", "not the derivative of order `n`"),
+        ("1/(1 + e^(-x))", "Write `exp(-x)`"),
+        ("(A^T)[i, j]", "not a transpose"),
+    ],
+)
+def test_a_doubtful_formula(text, cause):
+    [message] = found(text)
+    assert cause in message
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        *("Max(z[i], z[j])", "Max(i, z[i])", "Max(z[i], j)", "Max(0.01*x, x)", "Min(n - 1, n)"),
+        *("Max(z, c)[i]", "Derivative(x*y, x, y)", "Derivative(x^n, x, 2)", "e^2/2", "e^k - e"),
+        *("g^T", "(z^T)[i]/T"),
+    ],
+)
+def test_an_ordinary_formula(text):
+    assert found(text) == []
+
+
+def test_a_name_that_the_author_introduces_raises_no_doubt():
+    assert found("e^x + Max(z[i], i)", "e := exp(1)", "Max(a, b) := a") == []
+
+
+def test_python_is_warned_once_at_the_line_that_called():
+    def check():
+        warn_of_doubts(parse("m - Max(z[i], i)"), Given.read([*GIVEN, "m := Max(z[i], i)"]))
+
+    with pytest.warns(FormulaWarning, match="does not run over") as caught:
+        check()
+    assert [each.filename for each in caught] == [__file__]
