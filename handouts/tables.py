@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import csv
 import io
-from collections.abc import Callable, Iterator
+import re
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from hashlib import sha256
 from itertools import islice
@@ -13,15 +14,18 @@ from pathlib import Path
 from .errors import Complaint, refusal
 from .table_headers import Row, find_header, trimmed
 from .text_files import decode, read_bytes
-
-Records = Callable[[], Iterator[list[str]]]
+from .wording import counted
+from .workbooks import Records, is_workbook, read_workbook
 
 MAX_MEGABYTES = 200
 
+_LINES_PER_MEGABYTE = 50_000  # of the limit on the file
+_LONGEST_LINE = 100_000
+_MOST_COLUMNS = 16_384  # as in Excel
 _SEPARATORS = ",;\t|"
-_SPREADSHEETS = {".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"}
 _SAMPLE_ROWS = 200
 _SAMPLE_LETTERS = 20_000
+_MARKUP = re.compile(r"\s*<(!doctype|\?xml|html|head|meta|style|body|div|table)\b", re.I)
 
 
 @dataclass(frozen=True)
@@ -29,18 +33,26 @@ class Table:
     """Cells stay text, so an ID keeps its leading zeros. `header` is empty if there is none."""
 
     path: Path
+    title: tuple[Row, ...]  # the rows above the table
     header: tuple[str, ...]
     width: int
     first_row: int
-    worksheet: str  # its name, if the workbook has others
     digest: bytes = field(repr=False)  # of the file's bytes
-    _records: Records = field(repr=False)
+    source: Source = field(repr=False)
 
     def rows(self) -> Iterator[Row]:
         """The rows below the header that are not blank, each `width` cells long."""
-        for number, cells in _filled_rows(self._records):
+        for number, cells in _filled_rows(self.source.records):
             if number < self.first_row:
                 continue
+            if self.source.separator == " " and (count := len(trimmed(cells))) != self.width:
+                raise refusal(
+                    self.path,
+                    f"Spaces split row {number} into {counted(count, 'cell')}, but the table has "
+                    f"{counted(self.width, 'column')}. Write NA for an empty cell, and put quotes "
+                    "round a cell or heading of several words.",
+                    number,
+                )
             if len(cells) > self.width and len(cells := trimmed(cells)) > self.width:
                 raise refusal(
                     self.path,
@@ -51,40 +63,70 @@ class Table:
             yield number, cells + [""] * (self.width - len(cells))
 
 
-def read_table(path: Path | str) -> Table:
-    """The table in a file, without any title above it."""
+@dataclass(frozen=True)
+class Source:
+    """A file's rows, and how they were saved."""
+
+    records: Records
+    worksheet: str = ""  # its name, if the workbook has others
+    encoding: str = ""
+    separator: str = ""
+
+
+def read_table(
+    path: Path | str, most_megabytes: int = MAX_MEGABYTES, spaces_separate: bool = False
+) -> Table:
+    """The table in a file. With `spaces_separate`, spaces do so where nothing else does."""
     path = Path(path)
-    data = read_bytes(path, MAX_MEGABYTES)
-    if path.suffix.lower() in _SPREADSHEETS:
-        records, worksheet = _spreadsheet(path, data)
+    data = read_bytes(path, most_megabytes)
+    if is_workbook(data):
+        source = Source(*read_workbook(path, data, most_megabytes))
     else:
-        records, worksheet = _delimited(path, data), ""
-    sample = list(islice(_filled_rows(records), _SAMPLE_ROWS))
+        source = _delimited(path, data, most_megabytes, spaces_separate)
+    sample = []
+    for number, cells in islice(_filled_rows(source.records), _SAMPLE_ROWS):
+        if len(cells) > _MOST_COLUMNS:
+            message = f"This row is over the limit of {_MOST_COLUMNS:,} columns."
+            raise refusal(path, f"{message} Save only the columns that you need.", number)
+        sample.append((number, cells))
     if not sample:
         raise refusal(path, "The file is empty. It needs a header and a row for each case.")
     try:
         header, first_row = find_header(sample)
     except Complaint as complaint:
         raise refusal(path, str(complaint), sample[0][0]) from None
+    title = tuple(row for row in sample if row[0] < first_row - bool(header))
+    if source.separator == " ":
+        header = trimmed(header[header[:1] == ["#"] :])  # NumPy writes a header as a comment
     width = len(header) or max(len(trimmed(row)) for number, row in sample if number >= first_row)
-    return Table(path, tuple(header), width, first_row, worksheet, sha256(data).digest(), records)
+    return Table(path, title, tuple(header), width, first_row, sha256(data).digest(), source)
 
 
-def _delimited(path: Path, data: bytes) -> Records:
+def _delimited(path: Path, data: bytes, most_megabytes: int, spaces_separate: bool) -> Source:
     from clevercsv import Detector
 
+    text, encoding = decode(path, data)
+    if _MARKUP.match(text):
+        raise refusal(path, "This is a web page or XML. Open it in a spreadsheet and save as .csv.")
+    if max(map(text.count, "\r\n")) > (most := _LINES_PER_MEGABYTE * most_megabytes):
+        raise refusal(path, f"This file is over the limit of {most:,} lines. Split it.")
     # Kept as bytes, since a StringIO would take four for each letter.
-    data = decode(path, data).encode()
+    data = text.encode()
+    del text
 
     def lines() -> Iterator[str]:
         return io.TextIOWrapper(io.BytesIO(data), "utf-8")
 
+    if max(map(len, lines()), default=0) > _LONGEST_LINE:
+        message = f"A line is over the limit of {_LONGEST_LINE:,} characters."
+        raise refusal(path, f"{message} Save only the columns that you need, a row on each line.")
     sample = "".join(islice(filter(str.strip, lines()), _SAMPLE_ROWS))[:_SAMPLE_LETTERS]
     dialect = Detector().detect(sample, delimiters=_SEPARATORS)
-    delimiter = (dialect and dialect.delimiter) or ","  # a single column has none
+    # Where none is found there is one column. Text has no NUL, so that leaves each line whole.
+    separator = (dialect and dialect.delimiter) or (" " if spaces_separate else "\0")
 
     def records() -> Iterator[list[str]]:
-        reader = csv.reader(lines(), delimiter=delimiter, skipinitialspace=True, strict=True)
+        reader = csv.reader(lines(), delimiter=separator, skipinitialspace=True, strict=True)
         last_line = 0
         try:
             for record in reader:
@@ -97,27 +139,7 @@ def _delimited(path: Path, data: bytes) -> Records:
             )
             raise refusal(path, message, last_line + 1) from None
 
-    return records
-
-
-def _spreadsheet(path: Path, data: bytes) -> tuple[Records, str]:
-    from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
-
-    try:
-        book = CalamineWorkbook.from_filelike(io.BytesIO(data))
-        shown = [s.name for s in book.sheets_metadata if s.visible == SheetVisibleEnum.Visible]
-        sheet = next((s for s in map(book.get_sheet_by_name, shown) if s.height), None)
-    except CalamineError as error:
-        message = f"The workbook cannot be read ({error}). Save it again as .xlsx or .csv."
-        raise refusal(path, message) from None
-    if sheet is None:
-        return lambda: iter(()), ""
-    name = sheet.name if len(shown) > 1 else ""
-    return lambda: ([_as_text(cell) for cell in row] for row in sheet.iter_rows()), name
-
-
-def _as_text(cell: object) -> str:
-    return str(cell).removesuffix(".0") if isinstance(cell, float) else str(cell)
+    return Source(records, encoding=encoding, separator=separator)
 
 
 def _filled_rows(records: Records) -> Iterator[Row]:

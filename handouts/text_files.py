@@ -8,13 +8,28 @@ from pathlib import Path
 from .errors import refusal
 
 _MAX_MEGABYTES_TYPED = 1
-# What Notepad and spreadsheets write. A free guess takes a short Windows-1252 file for another.
-_ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-32", "cp1252")
+# Unicode and Windows' code pages. 1250, 1253 and 1257 are left out: with them, a fifth of short
+# lists in 1252 are misread, Muñoz as Muńoz.
+_ENCODINGS = (
+    *("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-32"),
+    *(
+        "cp1251",
+        "cp1252",
+        "cp1254",
+        "cp1255",
+        "cp1256",
+        "cp874",
+        "cp932",
+        "cp936",
+        "cp949",
+        "cp950",
+    ),
+)
 
 
 def read_text(path: Path) -> str:
     """A sheet or a file of settings, with plain line ends."""
-    text = decode(path, read_bytes(path, _MAX_MEGABYTES_TYPED))
+    text, _ = decode(path, read_bytes(path, _MAX_MEGABYTES_TYPED))
     return text.replace("\r\n", "\n").replace("\r", "\n")
 
 
@@ -30,11 +45,12 @@ def read_bytes(path: Path, most_megabytes: int) -> bytes:
     return data
 
 
-def decode(path: Path, data: bytes) -> str:
+def decode(path: Path, data: bytes) -> tuple[str, str]:
+    """The text, and the name of its encoding: a guess, unless it is ASCII or Unicode."""
     import chardet
 
     found = chardet.detect(data, max_bytes=len(data) + 1, include_encodings=_ENCODINGS)
     with suppress(UnicodeError):
-        if found["encoding"] and "\0" not in (text := data.decode(found["encoding"])):
-            return text
+        if (encoding := found["encoding"]) and "\0" not in (text := data.decode(encoding)):
+            return text, encoding
     raise refusal(path, "This is not a text file. Save it as UTF-8.")

@@ -16,12 +16,17 @@ from ..errors import Complaint
 from ..wording import listed
 from .classes import Classes, class_key, classes_of, sort_order
 from .columns import Column, printable
+from .predictions import (
+    holds_predictions,
+    is_named_a_score,
+    is_named_an_output,
+    refuse_unclear_numbers,
+)
 
 _LABEL_NAME = re.compile(
     r"(y|label|class|target|outcome|actual|true|truth|groundtruth|gold|observed|obs){1,2}(s|es)?"
     r"|y(test|val)"
 )
-_PREDICTION_NAME = re.compile(r"pred|assigned|guess|hat$|score|prob", re.I)
 _PROBABILITY_OF = re.compile(
     r"\W*(?:prob[a-z]*|pred[a-z]*|pr|p)[\W_]*(?:class[\W_]*)?(.+?)\)?", re.I
 )
@@ -70,16 +75,23 @@ def model_columns(columns: Sequence[Column], labels: Classes, positive: str) -> 
         found += decisions
     if len(found) == 1:
         _refuse_another_class(found[0], labels, positive)
-        _refuse_confidence(found[0], decisions, len(labels.keys))
+        _refuse_confidence(found[0], decisions, len(labels.joined(decisions).keys))
+        refuse_unclear_numbers(found[0], labels)
         return found
     if _are_rivals(found):
         return found
     # Of a pair such as "neg" and "pos", the last is usually wanted.
-    likeliest = max(found, key=lambda c: (_is_probability(c), _is_named_a_score(c), c.position))
+    likeliest = max(found, key=lambda c: (_is_probability(c), is_named_an_output(c), c.position))
     raise Complaint(
         f"The scores could be in {_names(found)}. "
         f'Pass --score COL for each model, as in --score "{likeliest.name}".'
     )
+
+
+def are_class_scores(columns: Sequence[Column], labels: Classes) -> bool:
+    """Whether they are a score for each class, and not as many models' predicted classes."""
+    predicted = any(holds_predictions(c, labels) and not is_named_a_score(c) for c in columns)
+    return len(columns) == len(labels.names) and (not predicted or _are_a_distribution(columns))
 
 
 def class_columns(columns: Sequence[Column], labels: Classes) -> dict[str, Column]:
@@ -97,16 +109,6 @@ def class_columns(columns: Sequence[Column], labels: Classes) -> dict[str, Colum
         raise Complaint(f"The classes' scores could be in {options}. Pass one set with --score.")
     family = families[0] if families else {}
     return dict(sorted(family.items(), key=lambda item: sort_order(class_key(item[0]))))
-
-
-def holds_predictions(column: Column, labels: Classes) -> bool:
-    """Whether most of its cells are among the labels' classes, and none is a fraction."""
-    own = classes_of(column)
-    if own is None or column.is_index or not column.is_whole:
-        return False
-    if len(labels.keys) <= 2:
-        return set(own.keys) <= set(labels.keys)
-    return bool(own.sizes[np.isin(own.keys, labels.keys)].sum() > 0.5 * own.sizes.sum())
 
 
 def _refuse_another_class(column: Column, labels: Classes, positive: str) -> None:
@@ -136,7 +138,7 @@ def _are_rivals(columns: list[Column]) -> bool:
     """Not the parts of one distribution, nor a "prob" among features that lie from 0 to 1."""
     return (
         all(map(_is_probability, columns))
-        and len(set(map(_is_named_a_score, columns))) == 1
+        and len(set(map(is_named_an_output, columns))) == 1
         and not any(map(_are_a_distribution, [*combinations(columns[:10], 2), columns]))
     )
 
@@ -145,13 +147,9 @@ def _is_probability(column: Column) -> bool:
     return not column.is_whole and are_probabilities(column.numbers)
 
 
-def _is_named_a_score(column: Column) -> bool:
-    return bool(_PREDICTION_NAME.search(column.heading or ""))
-
-
 def _could_be_labels(column: Column) -> bool:
     classes = classes_of(column)
-    if classes is None or column.is_index or _is_named_a_score(column):
+    if classes is None or column.is_index or is_named_an_output(column):
         return False
     repeats = len(classes.names) <= max(2, int(classes.sizes.sum()) - 1)
     return repeats and column.is_whole

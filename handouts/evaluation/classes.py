@@ -65,6 +65,15 @@ class Classes:
         positions = [keys.index(key) if key in keys else NO_CLASS for key in self.keys]
         return np.array([*positions, NO_CLASS])[self.of_rows]
 
+    def joined(self, predictions: Sequence[Column]) -> Classes:
+        """With the classes that these columns predict and no row has."""
+        predicted = [name for own in map(classes_of, predictions) if own for name in own.names]
+        names = {class_key(name): name for name in (*predicted, *self.names)}
+        if len(names) == len(self.names):
+            return self
+        keys = sorted(names, key=sort_order)
+        return Classes(tuple(names[key] for key in keys), self.among(keys))
+
 
 def classes_of(column: Column) -> Classes | None:
     """None if the column has too many different values, or none."""

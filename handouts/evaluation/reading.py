@@ -27,6 +27,7 @@ from .classes import (
     usual_pair,
 )
 from .columns import Column, read_columns
+from .predictions import holds_predictions
 
 
 def read_scores(
@@ -46,7 +47,7 @@ def read_scores(
 def read_cases(
     path: Path | str, label: str | None, scores: Sequence[str], positive: str | None
 ) -> ScoreFile | ClassFile:
-    table = read_table(path)
+    table = read_table(path, spaces_separate=True)
     try:
         return _Reader(table, label, [scores] if isinstance(scores, str) else scores).read(positive)
     except Complaint as complaint:
@@ -60,7 +61,7 @@ class _Reader:
         if len(self.columns) < 2:
             raise Complaint(
                 "There is only one column, and labels and scores need one each. "
-                "Separate them with commas, semicolons or tabs."
+                "Separate them with commas, semicolons, tabs or spaces."
             )
         self.asked = list(dict.fromkeys(choosing.named(self.columns, s, "--score") for s in scores))
         free = [column for column in self.columns if column not in self.asked]
@@ -78,7 +79,14 @@ class _Reader:
                 f'"{self.label.name}" does not hold from 1 to {MAX_CLASSES} classes. '
                 "Pass --label COL with the column of true classes."
             )
-        self.classes = classes
+        self.labels = classes
+        self.classes = classes.joined(self._predictions_in_use())
+
+    def _predictions_in_use(self) -> list[Column]:
+        """Unless they are asked for, predicted classes give way to fractions."""
+        if not self.asked and any(c.is_numeric and not c.is_whole for c in self.candidates):
+            return []
+        return [c for c in self.candidates if holds_predictions(c, self.labels)]
 
     def read(self, positive: str | None) -> ScoreFile | ClassFile:
         per_class = self._class_columns()
@@ -90,7 +98,7 @@ class _Reader:
             self._refuse_stray_labels(positive)
         name, position = positive_class(self.classes, positive)
         own = [column for each, column in per_class.items() if class_key(each) == class_key(name)]
-        columns = own or self.asked or choosing.model_columns(self.candidates, self.classes, name)
+        columns = own or self.asked or choosing.model_columns(self.candidates, self.labels, name)
         return self._binary(columns, name, position)
 
     def _class_columns(self) -> dict[str, Column]:
@@ -127,9 +135,9 @@ class _Reader:
         """Its predicted classes, unless they serve as scores as they are: 1 against 0 or -1."""
         keys = self.classes.keys
         are_scores = class_key(positive) == "1" and keys in (["0", "1"], ["-1", "1"])
-        if are_scores or len(keys) == 1 or not choosing.holds_predictions(column, self.classes):
+        if column.is_numeric and (are_scores or len(keys) == 1):
             return None
-        return classes_of(column)
+        return classes_of(column) if holds_predictions(column, self.labels) else None
 
     def _numbers(self, column: Column) -> Floats:
         if faults := column.faults_as_scores(self.table.path):
@@ -138,7 +146,7 @@ class _Reader:
 
     def _multiclass(self, per_class: dict[str, Column]) -> ClassFile:
         names = self.classes.names
-        if not per_class and len(self.asked) == len(names):
+        if not per_class and choosing.are_class_scores(self.asked, self.classes):
             per_class = dict(zip(names, self.asked, strict=True))
         if per_class:
             columns = [self._numbers(column) for column in per_class.values()]
@@ -146,8 +154,8 @@ class _Reader:
             labels = self.classes.among([class_key(name) for name in per_class])
             source = self._source(list(per_class.values()), kept)
             return ClassFile(source, tuple(per_class), labels[kept], _only(scores, kept))
-        decisions = [c for c in self.candidates if choosing.holds_predictions(c, self.classes)]
-        if len(decisions) == 1 and (predicted := classes_of(decisions[0])):
+        decisions = [c for c in self.candidates if holds_predictions(c, self.labels)]
+        if len(decisions) == 1 >= len(self.asked) and (predicted := classes_of(decisions[0])):
             return self._predicted(decisions[0], predicted)
         self._refuse_stray_labels()
         raise Complaint(
@@ -199,7 +207,7 @@ class _Reader:
         unused = [c for c in self.columns if c not in (self.label, *scores) and not c.is_index]
         return Provenance(
             self.table.path,
-            self.table.worksheet,
+            self.table.source.worksheet,
             self.label.name,
             tuple(column.name for column in scores),
             tuple(column.name for column in unused),

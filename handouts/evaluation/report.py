@@ -139,6 +139,10 @@ def _multiclass(results: ClassResults) -> Iterator[str]:
 def _class_notes(results: ClassResults) -> Iterator[str]:
     if results.loss.finding:
         yield f"The cross-entropy {results.loss.finding}"
+    counts = results.counts
+    if unseen := [name for name, own in counts.per_class.items() if own.fp and not own.tp + own.fn]:
+        advice = "" if results.has_scores else ' If the column holds scores, head it "score".'
+        yield f"Predicted, but never the true class: {listed(unseen)}.{advice}"
     if results.tied_rows:
         where = sentences.rows(results.tied_rows)
         yield f"Classes tie for the highest score in {where}; the first of them is the prediction."

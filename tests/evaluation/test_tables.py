@@ -1,7 +1,8 @@
+from zipfile import ZIP_DEFLATED, ZipFile
+
 import openpyxl
 import pytest
 
-from handouts import tables
 from handouts.errors import InputError
 from handouts.tables import read_table
 
@@ -79,7 +80,7 @@ def test_a_workbook_is_read_as_it_is_shown(tmp_path):
             book.active.cell(row, column, cell)
     book.save(tmp_path / "book.xlsx")
     table = read_table(tmp_path / "book.xlsx")
-    assert (table.header[-3:], table.worksheet) == (("id", "y", "p"), "Sheet")
+    assert (table.header[-3:], table.source.worksheet) == (("id", "y", "p"), "Sheet")
     found = [(number, cells[-3:]) for number, cells in table.rows()]
     assert found == [(5, ["007", "True", "0.25"]), (6, ["8", "False", "1"])]
 
@@ -91,7 +92,11 @@ def test_a_workbook_is_read_as_it_is_shown(tmp_path):
         ("\n,\n", "a.csv", "is empty"),
         ("y,p\n1,0.9\n0,0.1\n1,0.7\n0,0,2\n", "a.csv", "a.csv:5: Row 5 has 3 cells"),
         ('y,p\n1,0.9\n0,"0.2\n1,0.3\n', "a.csv", "a.csv:3: .* quotes come in pairs"),
-        ("y,p\n1,0.9\n", "a.xlsx", "workbook cannot be read"),
+        (b"PK\x03\x04 cut short", "a.xlsx", "workbook cannot be read"),
+        ("<html><table><tr><td>y</td></tr></table>", "a.xls", "web page"),
+        (b"\xff\xfey\0p", "a.csv", "not a text file"),
+        pytest.param("1," * 20_000, "a.csv", "limit of 16,384 columns", id="wide"),
+        pytest.param("1," * 60_000, "a.csv", "limit of 100,000 characters", id="long"),
         (bytes(range(256)) * 4, "a.csv", "not a text file"),
         ("y,p\n" + "1,0.9\n" * 99 + "0\0,0.2\n", "a.csv", "not a text file"),
     ],
@@ -101,9 +106,28 @@ def test_bad_files_are_explained(read, content, name, message):
         read(content, name=name)
 
 
-def test_missing_and_oversized_files_are_refused(read, tmp_path, monkeypatch):
+@pytest.mark.parametrize("name", ["a.xls", "a.xlsx", "a"])
+def test_text_is_known_by_its_content(read, name):
+    assert read("y\tp\n1\t0.9\n", "utf-16", name) == (("y", "p"), [(2, ["1", "0.9"])])
+
+
+def test_missing_and_oversized_files_are_refused(tmp_path):
+    path = tmp_path / "a.csv"
     with pytest.raises(InputError, match="Check the path"):
-        read_table(tmp_path / "absent.csv")
-    monkeypatch.setattr(tables, "MAX_MEGABYTES", 0)
-    with pytest.raises(InputError, match="limit of 0 MB"):
-        read("y,p\n")
+        read_table(path)
+    for text, limit in [("y,p\n" * 300_000, "1 MB"), ("y\r" * 50_001, "50,000 lines")]:
+        path.write_text(text)
+        with pytest.raises(InputError, match=f"limit of {limit}"):
+            read_table(path, most_megabytes=1)
+
+
+def test_a_small_workbook_that_holds_too_much_is_refused(tmp_path):
+    path, book = tmp_path / "a.xlsx", openpyxl.Workbook()
+    book.active["A1"] = book.active["Z10000"] = "stray"
+    book.save(path)
+    with pytest.raises(InputError, match="10,000 rows and 26 columns"):
+        read_table(path, most_megabytes=1)
+    with ZipFile(path, "a", ZIP_DEFLATED) as archive:
+        archive.writestr("xl/worksheets/sheet2.xml", " " * 3_000_000)
+    with pytest.raises(InputError, match=r"Unpacked, .* limit of 3 MB"):
+        read_table(path, most_megabytes=1)

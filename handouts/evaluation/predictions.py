@@ -1,0 +1,66 @@
+"""Tells a column of predicted classes from one of scores that happen to be whole numbers."""
+
+from __future__ import annotations
+
+import re
+from typing import Literal
+
+import numpy as np
+
+from ..errors import Complaint
+from ..table_headers import MISSING
+from ..wording import listed
+from .classes import Classes, classes_of, usual_pair
+from .columns import Column
+
+_SCORE_NAME = re.compile(r"score|prob|logit|rating|rank|vote|confidence|margin", re.I)
+_PREDICTION_NAME = re.compile(r"pred|assigned|guess|hat$", re.I)
+_CLASS_NAME = re.compile(r"class(?!ifier)|label|category", re.I)
+_FEW_CLASSES = 10
+
+
+def holds_predictions(column: Column, labels: Classes) -> bool:
+    return _meaning(column, labels) == "classes"
+
+
+def is_named_a_score(column: Column) -> bool:
+    return bool(_SCORE_NAME.search(column.heading or ""))
+
+
+def is_named_an_output(column: Column) -> bool:
+    return is_named_a_score(column) or bool(_PREDICTION_NAME.search(column.heading or ""))
+
+
+def refuse_unclear_numbers(column: Column, labels: Classes) -> None:
+    if _meaning(column, labels) == "either" and (own := classes_of(column)):
+        raise Complaint(
+            f'"{column.name}" holds {listed(own.names)}, which could be scores or predicted '
+            f'classes. For scores, pass --score "{column.name}". For classes, head the column '
+            '"predicted_class".'
+        )
+
+
+def _meaning(column: Column, labels: Classes) -> Literal["classes", "either", "other"]:
+    """Cells that are all labels settle it. Beside a number that is no label, the heading must."""
+    own, heading = classes_of(column), column.heading or ""
+    is_predicted = bool(_PREDICTION_NAME.search(heading))
+    if own is None or not column.is_whole or (column.is_index and not is_predicted):
+        return "other"
+    keys, true = set(own.keys), set(labels.keys)
+    if keys <= true or (len(keys | true) == 2 and usual_pair([*keys, *true])):
+        return "classes"
+    share = own.sizes[np.isin(own.keys, labels.keys)].sum() / own.sizes.sum()
+    if share == 0:
+        return "other"
+    if not column.is_numeric:
+        return "classes"
+    if is_named_a_score(column) or _are_coded_alike(keys - MISSING, true):
+        return "other"
+    if _CLASS_NAME.search(heading) or (share >= 0.5 and (is_predicted or len(true) > 2)):
+        return "classes"
+    return "either" if share >= 0.5 or len(keys) <= _FEW_CLASSES else "other"
+
+
+def _are_coded_alike(*columns: set[str]) -> bool:
+    """0 and 1 in one, -1 and 1 in the other: two ways to write the same two classes."""
+    return all(keys <= {"0", "1"} or keys <= {"-1", "1"} for keys in columns)
