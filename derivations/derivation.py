@@ -8,12 +8,13 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, NoReturn
 
+from .formula.doubts import warn_of_doubts
 from .formula.errors import FormulaError, Place
 from .formula.given import Given
 from .formula.parser import parse
 from .formula.source import to_text
 from .formula.tokens import leading_relation
-from .formula.tree import Node, Relation
+from .formula.tree import Node, Relation, Tuple
 from .proof.relations import composed
 from .proof.verdict import Status, Verdict, weakest
 
@@ -156,6 +157,8 @@ def derive(text: str, given: Any = None, *, audit: bool = False) -> Derivation:
     'proved'
     """
     derivation = Derivation(text, given)
+    lines = (derivation.start, *(step.formula for step in derivation.steps))
+    warn_of_doubts(Tuple(lines), derivation.given)
     if audit:
         steps = [replace(step, audit=True) for step in derivation.steps]
         derivation = Derivation.of(derivation.start, steps, derivation.given)

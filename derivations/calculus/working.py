@@ -8,6 +8,7 @@ from itertools import pairwise
 from typing import Any
 
 from ..derivation import Derivation, Step
+from ..formula.doubts import read_and_warn
 from ..formula.errors import FormulaError
 from ..formula.given import Given
 from ..formula.meaning import meaning
@@ -42,7 +43,7 @@ def differentiate(formula: Any, variable: Any, given: Any = None) -> Derivation:
     given = Given.read(given)
     if isinstance(formula, Derivation):
         formula, given = formula.steps[-1].formula, formula.given + given
-    function, by = as_tree(formula), as_tree(variable)
+    function, by = read_and_warn(formula, given), as_tree(variable)
     if isinstance(function, Relation):
         raise FormulaError("Give one formula to differentiate, not a relation.", function.place)
     if not name_of(by):

@@ -4,9 +4,11 @@ from __future__ import annotations
 
 import warnings
 from collections.abc import Iterator
+from typing import Any
 
 from .given import Given
 from .meaning import VECTOR_KINDS
+from .reading import as_tree
 from .source import to_text
 from .tree import Binary, Call, Index, Name, Node, Number, Range, Tuple
 
@@ -15,6 +17,14 @@ _WHOLE_NUMBERS = (Name("counts"), Name("integers"))
 
 class FormulaWarning(UserWarning):
     """A formula may not mean what was intended."""
+
+
+def read_and_warn(formula: Any, given: Given) -> Node:
+    """A public function's argument. A tree was read before, and is not warned of again."""
+    tree = as_tree(formula)
+    if tree is not formula:
+        warn_of_doubts(tree, given, stacklevel=3)
+    return tree
 
 
 def warn_of_doubts(formula: Node, given: Given, stacklevel: int = 2) -> None:

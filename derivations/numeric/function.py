@@ -6,9 +6,9 @@ from typing import Any
 
 import numpy as np
 
+from ..formula.doubts import read_and_warn
 from ..formula.errors import did_you_mean
 from ..formula.given import Given
-from ..formula.reading import as_tree
 from ..formula.source import to_text
 from ..formula.tokens import spelt_out
 from ..formula.tree import Node
@@ -28,7 +28,7 @@ def to_numpy(formula: Any, given: Any = None) -> NumpyFunction:
     """
     given = Given.read(given)
     if not hasattr(formula, "steps"):
-        tree = as_tree(formula)
+        tree = read_and_warn(formula, given)
         return NumpyFunction(tree, given + implied_vectors(tree, given))
     last = formula.steps[-1].formula if formula.steps else formula.start
     given = formula.given + given

@@ -9,9 +9,9 @@ from typing import Any, get_args
 
 from ..formula import terms
 from ..formula.domain import Domain
+from ..formula.doubts import read_and_warn
 from ..formula.errors import FormulaError
 from ..formula.given import Given
-from ..formula.reading import as_tree
 from ..formula.terms import SIGNS_OF, Term, TooLarge
 from ..formula.tree import Node, Relation
 from .budget import allowance
@@ -42,7 +42,8 @@ def check(claim: Any, given: Any = None, *, audit: bool = False) -> Verdict:
     >>> check("sqrt(x^2) = x")
     refuted at x = -1: the left side is 1 and the right side is -1
     """
-    tree, lines = as_tree(claim), Given.read(given)
+    lines = Given.read(given)
+    tree = read_and_warn(claim, lines)
     if not isinstance(tree, Relation):
         raise FormulaError(
             "A claim needs a relation: `=`, `<`, `<=`, `>`, `>=` or `~=`.", tree.place

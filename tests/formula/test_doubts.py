@@ -1,6 +1,7 @@
 import pytest
 
-from derivations.formula.doubts import FormulaWarning, doubts, warn_of_doubts
+from derivations import check, derive, differentiate, to_numpy
+from derivations.formula.doubts import FormulaWarning, doubts
 from derivations.formula.given import Given
 from derivations.formula.parser import parse
 
@@ -45,10 +46,22 @@ def test_a_name_that_the_author_introduces_raises_no_doubt():
     assert found("e^x + Max(z[i], i)", "e := exp(1)", "Max(a, b) := a") == []
 
 
-def test_python_is_warned_once_at_the_line_that_called():
-    def check():
-        warn_of_doubts(parse("m - Max(z[i], i)"), Given.read([*GIVEN, "m := Max(z[i], i)"]))
-
+@pytest.mark.parametrize(
+    "call",
+    [
+        lambda: check("Max(z[i], i) >= z[i]", GIVEN),
+        lambda: check("m - Max(z[i], i) = 0", [*GIVEN, "m := Max(z[i], i)"]),
+        lambda: derive("Max(z[i], i) + 0\n= Max(z[i], i)\n>= z[i]", GIVEN),
+        lambda: differentiate("x^2*m", "x", [*GIVEN, "m := Max(z[i], i)"]),
+        lambda: to_numpy("Max(z[i], i)", GIVEN),
+    ],
+)
+def test_python_is_warned_once_at_the_line_that_called(call):
     with pytest.warns(FormulaWarning, match="does not run over") as caught:
-        check()
+        call()
     assert [each.filename for each in caught] == [__file__]
+
+
+@pytest.mark.filterwarnings("ignore::derivations.formula.doubts.FormulaWarning")
+def test_the_formula_keeps_its_meaning():
+    assert list(to_numpy("Max(z[i], i)", GIVEN)(z=[5, 0, 0])) == [5, 2, 3]

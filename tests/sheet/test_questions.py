@@ -125,6 +125,7 @@ def test_the_rounding_that_is_asked_for_is_the_keys(told, asked, start, warning)
     assert [warning in message for _, message in found] == ([True] if warning else [])
 
 
+@pytest.mark.filterwarnings("error")  # a sheet's author is not told by Python as well
 def test_a_doubtful_formula_is_warned_of_at_its_line():
     given = block("given", "i in 1..K", "z in reals(K)", "m := Max(z[i], i)")
     text = f"## A\n{given}{{formula}}`e^x`\n" + solution("Min(z[i], i)", "<= z[i]")
