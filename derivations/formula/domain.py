@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from itertools import product
@@ -12,6 +13,7 @@ from .given import Given
 from .meaning import VECTOR_KINDS, Reading, Scope
 from .terms import (
     ONE,
+    ZERO,
     Term,
     add,
     delta,
@@ -41,6 +43,7 @@ from .vectors import Value, Vector
 
 # Stands for any entry in the conditions that all entries of a vector meet.
 ANY_ENTRY = variable("'entry")
+IS_POSITIVE = test(ANY_ENTRY, "+")
 
 
 @dataclass(frozen=True)
@@ -73,11 +76,19 @@ class Domain:
         free = (term.free for term in (*found, *self.choices.get(name, ())))
         return frozenset().union(*free) - {ANY_ENTRY.name}
 
+    @property
+    def restricted(self) -> list[str]:
+        """The names that may have no value left: `y[i] < m for all i` says something of `m`."""
+        vectors = self.vectors.items()
+        narrowed = (n for n, v in vectors if v.choices or set(v.tests) - {IS_POSITIVE})
+        return [*self.choices, *narrowed]
+
     def about(self, names: frozenset[str]) -> tuple[frozenset[str], list[Condition]]:
         """These names with all those tied to them, and the conditions that tie them."""
         while True:
             conditions = [c for c in self.conditions if not c.test.free.isdisjoint(names)]
             tied = names.union(*(c.test.free for c in conditions), *map(self.needs, names))
+            tied |= {name for name in self.restricted if self.needs(name) & names}
             if tied == names:
                 return names, conditions
             names = tied
@@ -104,8 +115,8 @@ class _Builder:
             case Membership(members, domain):
                 for member in members:
                     self.declare(member, domain, line)
-            case ForAll(statement, indices):
-                self.restrict_entries(statement, indices)
+            case ForAll():
+                self.restrict_entries(line)
             case Definition():
                 _ = self.given.definitions  # refuses a name that is defined twice
             case _:
@@ -136,7 +147,7 @@ class _Builder:
                 if value.head == "variable" and value.name not in self.domain.choices:
                     self.domain.choices[value.name] = choices
                 else:
-                    self.require(line, test(mul(*(subtract(value, c) for c in choices)), "0"))
+                    self.require(line, _is_among(value, choices))
             case _:
                 word = getattr(domain, "function", getattr(domain, "name", ""))
                 raise FormulaError(
@@ -171,43 +182,57 @@ class _Builder:
             return
         if kind == "onehot" and len(sizes) > 1:
             raise FormulaError("A one-hot vector has one subscript: `onehot(K)`.", line.place)
-        tests = (test(ANY_ENTRY, "+"),) if kind in ("positives", "simplex") else ()
+        tests = (IS_POSITIVE,) if kind in ("positives", "simplex") else ()
         if len(set(self.given.memberships[member.name])) > 1:
             raise FormulaError(f"`{member.name}` is declared twice.", member.place)
         self.domain.vectors[member.name] = VectorDomain(kind, sizes, tests)
 
-    def restrict_entries(self, statement: Node, indices: tuple[Node, ...]) -> None:
+    def restrict_entries(self, line: ForAll) -> None:
         """`0 < p[i], q[i] < 1 for all i` or `y[i] in {0, 1} for all i`."""
+        statement, indices = line.statement, line.indices
         entries = [n for n in statement.walk() if isinstance(n, Index) and n.indices == indices]
         names = dict.fromkeys(n.base.name for n in entries if isinstance(n.base, Name))
-        scope = self.scope
-        for index in indices:
-            scope = scope.binding(getattr(index, "name", ""), fresh("i"))
-        bound = {value.name for value in scope.local.values()}
+        letters = {index.name for index in indices if isinstance(index, Name)}
         refusal = FormulaError(
-            "`for all` bounds each entry of a declared vector by itself, over its whole length: "
-            "`0 < p[i] < 1 for all i` or `y[i] in {0, 1} for all i`.",
+            "`for all` bounds each entry of a declared vector by itself, over its whole length, "
+            "and alike for each: `0 < p[i] < 1 for all i` or `y[i] in {0, 1} for all i`.",
             statement.place,
         )
-        if not names or not all(self.covers(name, indices) for name in names):
+        if len(letters) < len(indices) or not names:
             raise refusal
-        if isinstance(statement, Relation):
-            for each in _tests(scope, statement):
-                owners = [name for name in names if name in each.free]
-                general = substitute(each, dict.fromkeys(owners, ANY_ENTRY))
-                subscripts = {e.parts for e in each.walk() if e.head == "entry"}
-                if len(owners) != 1 or len(subscripts) > 1 or general.free & bound:
-                    raise refusal
-                old = self.domain.vectors[owners[0]]
-                self.domain.vectors[owners[0]] = replace(old, tests=(*old.tests, general))
-            return
+        if not all(self.covers(name, indices) for name in names):
+            raise refusal
+        scope = self.scope
+        for letter in sorted(letters):
+            scope = scope.binding(letter, fresh("i"))
+        bound = {value.name for value in scope.local.values()}
         match statement:
+            case Relation():
+                typical = {scope.number(each) for each in entries}
+                for each in _tests(scope, statement):
+                    if each.free.isdisjoint(bound):  # the `m <= z[j]` of `z[i] <= m <= z[j]`
+                        self.require(line, each)
+                        continue
+                    used = {part for part in each.walk() if part.head == "entry"}
+                    general = substitute(each, {part.name: ANY_ENTRY for part in used})
+                    if len(used) != 1 or not used <= typical or general.free & bound:
+                        raise refusal
+                    self.restrict(used.pop().name, general)
             case Membership(members, Set(items)) if list(members) == entries:
-                choices = tuple(map(self.scope.number, items))
+                choices = tuple(map(scope.number, items))
+                if any(choice.free & bound for choice in choices):
+                    raise refusal
                 for name in names:
-                    self.domain.vectors[name] = replace(self.domain.vectors[name], choices=choices)
+                    if (vector := self.domain.vectors[name]).choices:
+                        self.restrict(name, _is_among(ANY_ENTRY, choices))
+                    else:
+                        self.domain.vectors[name] = replace(vector, choices=choices)
             case _:
                 raise refusal
+
+    def restrict(self, name: str, condition: Term) -> None:
+        vector = self.domain.vectors[name]
+        self.domain.vectors[name] = replace(vector, tests=(*vector.tests, condition))
 
     def covers(self, name: str, indices: tuple[Node, ...]) -> bool:
         vector = self.scope.named(name)
@@ -219,19 +244,32 @@ class _Builder:
         )
 
 
+def _is_among(value: Term, choices: tuple[Term, ...]) -> Term:
+    return test(mul(*(subtract(value, choice) for choice in choices)), "0")
+
+
 def _membership_tests(vector: Value, kind: str, sizes: tuple[Term, ...]) -> list[Term]:
-    """What declaring a written-out vector says of it: `(0.5, 0.6)` is not `in simplex(2)`."""
-    if not isinstance(vector, Vector) or not vector.written_out or len(vector.spans) > 1:
-        return []
-    first, last = (int(end.value) for end in vector.spans[0] or ())
-    entries = [vector.entry(number(subscript)) for subscript in range(first, last + 1)]
-    tests = [delta(mul(*sizes), number(len(entries)))]
+    """What declaring a defined vector says of it: `(0.5, 0.6)` is not `in simplex(2)`."""
+    if not isinstance(vector, Vector) or len(vector.spans) != len(sizes):
+        return [test(ZERO, "+")]
+    spans = [span or (ONE, size) for span, size in zip(vector.spans, sizes, strict=True)]
+    lengths = (add(subtract(last, first), ONE) for first, last in spans)
+    tests = [delta(length, size) for length, size in zip(lengths, sizes, strict=True)]
+    whole = replace(vector, spans=tuple(spans))
+
+    def everywhere(condition: Callable[[Term], Term]) -> list[Term]:
+        if whole.written_out:
+            ranges = (range(int(first.value), int(last.value) + 1) for first, last in spans)
+            return [condition(whole.entry(*map(number, place))) for place in product(*ranges)]
+        misses = whole.total(lambda *place: subtract(ONE, condition(whole.entry(*place))))
+        return [test(misses, "0")]
+
     if kind in ("positives", "simplex"):
-        tests += [test(entry, "+") for entry in entries]
+        tests += everywhere(lambda entry: test(entry, "+"))
     if kind == "onehot":
-        tests += [delta(mul(entry, entry), entry) for entry in entries]
+        tests += everywhere(lambda entry: delta(mul(entry, entry), entry))
     if kind in ("simplex", "onehot"):
-        tests.append(delta(add(*entries), ONE))
+        tests.append(delta(whole.total(whole.entry), ONE))
     return tests
 
 
