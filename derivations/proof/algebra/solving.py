@@ -12,17 +12,20 @@ from ..obstacles import Obstacle
 from ..signs import NONZERO, POSITIVE
 from . import powers
 from .factoring import cleared, factored
-from .poly import ZERO, Poly, inside_of
+from .poly import ZERO, Poly, inside_of, power_of
 
 if TYPE_CHECKING:
     from ..case import Case
 
 
-def solution(case: Case, poly: Poly, unknown: Term) -> Poly | None:
-    """The value that the unknown, a variable or an entry, must have wherever `poly` is 0."""
+def solution(case: Case, poly: Poly, unknown: Term, *, surely: bool = True) -> Poly | None:
+    """The value that the unknown, a variable or an entry, must have wherever `poly` is 0.
+
+    Unless `surely`, it is one root, and there may be others.
+    """
     holders = [base for base in poly.atoms if _mentions(base, unknown)]
     if len(holders) > 1 and all(base.head == "log" for base in holders):
-        return _solution_of_logs(case, poly, unknown, holders)
+        return _solution_of_logs(case, poly, unknown, holders, surely)
     if len(holders) != 1:
         return None
     [holder] = holders
@@ -47,14 +50,25 @@ def solution(case: Case, poly: Poly, unknown: Term) -> Poly | None:
         value = powers.exp(case, value)
     elif holder.head != "guard":
         return None
-    return solution(case, cleared(inside_of(holder) - value)[0], unknown)
+    return _solution_once_cleared(case, inside_of(holder) - value, unknown, surely)
 
 
-def _solution_of_logs(case: Case, poly: Poly, unknown: Term, logs: list[Term]) -> Poly | None:
+def _solution_of_logs(
+    case: Case, poly: Poly, unknown: Term, logs: list[Term], surely: bool
+) -> Poly | None:
     lines = [poly.linear_in(base) for base in logs]
     if not all(line and line[0].number for line in lines):
         return None
-    return solution(case, cleared(powers.exp(case, poly) - 1)[0], unknown)
+    return _solution_once_cleared(case, powers.exp(case, poly) - 1, unknown, surely)
+
+
+def _solution_once_cleared(case: Case, poly: Poly, unknown: Term, surely: bool) -> Poly | None:
+    """Dividing by a common factor keeps all the roots only if that factor is never 0."""
+    numerator, taken = cleared(poly)
+    common = (power_of(base) for base, exponent in taken.items() if exponent > 0)
+    if surely and not all(case.has(factor, NONZERO) for factor in common):
+        return None
+    return solution(case, numerator, unknown, surely=surely)
 
 
 def _mentions(base: Term, unknown: Term) -> bool:
@@ -67,7 +81,7 @@ def likely_roots(case: Case, poly: Poly, unknown: Term) -> list[Poly]:
     roots = []
     for factor in factored(poly).factors:
         with suppress(Obstacle):
-            root = solution(case, factor, unknown)
+            root = solution(case, factor, unknown, surely=False)
             roots += _quadratic_roots(case, factor, unknown) if root is None else [root]
     return [root for root in roots if unknown.name not in root.free]
 
