@@ -1,16 +1,22 @@
 """Partial derivatives of terms.
 
-At a kink the derivative exists only if the slopes from both sides agree, so a derivative is
-taken three times over: from the right, from the left, and away from kinks.
+Just beside a point, every case is settled and a term is smooth. The rules give the value that it
+tends to from there, and its slope. A derivative exists if the term tends to its own value from
+both sides, with one slope. So a jump in one part may be closed by another, as in `x^2*[x > 0]`.
+
+Where a rule does not apply, what it gives is undefined or unknown, and never a wrong number.
 """
 
 from __future__ import annotations
 
+from collections.abc import Callable
+from functools import cache
+
 from .terms import (
-    INFINITY,
     KINK,
     MINUS_ONE,
     ONE,
+    PATCH,
     UNKNOWN,
     ZERO,
     Term,
@@ -19,187 +25,221 @@ from .terms import (
     choice,
     delta,
     divide,
+    entry,
     fresh,
+    guard,
+    infinite_sign,
     log,
     mul,
     negative,
     number,
+    patched,
     power,
     substitute,
     subtract,
     test,
 )
 
-_OPPOSITE = {"+": "-", "0": "0", "-": "+"}
+MAX_NUDGED_SIZE = 300  # each order of a derivative holds the last one twice
 
 
 def derivative(function: Term, by: Term) -> Term:
     """The derivative by a variable or an entry; defined only where the function is."""
-    smooth = _Slopes(by, side=0)
-    away_from_kinks = smooth.of(function)
-    if not smooth.met_kink:
-        return Term("slope", (function, away_from_kinks))
-    right, left = (_Slopes(by, side).of(function) for side in (1, -1))
-    return Term("slope", (function, away_from_kinks, right, left))
+    smooth = _Beside(by, side=0)
+    slopes = [smooth.slope(function)]
+    if smooth.met_kink:
+        slopes += [_Beside(by, side).unless_it_jumps(function) for side in (1, -1)]
+    return Term("slope", (function, _nudged(function, by), *slopes))
+
+
+def _nudged(function: Term, by: Term) -> Term:
+    if function.size > MAX_NUDGED_SIZE or _is_entire(function):
+        return ZERO
+    step = fresh("h")
+
+    def moved(*subscripts: Term) -> Term:
+        return add(entry(by.name, *subscripts), mul(step, *map(delta, subscripts, by.parts)))
+
+    value = moved if by.head == "entry" else add(by, step)
+    return Term("nudged", (substitute(function, {by.name: value}), step))
 
 
 def _times(*factors: Term) -> Term:
     return ZERO if ZERO in factors else mul(*factors)
 
 
-class _Slopes:
-    """The slope from the right (side 1), from the left (-1), or away from kinks (0)."""
+class _Beside:
+    """Terms just right of the point (side 1), just left of it (-1), or away from kinks (0)."""
 
     def __init__(self, by: Term, side: int) -> None:
         self.by = by
         self.side = side
-        self.met_kink = False
-        self.done: dict[Term, Term] = {}
+        self.met_kink = self.met_case = False
+        self.value: Callable[[Term], Term] = cache(self._value)
+        self.slope: Callable[[Term], Term] = cache(self._slope)
 
-    def of(self, term: Term) -> Term:
-        if term in (UNKNOWN, KINK):
+    def unless_it_jumps(self, function: Term) -> Term:
+        """The slope comes first: where it cannot be told, nor can the value."""
+        slope, value = self.slope(function), self.value(function)
+        return add(slope, choice(delta(value, function), ZERO, KINK)) if self.met_case else slope
+
+    def is_constant(self, *terms: Term) -> bool:
+        """What is unknown may depend on anything, but a whole derivative shows its function."""
+        return all(
+            self.by.name not in term.free and (term.head == "slope" or "unknown" not in term.heads)
+            for term in terms
+        )
+
+    def _value(self, term: Term) -> Term:
+        if self.is_constant(term):
             return term
-        if self.by.name not in term.free:
-            return ZERO
-        if term not in self.done:
-            self.done[term] = self.rule(term)
-        return self.done[term]
+        match term:
+            case Term("guard", (value, *_)) | Term("slope", (_, _, value, *_)):
+                return self.value(value)
+            case Term("test"):
+                return self.by_case(choice(term, ONE, ZERO), self.value)
+            case Term("choice"):
+                return self.by_case(term, self.value)
+            case Term("power", (base, exponent)) if not self.is_constant(exponent):
+                u, v = self.value(base), self.value(exponent)
+                # 0^v jumps where v is 0.
+                return guard(power(u, v), choice(delta(u, ZERO), _unless_zero(v), ONE))
+            case Term("integral" | "limit" | "sum" | "product") if not self.is_tame(term):
+                return UNKNOWN
+        parts = tuple(map(self.value, term.parts))
+        return term if parts == term.parts else term.over(parts)
 
-    def rule(self, term: Term) -> Term:
+    def _slope(self, term: Term) -> Term:
+        if self.is_constant(term):
+            return ZERO
+        value, slope = self.value, self.slope
         match term:
             case Term("variable"):
                 return ONE
-            case Term("entry", subscripts) if term.name == self.by.name:
+            case Term("entry", subscripts) if self.is_constant(*subscripts):
                 return mul(*map(delta, subscripts, self.by.parts))
             case Term("add", parts):
-                return add(*map(self.of, parts))
+                return add(*map(slope, parts))
             case Term("mul", parts):
+                values = [value(part) for part in parts]
                 return add(
-                    *(_times(*parts[:n], self.of(f), *parts[n + 1 :]) for n, f in enumerate(parts))
+                    *(_times(*values[:n], slope(f), *values[n + 1 :]) for n, f in enumerate(parts))
                 )
             case Term("power", (base, exponent)):
-                return self.of_power(term, base, exponent)
+                by_exponent = _times(value(term), log(value(base)), slope(exponent))
+                return add(self.by_base(base, exponent), by_exponent)
             case Term("exp", (inner,)):
-                return _times(term, self.of(inner))
+                return _times(value(term), slope(inner))
             case Term("log", (inner,)):
-                return _times(self.of(inner), power(inner, MINUS_ONE))
+                return _times(slope(inner), power(value(inner), MINUS_ONE))
             case Term("abs", (inner,)):
-                slope = self.of(inner)
-                at_zero = _times(number(self.side), absolute(slope))
-                return self.by_sign(inner, slope, at_zero, negative(slope))
+                at_zero = _times(number(self.side), absolute(slope(inner)))
+                return self.at_kink(inner, slope(inner), at_zero, negative(slope(inner)))
             case Term("max" | "min", (a, b)):
-                return self.of_extreme(term.head, a, b)
+                lead = subtract(a, b) if term.head == "max" else subtract(b, a)
+                steeper = "max" if (term.head == "max") == (self.side > 0) else "min"
+                return self.at_kink(lead, slope(a), Term(steeper, (slope(a), slope(b))), slope(b))
             case Term("test"):
-                return self.of_choice(choice(term, ONE, ZERO))
+                return self.by_case(choice(term, ONE, ZERO), slope)
             case Term("choice"):
-                return self.of_choice(term)
-            case Term("guard", (value, *_)) | Term("slope", (_, value, *_)):
-                return self.of(value)
-            case Term("sum" | "product", parts) if INFINITY in parts:
-                return UNKNOWN  # a series need not have the slope that its terms add up to
-            case Term("sum", (body, index, first, last)) if self.is_constant(first, last):
-                return Term("sum", (self.of(body), index, first, last))
-            case Term("product", (body, index, first, last)) if self.is_constant(first, last):
-                other = fresh(index.name)
-                rates = substitute(divide(self.of(body), body), {index.name: other})
-                return mul(term, Term("sum", (rates, other, first, last)))
-            case Term("integral", (body, bound, start, end)):
-                return self.of_integral(body, bound, start, end)
+                return self.by_case(term, slope)
+            case Term("guard", (inner, *_)) | Term("slope", (_, _, inner, *_)):
+                return slope(inner)
+            case Term("sum", (body, *span)) if self.is_tame(term):
+                return term.over((slope(body), *span))
+            case Term("product") if self.is_tame(term):
+                return self.of_product(term)
+            case Term("integral") if self.is_tame(term):
+                return self.of_integral(term)
         return UNKNOWN
 
-    def is_constant(self, *terms: Term) -> bool:
-        return all(self.by.name not in term.free for term in terms)
+    def is_tame(self, binder: Term) -> bool:
+        """Whether it is as smooth as its parts, which a series or a limit need not be."""
+        body, _, *ends = binder.parts
+        if binder.head == "integral":
+            return self.is_constant(body) or _is_entire(body, *ends)
+        is_finite = not any(map(infinite_sign, ends))
+        return binder.head != "limit" and is_finite and self.is_constant(*ends)
 
-    def of_power(self, term: Term, base: Term, exponent: Term) -> Term:
-        lowered = number(exponent.value - 1) if exponent.head == "number" else None
-        by_base = _times(exponent, power(base, lowered or subtract(exponent, ONE)), self.of(base))
-        if self.is_constant(exponent):
-            return by_base
-        return add(by_base, _times(term, log(base), self.of(exponent)))
+    def by_base(self, base: Term, exponent: Term) -> Term:
+        u, n = self.value(base), self.value(exponent)
+        if n.head == "number":
+            return _times(n, power(u, number(n.value - 1)), self.slope(base))
+        usual = _times(n, power(u, subtract(n, ONE)), self.slope(base))
+        # u^0 is 1 even where u is 0.
+        may_be_flat = usual != ZERO and self.is_constant(exponent)
+        return patched(usual, delta(n, ZERO), ZERO) if may_be_flat else usual
 
-    def by_sign(self, subject: Term, above: Term, at_zero: Term, below: Term) -> Term:
+    def at_kink(self, subject: Term, above: Term, at_zero: Term, below: Term) -> Term:
         self.met_kink = True
-        boundary = at_zero if self.side else UNKNOWN
-        return choice(test(subject, "+"), above, choice(test(subject, "-"), below, boundary))
+        return _by_sign(self.value(subject), above, at_zero if self.side else UNKNOWN, below)
 
-    def of_extreme(self, head: str, a: Term, b: Term) -> Term:
-        lead = subtract(a, b) if head == "max" else subtract(b, a)
-        steeper = "max" if (head == "max") == (self.side > 0) else "min"
-        return self.by_sign(lead, self.of(a), Term(steeper, (self.of(a), self.of(b))), self.of(b))
-
-    def of_choice(self, term: Term) -> Term:
-        condition, chosen, otherwise = term.parts
+    def by_case(self, term: Term, of: Callable[[Term], Term]) -> Term:
+        """The value or the slope of the case that holds beside the point."""
+        condition, *branches = term.parts
         [subject] = condition.parts
         if self.is_constant(subject):
-            return choice(condition, self.of(chosen), self.of(otherwise))
-        if _may_jump(subject, self.by):
-            return self.of_choice_on_jumping_subject(term)
+            return term.over((condition, *map(of, branches)))
+        if term.name == PATCH:
+            return of(branches[1])
+        self.met_kink = self.met_case = True
+        chosen, otherwise = map(of, branches)
+        if not self.side:
+            return self.by_sign_beside(condition, chosen, otherwise)
+        if chosen == otherwise:
+            return chosen
+        return choice(test(self.by_sign_beside(condition, ONE, ZERO), "+"), chosen, otherwise)
 
-        def branch(sign: str) -> Term:
-            return _decided(term, subject, sign)
-
-        def leaving_into(sign: str) -> Term:
-            if branch(sign) == branch("0"):
-                return self.of(branch(sign))
-            # A branch that jumps here itself may close the gap.
-            gap = UNKNOWN if _may_jump(branch(sign), self.by) else KINK
-            return choice(delta(branch(sign), branch("0")), self.of(branch(sign)), gap)
-
+    def by_sign_beside(self, condition: Term, chosen: Term, otherwise: Term) -> Term:
+        [subject] = condition.parts
+        above, on, below = (chosen if sign in condition.name else otherwise for sign in "+0-")
+        rate = self.slope(subject)
         # A subject that is flat at the boundary stays on it if it is linear; else none can tell.
-        rate = self.of(subject)
-        flat = self.of(branch("0")) if self.is_constant(rate) else UNKNOWN
-        heading = _times(number(self.side), rate)
-        at_boundary = self.by_sign(heading, leaving_into("+"), flat, leaving_into("-"))
-        return self.by_sign(subject, self.of(branch("+")), at_boundary, self.of(branch("-")))
+        flat = on if self.is_constant(rate) else UNKNOWN
+        if self.side:
+            boundary = _by_sign(_times(number(self.side), rate), above, flat, below)
+        elif flat == UNKNOWN or not (rate.free or rate == ZERO):
+            boundary = UNKNOWN
+        else:
+            boundary = choice(delta(rate, ZERO), flat, UNKNOWN)
+        return _by_sign(self.value(subject), above, boundary, below)
 
-    def of_choice_on_jumping_subject(self, term: Term) -> Term:
-        """Decide the choice inside the condition first, so that conditions are continuous."""
-        condition = term.parts[0]
-        for inner in condition.parts[0].walk():
-            if inner.head in ("test", "choice") and not self.is_constant(inner.parts[0]):
-                if not inner.free <= condition.free:
-                    return UNKNOWN
-                first, *values = inner.parts if inner.head == "choice" else (inner, ONE, ZERO)
-                decided = [_replace(condition, inner, value) for value in values]
-                return self.of(choice(first, *(choice(c, *term.parts[1:]) for c in decided)))
-        return UNKNOWN
+    def of_product(self, term: Term) -> Term:
+        body, index, first, last = term.parts
+        factor, slope = self.value(body), self.slope(body)
 
-    def of_integral(self, body: Term, bound: Term, start: Term, end: Term) -> Term:
-        """Leibniz's rule, where it surely applies: a continuous body and finite limits."""
-        moves = not self.is_constant(body)
-        if _may_jump(body, bound) or (moves and not _is_entire(body, start, end)):
-            return UNKNOWN
-        return add(
-            Term("integral", (self.of(body), bound, start, end)) if moves else ZERO,
-            _times(substitute(body, {bound.name: end}), self.of(end)),
-            _times(MINUS_ONE, substitute(body, {bound.name: start}), self.of(start)),
-        )
+        def over_range(head: str, part: Term) -> Term:
+            other = fresh(index.name)
+            return Term(head, (substitute(part, {index.name: other}), other, first, last))
 
+        # If one factor is 0, only its slope counts. If more are, the product is flat.
+        is_zero = delta(factor, ZERO)
+        zeros = over_range("sum", is_zero)
+        others = over_range("product", add(factor, is_zero))
+        at_zero = mul(delta(zeros, ONE), others, over_range("sum", mul(is_zero, slope)))
+        usual = mul(self.value(term), over_range("sum", divide(slope, factor)))
+        return patched(usual, test(zeros, "+"), at_zero)
 
-def _decided(term: Term, subject: Term, sign: str) -> Term:
-    """The term where the subject has this sign, without the choices that this settles."""
-    if term.head != "choice":
-        return term
-    condition, *branches = term.parts
-    chosen, otherwise = (_decided(branch, subject, sign) for branch in branches)
-    for side, seen_as in ((1, sign), (-1, _OPPOSITE[sign])):
-        if sorted(_addends(condition.parts[0], side)) == sorted(_addends(subject, 1)):
-            return chosen if seen_as in condition.name else otherwise
-    return choice(condition, chosen, otherwise)
+    def of_integral(self, term: Term) -> Term:
+        """Leibniz's rule. The body counts as it is just beside each end."""
+        body, bound, start, end = term.parts
+        _, _, *ends = self.value(term).parts
+
+        def gain_at(place: Term) -> Term:
+            if self.is_constant(place):
+                return ZERO
+            return _times(self.value(substitute(body, {bound.name: place})), self.slope(place))
+
+        inside = ZERO if self.is_constant(body) else term.over((self.slope(body), bound, *ends))
+        return add(inside, gain_at(end), negative(gain_at(start)))
 
 
-def _addends(term: Term, side: int) -> list[tuple[Term, int]]:
-    if term.head == "add":
-        return [each for part in term.parts for each in _addends(part, side)]
-    if term.head == "mul" and term.parts[0] == MINUS_ONE:
-        return _addends(mul(*term.parts[1:]), -side)
-    if term.head == "number":
-        return [(number(side * term.value), 1)] if term.value else []
-    return [(term, side)]
+def _by_sign(subject: Term, above: Term, at_zero: Term, below: Term) -> Term:
+    return choice(test(subject, "+"), above, choice(test(subject, "-"), below, at_zero))
 
 
-def _may_jump(term: Term, by: Term) -> bool:
-    return any(part.head == "test" and by.name in part.free for part in term.walk())
+def _unless_zero(subject: Term) -> Term:
+    return choice(delta(subject, ZERO), UNKNOWN, ONE)
 
 
 def _is_entire(*terms: Term) -> bool:
@@ -214,9 +254,3 @@ def _is_entire(*terms: Term) -> bool:
 
 def _is_count(term: Term) -> bool:
     return term.head == "number" and term.value >= 0 and term.value.denominator == 1
-
-
-def _replace(term: Term, old: Term, new: Term) -> Term:
-    if term == old:
-        return new
-    return term.over(tuple(_replace(part, old, new) for part in term.parts))

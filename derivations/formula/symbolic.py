@@ -103,8 +103,10 @@ class _Converter:
                 return self.product(factors)
             case Term("power", (base, exponent)):
                 return _power(self.of(base), self.of(exponent))
-            case Term("guard" | "within", (value, *_)) | Term("slope", (_, value, *_)):
+            case Term("guard" | "within", (value, *_)) | Term("slope", (_, _, value, *_)):
                 return self.of(value)
+            case Term("choice", (_, _, usual)) if term.name == terms.PATCH:
+                return self.of(usual)
             case Term("test", (subject,)) if term.name == "0":
                 return sympy.KroneckerDelta(*self.sides(subject))
             case Term("test"):

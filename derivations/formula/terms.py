@@ -15,10 +15,12 @@ max, min   two terms
 sum, product, integral   body, bound variable, lower limit, upper limit
 limit      body, bound variable, point; `name` is the side: "+", "-" or ""
 test       u; 1 if u has one of the signs in `name` ("+", "0", "-"), else 0
-choice     test, value if it holds, value otherwise; only the chosen value need be defined
+choice     test, value if it holds, value otherwise; only the chosen value need be defined.
+           If `name` is PATCH, the two values agree wherever the second is defined
 guard      value, then terms that must be defined as well
 within     subscript, first, last; the subscript, if it is whole and in that range
-slope      function, its derivative away from kinks, from the right, from the left
+slope      function, it nudged (or 0), its derivative away from kinks, from the right, from the left
+nudged     body, bound variable; a function after a step of that size, for when the rules fail
 gap        none; undefined, as a Piecewise is where no case holds
 kink       none; undefined, as a derivative is where its function jumps
 unknown    none; a value that cannot be told
@@ -34,7 +36,8 @@ from .errors import FormulaError
 
 MAX_SIZE = 50_000
 MAX_HEIGHT = 100
-BINDERS = ("sum", "product", "integral", "limit")
+BINDERS = ("sum", "product", "integral", "limit", "nudged")
+PATCH = "patch"
 # The signs of `left - right` for which each relation holds.
 SIGNS_OF = {"=": "0", "!=": "+-", "<": "-", "<=": "0-", ">": "+", ">=": "+0"}
 
@@ -187,6 +190,11 @@ def delta(left: Term, right: Term) -> Term:
 
 def choice(condition: Term, value: Term, otherwise: Term) -> Term:
     return Term("choice", (condition, value, otherwise))
+
+
+def patched(usual: Term, condition: Term, patch: Term) -> Term:
+    """A formula, and what it comes to in a case where it may be undefined as written."""
+    return Term("choice", (condition, patch, usual), PATCH)
 
 
 def guard(value: Term, *needed: Term) -> Term:

@@ -71,13 +71,15 @@ class Lowering:
                 return self.values[term.name]
             case Term("entry", subscripts):
                 return self.entry(term.name, subscripts)
-            case Term("guard" | "within", (value, *_)) | Term("slope", (_, value)):
+            case Term("guard" | "within", (value, *_)) | Term("slope", (_, _, value)):
                 return self.of(value)
-            case Term("slope", (_, away_from_kinks, right, left)):
+            case Term("slope", (_, _, away_from_kinks, right, left)):
                 at_kink = terms.choice(terms.delta(right, left), right, terms.KINK)
                 return Either(self.of(away_from_kinks), self.of(at_kink))
             case Term("test", (subject,)):
                 return _test(self.of(subject), term.name)
+            case Term("choice", (test, patch, usual)) if term.name == terms.PATCH:
+                return Either(self.of(usual), self.of(terms.choice(test, patch, terms.GAP)))
             case Term("choice", (test, value, otherwise)):
                 if self.of(test).is_Number:
                     return self.of(value if self.of(test) else otherwise)

@@ -100,8 +100,8 @@ class Evaluator:
                 if not first <= subscript <= last:
                     raise Undefined(obstacles.BAD_SUBSCRIPT)
                 return subscript
-            case Term("slope", (function, *slopes)):
-                return self.slope(function, slopes[1:] or slopes)
+            case Term("slope", (function, _, *slopes)):
+                return self.slope(function, *slopes)
             case Term("sum" | "product"):
                 return self.repeated(term)
             case Term("integral" | "limit" | "unknown"):
@@ -138,10 +138,14 @@ class Evaluator:
             return int(_has(exponent, NIL))
         return numbers.exp(numbers.multiply(exponent, numbers.log(base)))
 
-    def slope(self, function: Term, sides: list[Term]) -> Real:
+    def slope(self, function: Term, away_from_kinks: Term, *sides: Term) -> Real:
         self(function)
+        with suppress(Obstacle):
+            return self(away_from_kinks)
+        if not sides:
+            raise Stuck
         try:
-            right, left = self(sides[0]), self(sides[-1])
+            right, left = map(self, sides)
         except Undefined as undefined:
             if undefined.reason == obstacles.NO_DERIVATIVE:
                 raise

@@ -43,7 +43,7 @@ def _computed(term, point, known):
         test = of(parts[0])
         return test if mp.isnan(test) else of(parts[1] if test else parts[2])
     if head in ("guard", "within", "slope"):
-        return of(parts[head == "slope"])
+        return of(parts[2 if head == "slope" else 0])
     values = list(map(of, parts))
     if head == "mul" and 0 in values:  # 0 log 0 = 0
         values = [0 if p.head == "log" else value for p, value in zip(parts, values, strict=True)]

@@ -88,9 +88,9 @@ class Normaliser:
                 return guarded
             case Term("within", parts):
                 return self.subscript(*map(self, parts))
-            case Term("slope", (function, *slopes)):
-                return self.slope(function, slopes[1:] or slopes)
-            case Term("sum", (*_, terms.INFINITY)):
+            case Term("slope", (function, nudged, *slopes)):
+                return self.slope(function, nudged, slopes[1:] or slopes)
+            case Term("sum", (_, _, *ends)) if any(map(terms.infinite_sign, ends)):
                 return series(case, term)
             case Term("sum" | "product"):
                 return repeated(case, term, self.checks)
@@ -195,17 +195,27 @@ class Normaliser:
         self.require(subscript - last, NONPOSITIVE, obstacles.BAD_SUBSCRIPT)
         return subscript
 
-    def slope(self, function: Term, sides: list[Term]) -> Poly:
+    def slope(self, function: Term, nudged: Term, sides: list[Term]) -> Poly:
         self(function)
         try:
             right, left = self(sides[0]), self(sides[-1])
-        except Undefined as undefined:
-            if undefined.reason == obstacles.NO_DERIVATIVE:
+        except (Undefined, Stuck) as obstacle:
+            if isinstance(obstacle, Undefined) and obstacle.reason == obstacles.NO_DERIVATIVE:
                 raise
-            raise Stuck from None  # the rules fail here, yet the derivative may exist
+            # The rules fail here, yet the derivative may exist.
+            if nudged.head == "nudged" and not nudged.free:
+                return self.slope_by_definition(function, *nudged.parts)
+            raise obstacle if isinstance(obstacle, Stuck) else Stuck from None
         if not is_zero(right - left):
             self.require(right - left, NIL, obstacles.NO_DERIVATIVE)
         return right
+
+    def slope_by_definition(self, function: Term, moved: Term, step: Term) -> Poly:
+        quotient = terms.divide(terms.subtract(moved, function), step)
+        try:
+            return self(Term("limit", (quotient, step, terms.ZERO)))
+        except Undefined:
+            raise Undefined(obstacles.NO_DERIVATIVE) from None
 
 
 def _alternating(exponent: Poly) -> Poly:

@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from ...formula import terms
-from ...formula.terms import INFINITY, Term
+from ...formula.terms import INFINITY, Term, infinite_sign
 from ..algebra.poly import Poly
 from ..obstacles import Split, Stuck, Undefined
 from ..signs import POSITIVE
@@ -18,7 +18,17 @@ if TYPE_CHECKING:
 
 def series(case: Case, term: Term) -> Poly:
     """If the closed form has a limit along the reals, it has that limit along the integers."""
-    body, bound, first, _ = term.parts
+    body, bound, first, last = term.parts
+    if infinite_sign(first) > 0 or infinite_sign(last) < 0:
+        raise Stuck
+    if infinite_sign(first):
+        # Each half of a sum over all the integers must converge by itself.
+        turn = terms.ZERO if infinite_sign(last) else last
+        mirrored = terms.substitute(body, {bound.name: terms.negative(bound)})
+        below = series(case, term.over((mirrored, bound, terms.negative(turn), INFINITY)))
+        if not infinite_sign(last):
+            return below
+        return below + series(case, term.over((body, bound, terms.ONE, last)))
     count = terms.fresh("n")
     domain = replace(case.domain, whole=case.domain.whole | {count.name})
     counting = type(case)(replace(case.setting.assuming(count, POSITIVE), domain=domain))
