@@ -26,6 +26,7 @@ _MOST_LISTED = 6
 @dataclass(frozen=True)
 class Student:
     row: int
+    cells: tuple[str, ...]
     name: str
     student_id: str
     id_column: int | None
@@ -34,6 +35,9 @@ class Student:
     def identity(self) -> str:
         """What decides the drawn values."""
         return self.student_id or self.name
+
+    def text_in(self, columns: Iterable[int]) -> str:
+        return _cleaned(" ".join(self.cells[k] for k in columns))
 
 
 def read_class_list(path: Path, most: int) -> tuple[list[Student], list[str]]:
@@ -45,13 +49,12 @@ def read_class_list(path: Path, most: int) -> tuple[list[Student], list[str]]:
     if columns is None:
         rows, columns = _unheaded(table, rows)
 
-    kept, students, skipped = [], [], []
+    students, skipped = [], []
     for number, cells in rows:
         student = _student(number, cells, columns)
-        if _is_test_student(student, cells, table):
+        if _is_test_student(student, table):
             skipped.append(f"Row {number}, `{student.name}`, is a test student and gets no paper.")
-        elif not _is_part_of_the_header(student, cells, table if is_headed else None):
-            kept.append((number, cells))
+        elif not _is_part_of_the_header(student, table.header if is_headed else ()):
             students.append(student)
     if not 0 < len(students) <= most or len(rows) >= most + _MOST_OTHER_ROWS:
         count = f"over {most:,}" if students else 0
@@ -63,7 +66,7 @@ def read_class_list(path: Path, most: int) -> tuple[list[Student], list[str]]:
         f"{counted(len(students), 'student')}, {used}.",
         *skipped,
         *_doubts(table, students, is_headed),
-        *_changed_draws(table, kept, students),
+        *_changed_draws(table, students),
     ]
 
 
@@ -74,7 +77,8 @@ def _unheaded(table: Table, rows: list[Row]) -> tuple[list[Row], Columns]:
     numbers = [k for k in range(table.width) if all(cells[k].isdigit() for _, cells in rows)]
     if not table.header and table.width == 2 and len(numbers) == 1:
         return rows, Columns((1 - numbers[0],), (numbers[0],))
-    raise refusal(table.path, "Which columns hold names and IDs? Head them `name` and `id`.")
+    advice = "Head them `name` and `id`, and put quotes round a name that holds a comma."
+    raise refusal(table.path, f"Which columns hold names and IDs? {advice}")
 
 
 def _student(number: int, cells: list[str], columns: Columns) -> Student:
@@ -83,27 +87,24 @@ def _student(number: int, cells: list[str], columns: Columns) -> Student:
     column = next((k for k in columns.ids if _cleaned(cells[k]) not in ("", "#")), None)
     student_id = "" if column is None else _cleaned(cells[column])
     student_id = re.sub(r"^(\d+)\.0+$", r"\1", student_id)  # as pandas saves whole numbers
-    return Student(number, name, student_id, column)
+    return Student(number, tuple(cells), name, student_id, column)
 
 
-def _is_test_student(student: Student, cells: list[str], table: Table) -> bool:
+def _is_test_student(student: Student, table: Table) -> bool:
     """The account with which a teacher sees the course as a student, in Blackboard or Canvas."""
     if student.name in ("Student, Test", "Test Student"):
         is_canvas = find_columns(table.header, ["SIS Login ID"])
-        return bool(is_canvas) and not any(
-            cells[k] for k in find_columns(table.header, ["SIS User ID"])
-        )
+        return bool(is_canvas) and not student.text_in(find_columns(table.header, ["SIS User ID"]))
     return any(
         text.casefold().endswith("_previewuser") for text in (student.name, student.identity)
     )
 
 
-def _is_part_of_the_header(student: Student, cells: list[str], headed: Table | None) -> bool:
+def _is_part_of_the_header(student: Student, header: tuple[str, ...]) -> bool:
     """The header again, where two lists were joined, or a row that Canvas puts under it."""
     if student.identity:
-        is_repeat = headed is not None and tuple(cells) == headed.header
-        return is_repeat or student.identity == "Points Possible"
-    return any("Manual Posting" in cell or cell == "Muted" for cell in cells)
+        return student.cells == header or student.identity == "Points Possible"
+    return any("Manual Posting" in cell or cell == "Muted" for cell in student.cells)
 
 
 def _refuse_unclear_rows(path: Path, students: list[Student]) -> None:
@@ -167,22 +168,20 @@ def _doubts(table: Table, students: list[Student], is_headed: bool) -> Iterator[
             f"It seems to be in {encoding}. Check the spelling of {series(accented, 3)}; "
             "if it is wrong, save the list as UTF-8."
         )
-        if "1252" not in encoding and not all(student.identity.isascii() for student in students):
-            yield "Version 0.1 read it as Windows-1252, and may have drawn other values."
 
 
-def _changed_draws(table: Table, rows: list[Row], students: list[Student]) -> Iterator[str]:
+def _changed_draws(table: Table, students: list[Student]) -> Iterator[str]:
     """Papers that were handed out must not meet keys with other values."""
     if not (original := headed_columns(table.header, ORIGINAL)):
         return
-    columns = Columns(original.name, original.ids[:1])
-    before = [_student(number, cells, columns).identity for number, cells in rows]
-    changed = [now.row for now, old in zip(students, before, strict=True) if now.identity != old]
-    was_built = all(before) and len(set(map(str.casefold, before))) == len(before)
+    ids = original.ids[:1]
+    before = {s: s.text_in(ids) or s.text_in(original.name) for s in students}
+    changed = [s.row for s in students if s.id_column not in ids and s.identity != before[s]]
+    was_built = len({old.casefold() for old in before.values() if old}) == len(students)
     if changed and was_built:
         yield (
-            f"Version 0.1 drew other values for {_rows(changed)}, by name. To rebuild papers that "
-            f"it made, delete every column but {_headings(table, columns.name + columns.ids)}."
+            f"Version 0.1 drew other values for {_rows(changed)}. To rebuild papers that it made, "
+            f"delete every column but {_headings(table, original.name + ids)}."
         )
 
 

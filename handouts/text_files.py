@@ -8,23 +8,6 @@ from pathlib import Path
 from .errors import refusal
 
 _MAX_MEGABYTES_TYPED = 1
-# Unicode and Windows' code pages. 1250, 1253 and 1257 are left out: with them, a fifth of short
-# lists in 1252 are misread, Muñoz as Muńoz.
-_ENCODINGS = (
-    *("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-32"),
-    *(
-        "cp1251",
-        "cp1252",
-        "cp1254",
-        "cp1255",
-        "cp1256",
-        "cp874",
-        "cp932",
-        "cp936",
-        "cp949",
-        "cp950",
-    ),
-)
 
 
 def read_text(path: Path) -> str:
@@ -49,7 +32,9 @@ def decode(path: Path, data: bytes) -> tuple[str, str]:
     """The text, and the name of its encoding: a guess, unless it is ASCII or Unicode."""
     import chardet
 
-    found = chardet.detect(data, max_bytes=len(data) + 1, include_encodings=_ENCODINGS)
+    # Given DOS and mainframe encodings to choose from too, it misreads many a short Western file.
+    era = chardet.EncodingEra.MODERN_WEB
+    found = chardet.detect(data, encoding_era=era, max_bytes=len(data) + 1, prefer_superset=True)
     with suppress(UnicodeError):
         if (encoding := found["encoding"]) and "\0" not in (text := data.decode(encoding)):
             return text, encoding

@@ -2,6 +2,7 @@ import openpyxl
 import pytest
 
 from handouts.errors import InputError
+from handouts.pipeline.mistaken_files import require_sheet
 from handouts.pipeline.recipients import class_papers
 
 CANVAS = """\
@@ -83,13 +84,13 @@ def test_headings(read, text):
         ("Student,ID,SIS User ID / Ada,41, / Ada,42,", ["41", "42"]),
         ("Student,ID,SIS User ID / Ada,41,007 / Ada,42,", ["007", "42"]),
         ("Name,ID number,Email address / Ada,,a@x.org / Ada,,b@x.org", ["a@x.org", "b@x.org"]),
-        ("OrgDefinedId,Username,First Name / #,#ada,Ada / #,#ada2,Ada", ["#ada", "#ada2"]),
+        ("OrgDefinedId,Username,First Name / #,#ada,Ada / #,#bo,Bo", ["#ada", "#bo"]),
     ],
 )
 def test_an_empty_id_gives_way_to_the_next(read, text, ids):
     students, said = read(text)
     assert [student_id for _, student_id in students] == ids
-    assert ("Version" in said) == ("007" in ids)  # namesakes without IDs never built
+    assert ("Version" in said) == ("007" in ids)  # version 0.1 refused the others
 
 
 @pytest.mark.parametrize(
@@ -116,7 +117,7 @@ def test_an_id_that_has_decided_draws_still_does(read, text, student_id):
 )
 def test_the_user_is_told_whose_draws_change(read, text, rows, columns):
     said = read(text)[1].splitlines()[-1]
-    assert f"other values for {rows}," in said
+    assert f"other values for {rows}." in said
     assert said.endswith(f"every column but {columns}.")
 
 
@@ -138,6 +139,9 @@ def test_what_is_not_used_is_named(read, text, note):
         ("cp1251", ["Первый Студент", "Вторая Студентка"]),
         ("cp1252", ["Señor Muñoz", "Zoë Élève"]),
         ("cp1252", ["Ada Müller", "Bo Two"]),
+        ("koi8-r", ["Первый Студент", "Вторая Студентка"]),
+        ("cp1250", ["Uczeń Główny", "Uczennica Następna"]),
+        ("cp1253", ["Πρώτος Φοιτητής", "Δεύτερη Φοιτήτρια"]),
         ("cp1254", ["Birinci Öğrenci", "İkinci Işık"]),
         ("cp932", ["山田 太郎", "山田 花子"]),
         ("utf-8", ["Ada Oné", "Bo Two"]),
@@ -149,8 +153,22 @@ def test_encodings(read, encoding, names):
     assert ("Check the spelling" in said) == (encoding != "utf-8")
 
 
-def test_a_code_page_that_is_misread_is_not_misread_silently(read):
-    assert "save the list as UTF-8" in read("name;id / Uczeń Główny;007", "cp1250")[1]
+def test_an_encoding_that_is_misread_is_not_misread_silently(read):
+    assert "save the list as UTF-8" in read("name;id / Zoë Élève;007", "mac-roman")[1]
+
+
+def test_commas_in_one_column_are_not_guessed_at(read):
+    with pytest.raises(InputError, match="quotes round a name that holds a comma"):
+        read("name / One, Ada / Two, Bo")
+
+
+@pytest.mark.parametrize(
+    "text", [CANVAS, BLACKBOARD, "Mondays\nName;Vorname;Matrikelnummer\nOne;Ada;007"]
+)
+def test_a_class_list_is_not_taken_for_a_sheet(tmp_path, text):
+    (tmp_path / "class.md").write_text(text)
+    with pytest.raises(InputError, match="looks like a class list"):
+        require_sheet(tmp_path / "class.md")
 
 
 def test_one_column_keeps_its_spaces_and_its_first_row(read):
