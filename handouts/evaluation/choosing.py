@@ -20,6 +20,7 @@ from .predictions import (
     holds_predictions,
     is_named_a_score,
     is_named_an_output,
+    is_unrelated,
     refuse_unclear_numbers,
 )
 
@@ -71,7 +72,7 @@ def model_columns(columns: Sequence[Column], labels: Classes, positive: str) -> 
             f"No scores were found: there are only blanks, text or IDs in {_names(columns)}. "
             "Add a column of scores, or pass --score COL."
         )
-    if all(column.is_whole for column in found):
+    if all(c.is_whole or _could_be_a_feature(c, decisions) for c in found):
         found += decisions
     if len(found) == 1:
         _refuse_another_class(found[0], labels, positive)
@@ -141,6 +142,12 @@ def _are_rivals(columns: list[Column]) -> bool:
         and len(set(map(is_named_an_output, columns))) == 1
         and not any(map(_are_a_distribution, [*combinations(columns[:10], 2), columns]))
     )
+
+
+def _could_be_a_feature(column: Column, decisions: Sequence[Column]) -> bool:
+    """An age beside predicted classes, say, and not the score that they were made from."""
+    others = decisions and all(is_unrelated(column, each) for each in decisions)
+    return bool(others) and not _is_probability(column)
 
 
 def _is_probability(column: Column) -> bool:

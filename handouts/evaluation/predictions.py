@@ -10,7 +10,7 @@ import numpy as np
 from ..errors import Complaint
 from ..table_headers import MISSING
 from ..wording import listed
-from .classes import Classes, classes_of, usual_pair
+from .classes import NO_CLASS, Classes, classes_of, usual_pair
 from .columns import Column
 
 _SCORE_NAME = re.compile(r"score|prob|logit|rating|rank|vote|confidence|margin", re.I)
@@ -40,6 +40,16 @@ def refuse_unclear_numbers(column: Column, labels: Classes) -> None:
         )
 
 
+def is_unrelated(column: Column, decisions: Column) -> bool:
+    """Whether neither its heading nor thresholds on its values tie it to the predicted classes."""
+    own = classes_of(decisions)
+    if own is None or is_named_an_output(column) or not is_named_an_output(decisions):
+        return False
+    known = ~np.isnan(column.values) & (own.of_rows != NO_CLASS)
+    predicted = own.of_rows[known][np.argsort(column.values[known])]
+    return bool(np.count_nonzero(np.diff(predicted)) >= len(own.keys))
+
+
 def _meaning(column: Column, labels: Classes) -> Literal["classes", "either", "other"]:
     """Cells that are all labels settle it. Beside a number that is no label, the heading must."""
     own, heading = classes_of(column), column.heading or ""
@@ -50,13 +60,16 @@ def _meaning(column: Column, labels: Classes) -> Literal["classes", "either", "o
     if keys <= true or (len(keys | true) == 2 and usual_pair([*keys, *true])):
         return "classes"
     share = own.sizes[np.isin(own.keys, labels.keys)].sum() / own.sizes.sum()
-    if share == 0:
+    is_named_a_class = bool(_CLASS_NAME.search(heading))
+    # Every prediction may be wrong, but "yes" beside labels 0 and 1 is another way to write them.
+    is_written_alike = column.is_numeric == any(key.isdigit() for key in true)
+    if share == 0 and not (is_predicted and is_named_a_class and is_written_alike):
         return "other"
     if not column.is_numeric:
         return "classes"
     if is_named_a_score(column) or _are_coded_alike(keys - MISSING, true):
         return "other"
-    if _CLASS_NAME.search(heading) or (share >= 0.5 and (is_predicted or len(true) > 2)):
+    if is_named_a_class or (share >= 0.5 and (is_predicted or len(true) > 2)):
         return "classes"
     return "either" if share >= 0.5 or len(keys) <= _FEW_CLASSES else "other"
 

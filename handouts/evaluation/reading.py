@@ -166,6 +166,7 @@ class _Reader:
 
     def _predicted(self, column: Column, predicted: Classes) -> ClassFile:
         kept = predicted.of_rows != NO_CLASS
+        self._refuse_a_word_among_numbers(kept)
         # A label in a skipped row, such as a footnote, is no class.
         actual = [self.classes.names[k] for k in np.unique(self.classes.of_rows[kept]) if k >= 0]
         names = {class_key(name): name for name in (*predicted.names, *actual)}
@@ -187,6 +188,14 @@ class _Reader:
         if others.max() == 1 or (usual_pair(pair) and others.sum() < 0.1 * sizes.sum()):
             names = [self.classes.names[k] for k in commonest]
             self._refuse_labels_outside(names, "Correct it or remove the row.")
+
+    def _refuse_a_word_among_numbers(self, kept: Flags) -> None:
+        """In one row alone it is a line of units or a spreadsheet's error, and no class."""
+        words = np.flatnonzero(kept & np.isnan(self.label.values))
+        if len(words) == 1 and (position := self.classes.of_rows[words[0]]) != NO_CLASS:
+            name = self.classes.names[position]
+            message = f'"{name}" is the only label that is no number. Correct it or remove the row.'
+            raise self._row_error(words[0], message)
 
     def _refuse_labels_outside(self, names: list[str], fix: str) -> None:
         positions = self.classes.among([class_key(name) for name in names])

@@ -95,3 +95,28 @@ def test_a_probability_is_used_before_predicted_classes(saved):
 def test_confidence_among_three_classes_is_no_probability_of_the_positive(saved):
     with pytest.raises(InputError, match="confidence"):
         evaluate(saved("y,predicted,p / 1,1,0.9 / 0,0,0.8 / 1,2,0.4 / 0,0,0.7"))
+
+
+@pytest.mark.parametrize(("true", "predicted"), [(TRUE, "222323"), ("aabbba", "cccdcd")])
+def test_every_prediction_may_be_of_a_class_that_is_never_true(file, true, predicted):
+    found = results(file("predicted_class", predicted, true))
+    assert found["matrix"] == metrics.confusion_matrix(list(true), list(predicted)).tolist()
+
+
+def test_classes_that_are_written_another_way_are_not_all_counted_wrong(file):
+    with pytest.raises(InputError, match="No scores were found"):
+        evaluate(file("predicted_class", ["no", "no", "yes", "yes", "yes", "no"]))
+
+
+def test_a_feature_beside_predicted_classes_is_not_taken_for_their_score(saved):
+    text = "y,predicted,x / 1,1,31.5 / 0,0,{} / 1,0,22 / 0,1,40 / 1,1,55 / 0,0,NA"
+    assert list(results(saved(text.format(18)))["models"]) == ["x"]
+    with pytest.raises(InputError, match='could be in "x" and "predicted"'):
+        evaluate(saved(text.format(35)))
+
+
+@pytest.mark.parametrize("row", ["(class),(class)", "#DIV/0!,1"])
+def test_one_word_among_numbered_labels_is_no_class(saved, row):
+    rows = [f"{t},{p}" for t, p in zip(TRUE, PREDICTED, strict=True)]
+    with pytest.raises(InputError, match=r"Row 2, .* is the only label that is no number"):
+        evaluate(saved(" / ".join(["label,predicted_class", row, *rows])))
