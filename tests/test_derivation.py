@@ -75,12 +75,14 @@ def test_a_malformed_chain_is_refused(text, cause):
     [
         ("1/8", 2, "0.13"),
         ("-1/8", 2, "-0.13"),
-        ("-1/8000", 3, "0.000"),
+        ("-1/8000", 3, "-0.00013"),
+        ("-1/8000", 0, "0"),
         ("log(2, 256)", 2, "0.13"),
         ("1/8 - exp(-200)", 2, "0.12"),
         ("H(Bernoulli(1/4))/log(2)", 3, "0.811"),
         ("5/2", 0, "3"),
-        pytest.param("10^400 + 1/8", 2, f"{10**400}.13", id="past the largest float"),
+        pytest.param("10^14 + 1/8000 + 1/8", 5, f"{10**14}.12513", id="past a float's digits"),
+        pytest.param("10^400 * 9/8", 2, "1.13e400", id="past the largest float"),
     ],
 )
 def test_values_round_half_away_from_zero(formula, decimals, shown):

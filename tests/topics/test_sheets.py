@@ -58,7 +58,8 @@ def copies(name):
 
 @pytest.mark.parametrize("name", NUMERIC_ANSWERS)
 def test_exactly_the_parts_that_ask_for_one_number_are_graded_by_it(name):
-    questions = [question for pool in pools([copies(name)]) for question in pool.variants[0]]
+    exported = pools([copies(name)], most_decimals=4)  # as for Canvas, which grades the fewest
+    questions = [question for pool in exported for question in pool.variants[0]]
     graded = {each.name.split()[0]: each.numeric for each in questions if each.numeric}
     assert graded.keys() == NUMERIC_ANSWERS[name].keys()
     for part, expected in NUMERIC_ANSWERS[name].items():
