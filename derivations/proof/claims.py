@@ -28,6 +28,7 @@ class Claim:
     left: Term
     right: Term
     tests: tuple[Term, ...]
+    rounded: Decimal | None = None  # the number after `~=`, with the digits shown
 
     @property
     def sides(self) -> list[Term]:
@@ -48,7 +49,8 @@ def read_claim(left: Node, operator: str, right: Node, given: Given) -> Claim:
             raise FormulaError("Values are finite: only a `Limit` may equal `oo`.", place)
         return Claim(a, b, (endless,))
     if operator == "~=":
-        return Claim(a, b, _rounds_to(a, right))
+        rounded = _rounded_number(right)
+        return Claim(a, b, _rounds_to(a, rounded), rounded)
     return Claim(a, b, (test(subtract(a, b), SIGNS_OF[operator]),))
 
 
@@ -104,13 +106,16 @@ def endlessness(limit: Term, sign: int) -> Term | None:
     return test(limit.over((terms.divide(terms.ONE, at_least_one), *rest)), "0")
 
 
-def _rounds_to(value: Term, shown: Node) -> tuple[Term, Term]:
-    """Halves round away from zero."""
-    digits = shown.operand if isinstance(shown, Negation) else shown
-    if not isinstance(digits, Number):
+def _rounded_number(shown: Node) -> Decimal:
+    size = shown.operand if isinstance(shown, Negation) else shown
+    if not isinstance(size, Number):
         raise FormulaError("After `~=` comes a rounded number, such as `0.811`.", shown.place)
-    centre = digits.value if digits is shown else -digits.value
-    half = Fraction(10) ** int(Decimal(digits.digits).as_tuple().exponent) / 2
+    return Decimal(size.digits if size is shown else f"-{size.digits}")
+
+
+def _rounds_to(value: Term, rounded: Decimal) -> tuple[Term, Term]:
+    """Halves round away from zero."""
+    centre, half = Fraction(rounded), Fraction(10) ** int(rounded.as_tuple().exponent) / 2
     return (
         test(subtract(value, terms.number(centre - half)), "+0" if centre > 0 else "+"),
         test(subtract(value, terms.number(centre + half)), "0-" if centre < 0 else "-"),

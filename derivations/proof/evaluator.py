@@ -1,8 +1,13 @@
-"""The value of a term at a point, in interval arithmetic. It does not use the normal form."""
+"""The value of a term at a point, in interval arithmetic. It does not use the normal form.
+
+Where a name is given an interval, what is found holds for each value in it. Every test must then
+come out one way throughout, so a term that gets a value is defined and continuous there.
+"""
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+import math
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import reduce
@@ -16,16 +21,25 @@ from .obstacles import Obstacle, Stuck, Undefined
 from .signs import ANY, NIL, NONNEGATIVE, NONZERO, POSITIVE, Signs, spelt
 
 DIGITS = 50
+FEW_TERMS = 12
 
 Scalar = Rational | Term  # a term, for a value such as sqrt(2)
 
 
 @dataclass(frozen=True)
 class Array:
-    """A vector's or a matrix's entries, row by row."""
+    """A vector's or a matrix's entries, row by row. The last one stands for any that follow."""
 
     shape: tuple[int, ...]
     entries: tuple[Scalar, ...]
+
+    @property
+    def count(self) -> int:
+        return math.prod(self.shape)
+
+    @property
+    def repeats(self) -> int:
+        return self.count - len(self.entries)
 
     def at(self, subscripts: list[int]) -> Scalar:
         position = 0
@@ -33,10 +47,19 @@ class Array:
             if not 1 <= subscript <= size:
                 raise Undefined(obstacles.BAD_SUBSCRIPT)
             position = position * size + subscript - 1
-        return self.entries[position]
+        return self.entries[min(position, len(self.entries) - 1)]
 
 
-Point = dict[str, Scalar | Array]
+@dataclass(frozen=True)
+class Root(Interval):
+    """A number in this interval that makes the subject 0, the rest of its point being as it is."""
+
+    subject: Term
+
+
+ROOT = terms.variable("'root")  # the name of a point's Root, which its other values refer to
+
+Point = dict[str, Scalar | Array | Interval]
 
 
 class Evaluator:
@@ -49,6 +72,8 @@ class Evaluator:
         self.numbers = Arithmetic(digits)
         self.done: dict[Term, Real] = {}
         self.bound: set[str] = set()
+        root = point.get(ROOT.name)
+        self.zero = root.subject if isinstance(root, Root) else None
 
     def __call__(self, term: Term) -> Real:
         spend(0.6)
@@ -57,54 +82,62 @@ class Evaluator:
         if term in self.done:
             return self.done[term]
         value = self.value(term)
+        if self.zero and 0 in signs_of(value) and self.at_indices(term) == self.zero:
+            value = 0
         if self.bound.isdisjoint(term.free):
             self.done[term] = value
         return value
 
+    def at_indices(self, term: Term) -> Term:
+        values = {name: self.point[name] for name in self.bound & term.free}
+        return terms.substitute(
+            term, {name: terms.number(n) for name, n in values.items() if isinstance(n, int)}
+        )
+
     def value(self, term: Term) -> Real:
         numbers = self.numbers
-        match term:
-            case Term("variable" | "entry", subscripts):
+        match term.head, term.parts:  # much quicker than class patterns
+            case "variable" | "entry", subscripts:
                 found = self.point[term.name]
                 if isinstance(found, Array):
                     found = found.at([self.whole(s, obstacles.BAD_SUBSCRIPT) for s in subscripts])
                 return self(found) if isinstance(found, Term) else found
-            case Term("pi"):
+            case "pi", _:
                 return numbers.pi()
-            case Term("add", parts):
+            case "add", parts:
                 return reduce(numbers.add, map(self, parts))
-            case Term("mul", parts):
+            case "mul", parts:
                 return self.product(parts)
-            case Term("power", (base, exponent)):
+            case "power", (base, exponent):
                 return self.power(self(base), self(exponent))
-            case Term("exp", (argument,)):
+            case "exp", (argument,):
                 return numbers.exp(self(argument))
-            case Term("log", (argument,)):
+            case "log", (argument,):
                 return numbers.log(_required(self(argument), POSITIVE, obstacles.BAD_LOG))
-            case Term("abs", (argument,)):
+            case "abs", (argument,):
                 return numbers.absolute(self(argument))
-            case Term("max", (a, b)):
+            case "max", (a, b):
                 return numbers.maximum(self(a), self(b))
-            case Term("min", (a, b)):
+            case "min", (a, b):
                 opposites = (numbers.multiply(-1, self(each)) for each in (a, b))
                 return numbers.multiply(-1, numbers.maximum(*opposites))
-            case Term("test", (subject,)):
+            case "test", (subject,):
                 return int(_has(self(subject), spelt(term.name)))
-            case Term("choice", (test, chosen, otherwise)):
+            case "choice", (test, chosen, otherwise):
                 return self(chosen if self(test) else otherwise)
-            case Term("guard", parts):
+            case "guard", parts:
                 guarded, *_ = map(self, parts)
                 return guarded
-            case Term("within", parts):
+            case "within", parts:
                 subscript, first, last = (self.whole(p, obstacles.BAD_SUBSCRIPT) for p in parts)
                 if not first <= subscript <= last:
                     raise Undefined(obstacles.BAD_SUBSCRIPT)
                 return subscript
-            case Term("slope", (function, _, *slopes)):
+            case "slope", (function, _, *slopes):
                 return self.slope(function, *slopes)
-            case Term("sum" | "product"):
+            case "sum" | "product", _:
                 return self.repeated(term)
-            case Term("integral" | "limit" | "unknown"):
+            case "integral" | "limit" | "unknown", _:
                 return self.beyond_arithmetic(term)
         raise Undefined(obstacles.WITHOUT_VALUE[term.head])
 
@@ -120,7 +153,7 @@ class Evaluator:
         return int(value)
 
     def product(self, parts: tuple[Term, ...]) -> Real:
-        logs_of_zero = [part for part in parts if part.head == "log" and self(part.parts[0]) == 0]
+        logs_of_zero = [p for p in parts if p.head == "log" and _has(self(p.parts[0]), NIL)]
         factors = [self(part) for part in parts if part not in logs_of_zero]
         result = reduce(self.numbers.multiply, factors) if factors else 1
         return _required(result, NIL, obstacles.BAD_LOG) if logs_of_zero else result
@@ -133,6 +166,8 @@ class Evaluator:
             return numbers.power(base, int(exponent))
         if isinstance(exponent, Interval) and -1 in signs_of(base):
             raise Stuck  # the exponent may be whole after all
+        if signs_of(base) == NONNEGATIVE and signs_of(exponent) == POSITIVE:
+            return numbers.hull(0, self.power(numbers.highest(base), exponent))
         if _has(_required(base, NONNEGATIVE, obstacles.BAD_ROOT), NIL):
             _required(exponent, NONNEGATIVE, obstacles.DIVISION_BY_ZERO)
             return int(_has(exponent, NIL))
@@ -155,14 +190,37 @@ class Evaluator:
         return right
 
     def repeated(self, term: Term) -> Real:
-        body, index, *limits = term.parts
-        if terms.INFINITY in limits:
-            raise Stuck
+        limits = term.parts[2:]
+        if any(map(terms.infinite_sign, limits)):
+            return self.beyond_arithmetic(term)
         first, last = (self.whole(limit, obstacles.BAD_LIMITS) for limit in limits)
-        values = (self.at(body, index, each) for each in range(first, last + 1))
+        alike_from = max(first, self.alike_from(term)) if last - first > FEW_TERMS else math.inf
+        if alike_from >= last:
+            return self.over(term, first, last)
+        value = self.at(term.parts[0], term.parts[1], last)
+        rest = self.copies(term, value, last - int(alike_from))
+        return self.joined(term, [self.over(term, first, int(alike_from)), rest])
+
+    def alike_from(self, term: Term) -> float:
+        """The index from which all terms are the same, since the vectors' entries are."""
+        body, index, *_ = term.parts
+        users = [part for part in body.walk() if index in part.parts]
+        if body == index or any(part.head != "entry" or len(part.parts) > 1 for part in users):
+            return math.inf
+        arrays = (self.point[part.name] for part in users)
+        return max((len(each.entries) for each in arrays if isinstance(each, Array)), default=0)
+
+    def over(self, term: Term, first: int, last: int) -> Real:
+        body, index, *_ = term.parts
+        return self.joined(term, (self.at(body, index, n) for n in range(first, last + 1)))
+
+    def joined(self, term: Term, values: Iterable[Real]) -> Real:
         combine = self.numbers.add if term.head == "sum" else self.numbers.multiply
         empty: Real = 0 if term.head == "sum" else 1
         return reduce(combine, values, empty)
+
+    def copies(self, term: Term, value: Real, count: int) -> Real:
+        return (self.numbers.multiply if term.head == "sum" else self.numbers.power)(value, count)
 
     def at(self, body: Term, bound: Term, value: Real) -> Real:
         outer = self.point.get(bound.name, 0)

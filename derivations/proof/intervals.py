@@ -1,6 +1,7 @@
 """Numbers that are exact rationals where possible, and otherwise rigorous enclosures.
 
 `decimal` rounds every operation correctly, exp and ln too, and keeps no global state here.
+Its operators use the thread's context, which rounds and overflows, so ends are only ever compared.
 """
 
 from __future__ import annotations
@@ -18,7 +19,7 @@ from .budget import spend
 from .obstacles import Stuck
 from .signs import Signs, sign_of
 
-MAX_EXACT_BITS = 4000
+CHEAP_BITS, MAX_EXACT_BITS = 500, 4000
 MAX_EXPONENT = 10**15
 
 
@@ -56,7 +57,9 @@ class Arithmetic:
         return 0 if low == high == 0 else Interval(low, high)
 
     def settled(self, value: Rational) -> Real:
-        return value if bits(value) <= MAX_EXACT_BITS else self.enclosed(value)
+        if (size := bits(value)) > CHEAP_BITS:
+            spend(size / 1000)
+        return value if size <= MAX_EXACT_BITS else self.enclosed(value)
 
     def add(self, a: Real, b: Real) -> Real:
         if not isinstance(a, Interval) and not isinstance(b, Interval):
@@ -71,6 +74,11 @@ class Arithmetic:
         if not isinstance(a, Interval) and not isinstance(b, Interval):
             return self.settled(a * b)
         a, b = self.enclosed(a), self.enclosed(b)
+        if a.high < 0 <= b.low:
+            a, b = b, a
+        if a.low >= 0:
+            low = self.down.multiply(a.low if b.low >= 0 else a.high, b.low)
+            return self.between(low, self.up.multiply(a.high if b.high >= 0 else a.low, b.high))
         corners = list(product((a.low, a.high), (b.low, b.high)))
         return self.between(
             min(self.down.multiply(*corner) for corner in corners),
@@ -86,6 +94,8 @@ class Arithmetic:
     def power(self, base: Real, exponent: int) -> Real:
         if exponent < 0:
             return self.power(self.inverse(base), -exponent)
+        if exponent == 1:
+            return base
         if exponent % 2 == 0:
             base = self.absolute(base)
         result: Real = 1
@@ -103,14 +113,20 @@ class Arithmetic:
         return Interval(max(a.low, b.low), max(a.high, b.high))
 
     def absolute(self, value: Real) -> Real:
-        return self.maximum(self.maximum(value, self.multiply(-1, value)), 0)
+        if not isinstance(value, Interval):
+            return max(value, -value)
+        low, high = sorted((value.low.copy_abs(), value.high.copy_abs()))
+        return Interval(Decimal(0) if value.low < 0 < value.high else low, high)
 
     def exp(self, value: Real) -> Real:
         if value == 0:
             return 1
         value = self.enclosed(value)
-        if max(value.high, value.low.copy_negate()) > MAX_EXPONENT:
+        if value.high > MAX_EXPONENT:
             raise Stuck
+        if value.low < -MAX_EXPONENT:
+            high = max(value.high, Decimal(-MAX_EXPONENT))
+            return self.hull(0, self.exp(Interval(high, high)))
         return self.increasing(self.down.exp, value)
 
     def log(self, value: Real) -> Real:
@@ -132,6 +148,20 @@ class Arithmetic:
         margin = 100 * (self.digits + 10)
         low, high = (self.enclosed(Fraction(nearly + m, scale)) for m in (-margin, margin))
         return Interval(low.low, high.high)
+
+    def hull(self, *values: Real) -> Real:
+        if len(set(values)) == 1:
+            return values[0]
+        ranges = [self.enclosed(value) for value in values]
+        return Interval(min(each.low for each in ranges), max(each.high for each in ranges))
+
+    def overlap(self, a: Real, b: Real) -> Real | None:
+        a, b = self.enclosed(a), self.enclosed(b)
+        low, high = max(a.low, b.low), min(a.high, b.high)
+        return self.between(low, high) if low <= high else None
+
+    def highest(self, value: Real) -> Real:
+        return Interval(value.high, value.high) if isinstance(value, Interval) else value
 
     def width(self, value: Real) -> Decimal:
         return (

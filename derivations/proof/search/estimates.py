@@ -2,96 +2,119 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+from contextlib import suppress
 from decimal import Decimal
 from fractions import Fraction
-from functools import reduce
-from itertools import pairwise
 from typing import Any
 
 from ...formula.terms import Term, infinite_sign
-from ..evaluator import Evaluator
 from ..intervals import Interval, Real
-from ..obstacles import Stuck, Undefined
+from ..obstacles import Obstacle, Stuck
+from .areas import area
+from .enclosures import NEGLIGIBLE, Encloser
 
-PANELS = 256
-TOLERANCE = Fraction(1, 10**10)
+TOLERANCE = Decimal("1e-10")
+ROUGH_AREA = Fraction(1, 10)
+LIMIT_DIGITS = 200
+DISTANCES = (10**40, 10**20, 10**14, 10**13, 200, 100)
+FARTHEST = 10**12  # of the heights of an integral
 
 
-class Encloser(Evaluator):
-    """Encloses an integral with finite limits between its lower and upper sums."""
+class Estimator(Encloser):
+    """Narrows an enclosure to an estimate, unless the two disagree."""
 
     def beyond_arithmetic(self, term: Term) -> Real:
+        try:
+            enclosure, wants_estimate = self.enclosure(term)
+        except Stuck:
+            with suppress(Obstacle):
+                return self.estimate(term, is_enclosed=False)
+            raise
+        with suppress(Obstacle):
+            if wants_estimate:
+                estimate = self.estimate(term, is_enclosed=True)
+                return self.numbers.overlap(estimate, enclosure) or enclosure
+        return enclosure
+
+    def enclosure(self, term: Term) -> tuple[Real, bool]:
+        """Loose bounds on an area may hide a peak, which the nodes of a quadrature would miss."""
+        if term.head == "integral":
+            return area(self, term, ROUGH_AREA)
+        enclosure = super().beyond_arithmetic(term)
+        return enclosure, self.numbers.width(enclosure) >= NEGLIGIBLE
+
+    def estimate(self, term: Term, is_enclosed: bool) -> Real:
+        if term.head == "limit":
+            return self.agreed(list(self.approaches(term)))
         if term.head != "integral":
             raise Stuck
-        body, bound, *limits = term.parts
+        # Without bounds there may be a pole, whose two sides cancel if the nodes are symmetric.
+        shares = [None] if is_enclosed else [None, 0.37]
+        return self.agreed([self.quadrature(share, *term.parts) for share in shares])
+
+    def agreed(self, values: list[Real]) -> Real:
         numbers = self.numbers
-        try:
-            start, end = map(self, limits)
-            step = numbers.multiply(numbers.subtract(end, start), Fraction(1, PANELS))
-            cuts = (numbers.add(start, numbers.multiply(step, n)) for n in range(PANELS + 1))
-            heights = [
-                self.at(body, bound, Interval(min(a.low, b.low), max(a.high, b.high)))
-                for a, b in pairwise(map(numbers.enclosed, cuts))
-            ]
-        except Undefined:
-            raise Stuck from None
-        return numbers.multiply(step, reduce(numbers.add, heights))
+        spread = numbers.hull(*values)
+        if not self.is_narrow(spread):
+            raise Stuck
+        margin = Interval(TOLERANCE.copy_negate(), TOLERANCE)
+        return numbers.add(
+            spread, numbers.multiply(margin, numbers.add(1, numbers.absolute(spread)))
+        )
 
+    def is_narrow(self, value: Real) -> bool:
+        return self.numbers.width(value) < TOLERANCE
 
-class Estimator(Evaluator):
-    def beyond_arithmetic(self, term: Term) -> Real:
-        try:
-            if term.head == "integral":
-                return self.integral(*term.parts)
-            if term.head == "limit":
-                return self.limit(term)
-        except Undefined:
-            pass
-        raise Stuck
-
-    def integral(self, body: Term, bound: Term, *limits: Term) -> Real:
+    def quadrature(self, share: float | None, body: Term, bound: Term, *limits: Term) -> Real:
+        """With a share, the range is cut in two at about that share of its length."""
         import mpmath
 
         context = mpmath.MPContext()
         context.dps = 15
 
+        def rough(value: Real) -> Any:
+            return context.mpf(str(self.numbers.enclosed(value).low))
+
         def height(x: Any) -> Any:
-            if abs(x) > 10**12:
+            if abs(x) > FARTHEST * (1 + sum(abs(end) for end in ends if context.isfinite(end))):
                 return 0
-            exact = Fraction(*mpmath.libmp.to_rational(x._mpf_))
-            return context.mpf(str(self.middle(self.at(body, bound, exact))))
+            return rough(self.at(body, bound, Fraction(*mpmath.libmp.to_rational(x._mpf_))))
 
         ends = [
-            infinite_sign(e) * context.inf
-            if infinite_sign(e)
-            else context.mpf(str(self.middle(self(e))))
-            for e in limits
+            infinite_sign(e) * context.inf if infinite_sign(e) else rough(self(e)) for e in limits
         ]
-        area, error = context.quad(height, ends, error=True, maxdegree=5)
-        if not (error < 1e-10 and abs(area) < 1e100):
+        if share:
+            finite = sum(end for end in ends if context.isfinite(end))
+            low, high = (e if context.isfinite(e) else finite + context.sign(e) for e in ends)
+            ends.insert(1, low + share * (high - low))
+        total, error = context.quad(height, ends, error=True, maxdegree=5)
+        if not (error < float(TOLERANCE) and abs(total) < 1e100):
             raise Stuck
-        return self.around(Fraction(float(area)))
+        return Fraction(float(total))
 
-    def limit(self, term: Term) -> Real:
+    def approaches(self, term: Term) -> Iterator[Real]:
+        """Values at the two nearest approaches that rounding leaves clear, even and odd ones."""
         body, bound, point = term.parts
-        if infinite_sign(point):
-            places: list[Real] = [infinite_sign(point) * 10**n for n in (13, 14)]
-        else:
-            sides = {"+": [1], "-": [-1], "": [1, -1]}[term.name]
-            offsets = (Fraction(side, 10**n) for side in sides for n in (14, 15))
-            places = [self.numbers.add(self(point), offset) for offset in offsets]
-        values = [self.middle(self.at(body, bound, place)) for place in places]
-        if (
-            max(values) > 10**100
-            or max(values) - min(values) > TOLERANCE
-            or min(values) < -(10**100)
-        ):
-            raise Stuck
-        return self.around(Fraction(float(values[-1])))
-
-    def middle(self, value: Real) -> Decimal:
-        return self.numbers.enclosed(value).low
-
-    def around(self, value: Fraction) -> Interval:
-        margin = TOLERANCE * (1 + abs(value))
-        return Interval(*(self.middle(value + side * margin) for side in (-1, 1)))
+        fine = Estimator(self.point, LIMIT_DIGITS)
+        numbers = fine.numbers
+        sizes = [
+            abs(Fraction(part.value))
+            for part in body.walk()
+            if part.head == "number" and part.value
+        ]
+        landmark = max((max(size, 1 / size) for size in sizes), default=1)
+        found = 0
+        for distance in (each for each in DISTANCES if each > 20 * landmark):
+            if sign := infinite_sign(point):
+                places: list[Real] = [sign * (distance + n) for n in range(4)]
+            else:
+                sides = {"+": [1], "-": [-1], "": [1, -1]}[term.name]
+                places = [numbers.add(fine(point), Fraction(side, distance)) for side in sides]
+            with suppress(Stuck):
+                values = [fine.at(body, bound, place) for place in places]
+                if all(map(self.is_narrow, values)):
+                    yield from values
+                    if (found := found + 1) == 2:
+                        return
+        raise Stuck

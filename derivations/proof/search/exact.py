@@ -13,6 +13,7 @@ from ..algebra.poly import Poly
 from ..algebra.solving import likely_roots
 from ..case import Case, Setting
 from ..evaluator import Array, Evaluator, Point, Scalar
+from ..intervals import Interval
 from ..obstacles import Impossible, Obstacle, Split, Stuck, Undefined
 from ..signs import spelt
 
@@ -31,15 +32,23 @@ def exactly(term: Term, point: Point, *, checks: bool = True) -> tuple[Case, Pol
 
 def is_true_at(test: Term, point: Point) -> bool:
     """False also where the test is undefined or cannot be decided."""
+    return bool(truth_at(test, point))
+
+
+def truth_at(test: Term, point: Point) -> bool | None:
+    """False also where the test is undefined, and None where it cannot be decided."""
+    wanted = spelt(test.name)
     try:
-        return Evaluator(point)(test) == 1
+        with suppress(Stuck):
+            return Evaluator(point)(test) == 1
+        with suppress(Stuck, Split):
+            case, subject = exactly(test.parts[0], point)
+            if case.has(subject, wanted):
+                return True
+            return None if case.signs(subject) & wanted else False
     except Undefined:
         return False
-    except Stuck:
-        with suppress(Obstacle):
-            case, subject = exactly(test.parts[0], point)
-            return case.has(subject, spelt(test.name))
-    return False
+    return None
 
 
 def roots_at(subject: Term, name: str, point: Point) -> list[Scalar]:
@@ -54,12 +63,13 @@ def roots_at(subject: Term, name: str, point: Point) -> list[Scalar]:
     return []
 
 
-def _as_term(value: Scalar | Array, point: Point) -> Term | Callable[..., Term]:
+def _as_term(value: Scalar | Array | Interval, point: Point) -> Term | Callable[..., Term]:
+    if isinstance(value, Interval) or (isinstance(value, Array) and value.count > MAX_ENTRIES):
+        raise Stuck
     if not isinstance(value, Array):
         return _scalar_term(value, point)
-    if len(value.entries) > MAX_ENTRIES:
-        raise Stuck
     rows: list[Value] = [_scalar_term(entry, point) for entry in value.entries]
+    rows += rows[-1:] * value.repeats
     for size in reversed(value.shape[1:]):
         rows = [written_out(rows[start : start + size]) for start in range(0, len(rows), size)]
     return written_out(rows).entry

@@ -5,8 +5,9 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from dataclasses import replace
 from fractions import Fraction
+from functools import cached_property, partial
+from itertools import zip_longest
 
 from ...formula import terms
 from ...formula.domain import Domain
@@ -15,18 +16,23 @@ from ...formula.terms import Term, TooLarge, substitute
 from ..algebra.poly import bits
 from ..budget import allowance
 from ..claims import Claim
-from ..evaluator import Array, Point, Scalar
+from ..evaluator import ROOT, Array, Point, Scalar
+from ..intervals import Interval
 from .exact import roots_at
-from .points import PLAIN, NoValue, Sampler, lies_in, nearest
+from .explorer import Explorer
+from .moves import Mover, Place, value_at
+from .points import PLAIN, NoValue, Sampler, nearest
+from .roots import middle_of
 from .trials import Effort, Trial, trial
 
 GLANCES_AT_EQUATION, GLANCES_AT_INEQUALITY = 1, 16
 GENERIC_ROUNDS = 8
-ROUNDS = 240
+ROUNDS, EARLY_ROUNDS = 240, 48
+JOURNEYS, FEW_JOURNEYS = 8, 3
 EXACT_ROUNDS = 16
 PLAIN_ROUNDS = 120
-WORK_PER_POINT = 100_000
-_UNKNOWN = terms.variable("'unknown")
+ROUNDED_DIGITS = 9
+WORK_PER_POINT, EARLY_WORK, EXPLORING_WORK = 100_000, 130_000, 120_000
 
 
 class Hunt:
@@ -36,8 +42,20 @@ class Hunt:
         self.is_equation = claim.tests[0].name == "0"
         self.names, self.conditions = domain.about(claim.free)
         self.tried: set[tuple] = set()
-        self.tally: Counter[str] = Counter()
+        self.mover = Mover(domain, self.conditions)
+        self.results: Counter[str] = Counter()
+        self.doubted: list[Point] = []
         self.failure: Trial | None = None
+
+    @property
+    def tally(self) -> Counter[str]:
+        """Where an estimate speaks against the claim, no other point speaks for it."""
+        return Counter(unsure=self.results.total()) if self.doubted else self.results
+
+    @cached_property
+    def subjects(self) -> list[Term]:
+        gap = self.claim.tests[0].parts[0]
+        return list(dict.fromkeys([gap, *(s for t in self.claim.tests for s in _delicate(t))]))
 
     def sampler(self, extra: Sequence[Term] = ()) -> Sampler:
         tests = [*(condition.test for condition in self.conditions), *extra]
@@ -54,12 +72,20 @@ class Hunt:
                 self.attempt(sampler.sample(round_ % 2 * 0.6, short=True), "glance")
 
     def search(self, suspicions: Sequence[Term]) -> None:
-        """Every third point meets the suspicions, the facts of the case that was not proved."""
+        """Points near home, then journeys from some of them, then bolder points."""
         samplers = [self.sampler(), self.sampler(suspicions)]
         for _ in range(GENERIC_ROUNDS if self.names else 0):
             with suppress(NoValue), allowance(WORK_PER_POINT / GENERIC_ROUNDS):
                 self.attempt(samplers[0].generic(), "glance")
-        for round_ in range(ROUNDS if self.names else 1):
+        with allowance(EARLY_WORK):
+            self.try_samples(samplers, range(EARLY_ROUNDS if self.names else 1))
+        with allowance(EXPLORING_WORK):
+            self.explore()
+        self.try_samples(samplers, range(EARLY_ROUNDS, ROUNDS if self.names else 0))
+
+    def try_samples(self, samplers: Sequence[Sampler], rounds: range) -> None:
+        """Every third point meets the suspicions, the facts of the case that was not proved."""
+        for round_ in rounds:
             if self.failure:
                 return
             effort: Effort = "exact" if round_ < EXACT_ROUNDS else "sure"
@@ -70,30 +96,62 @@ class Hunt:
                     for moved in self.critical(point):
                         self.attempt(moved, "exact")
 
-    def attempt(self, point: Point, effort: Effort) -> None:
-        key = (effort == "glance", *sorted(point.items()))
-        if self.failure or key in self.tried:
-            return
-        self.tried.add(key)
-        outcome = trial(self.claim, point, effort)
-        if effort != "glance":
-            self.tally[outcome.result] += 1
-        if outcome.result == "fails":
-            self.failure = outcome
+    def explore(self) -> None:
+        explorer = Explorer(
+            self.claim, self.mover, self.subjects, partial(self.attempt, effort="bounds")
+        )
+        for point in self.doubted[-1:] if self.names else [{}]:
+            self.attempt(point, "bounds")
+        for round_, point in enumerate(self.starts()):
+            if self.failure:
+                return
+            with allowance(EXPLORING_WORK / 2.5):
+                explorer.explore(point, is_greedy=round_ % 2 == 1)
+            if round_ % 2 and not self.failure:
+                with allowance(EXPLORING_WORK / 4):
+                    explorer.descend(point)
+
+    def starts(self) -> list[Point]:
+        """Plain points, the plainest first, by turns with generic ones."""
+        sampler = self.sampler()
+        plain: list[Point] = []
+        generic: list[Point] = []
+        for _ in range(JOURNEYS if self.names else 0):
+            with suppress(NoValue), allowance(WORK_PER_POINT / 50):
+                if (point := sampler.sample(0, short=True)) not in plain:
+                    plain.append(point)
+                generic.append(sampler.generic())
+        pairs = zip_longest(sorted(plain, key=_complexity), generic)
+        count = FEW_JOURNEYS if self.is_equation or len(self.names) == 1 else JOURNEYS
+        return [point for pair in pairs for point in pair if point][:count]
+
+    def attempt(self, point: Point, effort: Effort) -> bool:
+        """Whether a failure is known by now."""
+        is_counted = effort in ("sure", "exact")
+        key = (is_counted or effort, *sorted(point.items()))
+        if not self.failure and key not in self.tried:
+            self.tried.add(key)
+            outcome = trial(self.claim, point, effort)
+            if is_counted:
+                self.results[outcome.result] += 1
+            if outcome.result == "doubtful":
+                self.doubted.append(point)
+            if outcome.result == "fails":
+                self.failure = outcome
+        return bool(self.failure)
 
     def critical(self, point: Point) -> Iterator[Point]:
         """The point moved, a number at a time, onto and beside poles, kinks, crossings, peaks."""
-        subjects = dict.fromkeys(s for test in self.claim.tests for s in _delicate(test))
-        for name, position in self.movable(point):
-            opened = _with(point, name, position, _UNKNOWN)
-            for subject in (*subjects, *self.slopes(name)):
-                if self.failure or name not in subject.free:
+        mover = self.mover
+        for place in (each for each in mover.places(point) if mover.kind(each[0]) != "simplex"):
+            line = mover.moved(point, place, ROOT)
+            for subject in (*self.subjects, *self.slopes(place[0])):
+                if self.failure or place[0] not in subject.free:
                     continue
-                for root in roots_at(subject, _UNKNOWN.name, opened):
+                for root in roots_at(subject, ROOT.name, line):
                     close = nearest(root)
-                    beside = (close + 1, close - 1, 2 * close)
-                    moved = (_with(point, name, position, value) for value in (root, *beside))
-                    yield from (each for each in moved if self.allows(each))
+                    values = (root, close + 1, close - 1, 2 * close)
+                    yield from filter(mover.allows, (mover.moved(point, place, n) for n in values))
 
     def slopes(self, name: str) -> Iterator[Term]:
         """An inequality is likeliest to fail where the gap between its sides is flat."""
@@ -101,42 +159,61 @@ class Hunt:
             with suppress(TooLarge):
                 yield derivative(self.claim.tests[0].parts[0], terms.variable(name))
 
-    def movable(self, point: Point) -> Iterator[tuple[str, int]]:
-        for name, value in sorted(point.items()):
-            if not isinstance(value, Array):
-                yield name, 0
-            elif self.domain.vectors[name].kind in ("reals", "positives"):
-                yield from ((name, position) for position in range(min(4, len(value.entries))))
-
-    def allows(self, point: Point) -> bool:
-        return lies_in(self.domain, self.conditions, point)
-
     def simplify(self) -> None:
         """Look for a smaller failure among plain points, then make each number plainer."""
         assert self.failure
-        effort: Effort = "glance"
-        if trial(self.claim, self.failure.point, effort).result != "fails":
-            effort = "exact"
+        effort = self.failure.effort
+        if effort in ("sure", "exact"):
+            is_plain = trial(self.claim, self.failure.point, "glance").result == "fails"
+            effort = "glance" if is_plain else "exact"
+        for name in sorted(self.names & self.domain.whole):
+            self.shrink((name, 0), effort)
         sampler = self.sampler()
-        for round_ in range(PLAIN_ROUNDS):
+        for round_ in range(PLAIN_ROUNDS if effort != "bounds" else 0):
             with suppress(NoValue):
                 self.prefer(sampler.sample(round_ % 2 * 0.3), effort)
-        for name, position in list(self.movable(self.failure.point)):
-            for point in self.plainer(self.failure.point, name, position):
-                if self.allows(point) and self.prefer(point, effort):
-                    break
+        for place in list(self.mover.places(self.failure.point)):
+            if place in self.mover.places(self.failure.point):
+                for point in self.plainer(self.failure.point, place):
+                    if self.mover.allows(point) and self.prefer(point, effort):
+                        break
 
-    def plainer(self, point: Point, name: str, position: int) -> Iterator[Point]:
+    def shrink(self, place: Place, effort: Effort) -> None:
+        """Bring a large whole number down to about where the claim begins to fail."""
+        assert self.failure
+        if place not in self.mover.places(self.failure.point):
+            return
+        low, high = max(PLAIN), nearest(value_at(self.failure.point, place))
+        while high - low > max(1, high // 1000):
+            middle = int(middle_of(low, high))
+            point = self.mover.moved(self.failure.point, place, middle)
+            outcome = trial(self.claim, point, effort) if self.mover.allows(point) else None
+            if (
+                outcome
+                and outcome.result == "fails"
+                and _rank(outcome)[0] <= _rank(self.failure)[0]
+            ):
+                self.failure, high = outcome, middle
+            else:
+                low = middle
+
+    def plainer(self, point: Point, place: Place) -> Iterator[Point]:
         """The point with one number changed, alone or together with those equal to it."""
-        old = _at(point, name, position)
-        equals = [place for place in self.movable(point) if _at(point, *place) == old]
-        rounded = [round(Fraction(nearest(old)), digits) for digits in range(3)]
-        for value in (*PLAIN, rounded[0] + 1, rounded[0] - 1, *rounded):
-            yield _with(point, name, position, value)
-            together = point
-            for place in equals:
-                together = _with(together, *place, value)
-            yield together
+        mover, old = self.mover, value_at(point, place)
+        equals = [
+            each
+            for each in mover.places(point)
+            if value_at(point, each) == old and mover.kind(each[0]) != "simplex"
+        ]
+        rounded = [round(Fraction(nearest(old)), digits) for digits in range(ROUNDED_DIGITS)]
+        for value in dict.fromkeys((*PLAIN, rounded[0] + 1, rounded[0] - 1, *rounded)):
+            if mover.can_take(place, value):
+                yield mover.moved(point, place, value)
+                together = point
+                for each in equals:
+                    if each in mover.places(together):
+                        together = mover.moved(together, each, value)
+                yield together
 
     def prefer(self, point: Point, effort: Effort) -> bool:
         """Keep the point if it fails in as telling a way, and is simpler."""
@@ -164,27 +241,17 @@ def _delicate(test: Term) -> Iterator[Term]:
                 yield subject
 
 
-def _at(point: Point, name: str, position: int) -> Scalar:
-    value = point[name]
-    return value.entries[position] if isinstance(value, Array) else value
-
-
-def _with(point: Point, name: str, position: int, value: Scalar) -> Point:
-    old = point[name]
-    if not isinstance(old, Array):
-        return {**point, name: value}
-    entries = (*old.entries[:position], value, *old.entries[position + 1 :])
-    return {**point, name: replace(old, entries=entries)}
-
-
 def _rank(failure: Trial) -> tuple[bool, int]:
     return bool(failure.undefined), _complexity(failure.point)
 
 
 def _complexity(point: Point) -> int:
-    values = (v.entries if isinstance(v, Array) else (v,) for v in point.values())
-    return sum(
-        100 if isinstance(n, Term) else 3 + (PLAIN.index(n) if n in PLAIN else 15 + bits(n))
-        for entries in values
-        for n in entries
-    )
+    return sum(map(_cost, point.values()))
+
+
+def _cost(value: Scalar | Array | Interval) -> int:
+    if isinstance(value, Array):
+        return sum(map(_cost, value.entries)) + value.repeats * _cost(value.entries[-1])
+    if isinstance(value, Term | Interval):
+        return 100
+    return 3 + (PLAIN.index(value) if value in PLAIN else 15 + bits(value))

@@ -112,7 +112,7 @@ class Sampler:
     def candidates(
         self, name: str, point: Point, tests: Sequence[Term], whole: bool
     ) -> Iterator[Scalar]:
-        edges = sorted({edge for test in tests if (edge := _edge(test, name, point)) is not None})
+        edges = edges_of(tests, name, point)
         for _ in range(12):
             yield (
                 round(self.guess(edges, point, whole)) if whole else self.guess(edges, point, whole)
@@ -254,17 +254,22 @@ def lies_in(domain: Domain, conditions: Iterable[Condition], point: Point) -> bo
     for name, value in point.items():
         if isinstance(value, Array):
             is_allowed = fits(domain.vectors[name], value, point)
-        elif name in domain.choices:
-            is_allowed = value in values_of(domain.choices[name], point)
         else:
-            is_allowed = name not in domain.whole or _is_whole(value)
+            is_listed = name not in domain.choices or value in values_of(
+                domain.choices[name], point
+            )
+            is_allowed = is_listed and (name not in domain.whole or _is_whole(value))
         if not is_allowed:
             return False
     return meets((condition.test for condition in conditions), point)
 
 
-def _is_whole(value: Scalar) -> bool:
-    return not isinstance(value, Term) and value.denominator == 1
+def _is_whole(value: Scalar | Interval) -> bool:
+    return isinstance(value, Rational) and value.denominator == 1
+
+
+def edges_of(tests: Iterable[Term], name: str, point: Point) -> list[Rational]:
+    return sorted({edge for test in tests if (edge := _edge(test, name, point)) is not None})
 
 
 def _edge(test: Term, name: str, point: Point) -> Rational | None:

@@ -3,77 +3,129 @@
 from __future__ import annotations
 
 from contextlib import suppress
+from decimal import Decimal
+from fractions import Fraction
 from typing import Any
 
+import sympy
+
+from ...decimals import rounded_units
 from ...formula import terms
 from ...formula.symbolic import term_to_sympy
 from ...formula.terms import Term, infinite_sign
-from ..algebra.poly import bits
+from ..algebra.factoring import factored
+from ..budget import allowance
 from ..claims import Claim
-from ..evaluator import Array, Evaluator, Point, Scalar
-from ..intervals import Arithmetic, Interval, Real, signs_of
+from ..evaluator import ROOT, Array, Evaluator, Point, Root, Scalar
+from ..intervals import Interval, Real, signs_of
 from ..obstacles import Obstacle, Stuck, Undefined
 from ..verdict import Verdict
-from .estimates import Estimator
+from .enclosures import Encloser
 from .exact import exactly
 from .trials import Trial
+from .wording import cut_short, ends_of, look_alike, shown, told
 
-MAX_SHOWN_ENTRIES = 12
+WORK_PER_VALUE = 120_000
+MAX_ROOT_DEGREE = 20
+ROOT_DIGITS = 18
+MAX_ROUNDED_EXPONENT = 30
 
 
 def refutation(claim: Claim, failure: Trial, names: frozenset[str]) -> Verdict:
+    point = failure.point
     in_order = sorted(names, key=lambda name: (name.lower(), name))
-    values = {name: _as_sympy(failure.point[name]) for name in in_order}
-    where = ", ".join(f"{name} = {_shown(value)}" for name, value in values.items())
-    left, right = (_value(side, failure.point) for side in (claim.left, claim.right))
-    digits = next((n for n in (6, 12, 24) if _told(left, n) != _told(right, n)), 6)
-    told = f"the left side is {_told(left, digits)} and the right side is {_told(right, digits)}"
-    if _told(left, digits) == _told(right, digits) and not isinstance(left, str):
-        gap = _value(terms.subtract(claim.left, claim.right), failure.point, exact=True)
-        told += "" if gap == 0 else f", but their difference is {_told(gap, 6)}"
-    if euler := next((name for name in ("e", "E") if name in values), None):
-        told += f" (`{euler}` is a name like any other; Euler's number is `exp(1)`)"
-    return Verdict("refuted", f"refuted{' at ' if where else ''}{where}: {told}", values)
+    where = ", ".join(f"{name} = {shown(point[name], point)}" for name in in_order)
+    left, right = (_value(side, failure) for side in (claim.left, claim.right))
+    if claim.rounded is not None and not isinstance(left, str):
+        story = _rounding(left, claim.rounded)
+    else:
+        story = _comparison(claim, failure, left, right)
+    if euler := next((name for name in ("e", "E") if name in names), None):
+        story += f" (`{euler}` is a name like any other; Euler's number is `exp(1)`)"
+    root = {sympy.Symbol(ROOT.name): _root(point)} if ROOT.name in point else {}
+    values = {name: _as_sympy(point[name], root) for name in in_order}
+    return Verdict("refuted", f"refuted{' at ' if where else ''}{where}: {story}", values)
 
 
-def _value(side: Term, point: Point, exact: bool = False) -> Real | str:
+def _comparison(claim: Claim, failure: Trial, left: Real | str, right: Real | str) -> str:
+    """With as many digits as it takes to tell the sides apart."""
+    digits, remark = 6, ""
+    if not isinstance(left, str) and not isinstance(right, str) and look_alike(left, right, digits):
+        gap = _value(terms.subtract(claim.left, claim.right), failure)
+        telling = [n for n in (12, 24) if not look_alike(left, right, n)]
+        if gap == 0:
+            left = right = right if isinstance(left, Interval) else left
+        elif telling:
+            digits = telling[0]
+        else:
+            remark = f", but their difference is {told(gap, digits)}"
+    sides = f"the left side is {told(left, digits)} and the right side is {told(right, digits)}"
+    return sides + remark
+
+
+def _rounding(value: Real, claimed: Decimal) -> str:
+    decimals = -int(claimed.as_tuple().exponent)
+    ends = ends_of(value)
+    if all(abs(end.adjusted()) < MAX_ROUNDED_EXPONENT + abs(decimals) for end in ends):
+        exact = ends if isinstance(value, Interval) else [value]
+        units = {rounded_units(Fraction(end) * Fraction(10) ** decimals, 0) for end in exact}
+        if len(units) == 1:
+            digits = max(ends[0].adjusted() + decimals + 4, 6)
+            rounded = Decimal(f"{units.pop()}e{-decimals}")
+            return (
+                f"the left side is {cut_short(value, digits)}, "
+                f"which rounds to {rounded:g}, not {claimed:g}"
+            )
+    return f"the left side is {told(value, 6)}, which does not round to {claimed:g}"
+
+
+def _value(side: Term, failure: Trial) -> Real | str:
+    """The first value whose sign is clear, or else the last one."""
     if infinite_sign(side):
         return "oo" if infinite_sign(side) > 0 else "-oo"
+    point = failure.point
+    methods = (
+        lambda: (Encloser if failure.effort == "bounds" else Evaluator)(point)(side),
+        lambda: Evaluator({}, digits=500)(exactly(side, point)[1].term),
+        lambda: Encloser(point)(side),
+    )
+    value: Real | str = "unknown"
     try:
-        with suppress(Stuck):
-            value = Evaluator(point)(side)
-            if not exact and len(signs_of(value)) == 1:
-                return value
-        with suppress(Stuck):
-            return Evaluator({}, digits=500)(exactly(side, point)[1].term)
+        for method in methods:
+            with suppress(Stuck), allowance(WORK_PER_VALUE):
+                if len(signs_of(value := method())) == 1:
+                    break
     except Undefined as undefined:
         return f"undefined ({undefined.reason})"
-    with suppress(Obstacle):
-        return Estimator(point)(side)
-    return "unknown"
+    return value
 
 
-def _told(value: Real | str, digits: int) -> str:
-    if isinstance(value, str):
-        return value
-    if not isinstance(value, Interval) and bits(value) < 24:
-        return str(value)
-    text = f"{Arithmetic(digits + 10).enclosed(value).high:.{digits}g}"
-    return text.rstrip("0").rstrip(".") if "." in text and "e" not in text else text
+def _root(point: Point) -> Any:
+    """Exact if it is a polynomial's, and otherwise a float whose digits are all sure."""
+    root = point[ROOT.name]
+    assert isinstance(root, Root)
+    low, high = (sympy.Rational(*end.as_integer_ratio()) for end in (root.low, root.high))
+    line = {name: value for name, value in point.items() if name != ROOT.name}
+    with suppress(Obstacle, sympy.PolynomialError, sympy.CoercionFailed), allowance(WORK_PER_VALUE):
+        for factor in factored(exactly(root.subject, line, checks=False)[1]).factors:
+            written = term_to_sympy(factor.term).subs(
+                sympy.Symbol(ROOT.name), x := sympy.Symbol("x")
+            )
+            poly = sympy.Poly(written, x, domain="QQ")
+            if poly.degree() <= MAX_ROOT_DEGREE and poly.count_roots(low, high) == 1:
+                return sympy.rootof(poly, poly.count_roots(None, low))
+    return sympy.Float(low, ROOT_DIGITS)
 
 
-def _as_sympy(value: Scalar | Array) -> Any:
+def _as_sympy(value: Scalar | Array | Interval, root: dict[Any, Any]) -> Any:
+    assert not isinstance(value, Interval)
     if not isinstance(value, Array):
-        return term_to_sympy(value if isinstance(value, Term) else terms.number(value))
-    converted = {entry: _as_sympy(entry) for entry in set(value.entries)}
+        return term_to_sympy(value if isinstance(value, Term) else terms.number(value)).xreplace(
+            root
+        )
+    converted = {entry: _as_sympy(entry, root) for entry in set(value.entries)}
     rows: list[Any] = [converted[entry] for entry in value.entries]
+    rows += rows[-1:] * value.repeats
     for size in reversed(value.shape):
         rows = [tuple(rows[start : start + size]) for start in range(0, len(rows), size)]
     return rows[0]
-
-
-def _shown(value: Any) -> str:
-    if not isinstance(value, tuple):
-        return str(value)
-    more = ["..."] if len(value) > MAX_SHOWN_ENTRIES else []
-    return f"({', '.join([*map(_shown, value[:MAX_SHOWN_ENTRIES]), *more])})"

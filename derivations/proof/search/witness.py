@@ -14,7 +14,7 @@ from ...formula.terms import TooLarge, add
 from ...formula.tree import Definition, Name
 from ..budget import allowance
 from ..claims import refuse_enormous_numbers
-from .exact import is_true_at
+from .exact import truth_at
 from .points import MAX_ENTRIES, NoValue, Sampler, TooLong
 
 ATTEMPTS = 400
@@ -28,10 +28,11 @@ def inhabited_domain(given: Given) -> Domain:
         refuse_enormous_numbers(add(*choices), given.memberships[name][0].place)
     for condition in domain.conditions:
         refuse_enormous_numbers(condition.test, condition.line.place)
-        if not condition.test.free and not is_true_at(condition.test, {}):
+        if not condition.test.free and not (truth := truth_at(condition.test, {})):
             hint = f" {PI_IS_CONSTANT}" if "pi" in condition.test.heads else ""
+            problem = "could not be shown to hold" if truth is None else "is false"
             raise FormulaError(
-                f"The given line `{to_text(condition.line)}` is false.{hint}", condition.line.place
+                f"The given line `{to_text(condition.line)}` {problem}.{hint}", condition.line.place
             )
     tests = [condition.test for condition in domain.conditions]
     declared, _ = domain.about(frozenset([*domain.vectors, *domain.choices]))

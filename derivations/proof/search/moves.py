@@ -1,0 +1,128 @@
+"""Changing one number of a point, and with it what must follow for the point to stay one."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from fractions import Fraction
+
+from ...formula import terms
+from ...formula.domain import ANY_ENTRY, Condition, Domain
+from ...formula.terms import Rational, Term
+from ..budget import spend
+from ..evaluator import ROOT, Array, Point, Scalar
+from ..intervals import Interval
+from .points import MAX_ENTRIES, PATTERN, edges_of, lies_in, meets, values_of
+
+MOVED_ENTRIES = 4
+
+Place = tuple[str, int]  # a name, and the position among its entries
+
+
+class Mover:
+    """What it moves may leave the domain: ask `allows`."""
+
+    def __init__(self, domain: Domain, conditions: Sequence[Condition]) -> None:
+        self.domain = domain
+        self.conditions = conditions
+        self.tests = [condition.test for condition in conditions]
+
+    def allows(self, point: Point) -> bool:
+        return lies_in(self.domain, self.conditions, point)
+
+    def places(self, point: Point) -> Iterator[Place]:
+        if ROOT.name in point:
+            return  # a root is one only while all else stays
+        for name, value in sorted(point.items()):
+            if not isinstance(value, Array):
+                yield name, 0
+            elif self.kind(name) in ("reals", "positives"):
+                yield from ((name, n) for n in range(min(MOVED_ENTRIES, len(value.entries))))
+            elif self.kind(name) == "simplex" and _is_short_and_rational(value):
+                yield from ((name, n) for n in range(min(MOVED_ENTRIES, len(value.entries) - 1)))
+
+    def kind(self, name: str) -> str:
+        if name in self.domain.vectors:
+            return self.domain.vectors[name].kind
+        return "whole" if name in self.domain.whole else "real"
+
+    def edges(self, point: Point, name: str) -> list[Rational]:
+        """Where the range of a number probably ends."""
+        if name not in self.domain.vectors:
+            return edges_of([test for test in self.tests if name in test.free], name, point)
+        edges = edges_of(self.domain.vectors[name].tests, ANY_ENTRY.name, point)
+        return sorted({*edges, 1}) if self.kind(name) == "simplex" else edges
+
+    def can_take(self, place: Place, value: Rational | float) -> bool:
+        """A distribution that has given one entry all its weight has lost its shape."""
+        return self.kind(place[0]) != "simplex" or 0 < value < 1
+
+    def moved(self, point: Point, place: Place, value: Scalar) -> Point:
+        name, position = place
+        old = point[name]
+        if not isinstance(old, Array):
+            point = {**point, name: value}
+            return point if isinstance(value, Term) else self.resized(self.balanced(point, name))
+        spend(len(old.entries) / 50)
+        entries = list(old.entries)
+        if self.kind(name) == "simplex":
+            entries = _making_room(old, position, value)
+        entries[position] = value
+        return {**point, name: replace(old, entries=tuple(entries))}
+
+    def balanced(self, point: Point, moved: str) -> Point:
+        """Another name makes up for the move, where an equation ties the two."""
+        for test in self.tests:
+            if test.name == "0" and moved in test.free and not meets([test], point):
+                for other in sorted(test.free - {moved} - self.domain.vectors.keys())[-1:]:
+                    for value in edges_of([test], other, point):
+                        point = {**point, other: value}
+        return point
+
+    def resized(self, point: Point) -> Point:
+        """Each vector cut short, or drawn out by its last entry, to the length that it now has."""
+        for name, old in point.items():
+            if isinstance(old, Array):
+                sizes = values_of(self.domain.vectors[name].sizes, point)
+                shape = tuple(int(n) for n in sizes if isinstance(n, Rational) and n >= 1)
+                if shape != old.shape and len(shape) == len(old.shape):
+                    point = {**point, name: _reshaped(old, shape, self.kind(name)) or old}
+        return point
+
+
+def value_at(point: Point, place: Place) -> Scalar:
+    value = point[place[0]]
+    assert not isinstance(value, Interval)
+    return value.entries[place[1]] if isinstance(value, Array) else value
+
+
+def _is_short_and_rational(array: Array) -> bool:
+    return len(array.entries) <= PATTERN and all(isinstance(n, Rational) for n in array.entries)
+
+
+def _weights(array: Array) -> list[Fraction]:
+    return [Fraction(entry) for entry in array.entries]
+
+
+def _making_room(distribution: Array, position: int, value: Scalar) -> list[Scalar]:
+    """The entries scaled so that the others add up to 1 - value."""
+    weights = _weights(distribution)
+    spend(len(weights))
+    shares = [weight / (1 - weights[position]) for weight in weights]
+    if isinstance(value, Term):
+        return [terms.mul(terms.number(n), terms.subtract(terms.ONE, value)) for n in shares]
+    return [share * (1 - value) for share in shares]
+
+
+def _reshaped(old: Array, shape: tuple[int, ...], kind: str) -> Array | None:
+    count = Array(shape, ()).count
+    if count > MAX_ENTRIES or not _is_short_and_rational(old):
+        return None
+    filler = 0 if kind == "onehot" else old.entries[-1]
+    padding = (filler,) if (kind == "onehot" and old.entries[-1]) or len(old.entries) == 1 else ()
+    array = Array(shape, (*old.entries, *padding)[:count])
+    if kind not in ("simplex", "onehot"):
+        return array
+    weights = _weights(array)
+    total = sum(weights) + weights[-1] * array.repeats
+    return Array(shape, tuple(weight / total for weight in weights)) if total else None
