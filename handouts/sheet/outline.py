@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from decimal import Decimal
 from functools import partial
 from itertools import pairwise
@@ -16,12 +16,14 @@ from markdown_it.tree import SyntaxTreeNode
 from ..errors import Complaint, Faults, Location, unknown
 from ..settings import one_of, read_decimals, read_space
 from .blocks import BlockReader
-from .leaks import LOOKS_LIKE_SOLUTION, titles_a_solution
+from .labels import is_on_marking
+from .leaks import SOLUTION, Leak, leaks_in_prose, leaks_in_title
 from .model import Passage, Section
 from .options import flag, read_options, word
 from .prose import MARKDOWN, phrase_of
+from .remarks import remarks_in_prose
 from .screening import leaking_lines, lines_of, misread_lines
-from .source import shown_lines, without_comments
+from .source import leaking_comments, shown_lines, without_comments
 
 MAX_PARTS = len(ascii_lowercase)
 
@@ -30,7 +32,7 @@ _ENDED_AT_ONCE = (
     "The next heading ends this before it has begun, and students would see what follows. "
     "Put each solution straight after its own question or part, or remove this heading."
 )
-_ON_MARKING = re.compile(r"\W*(Grading|Marking)\b")
+_ON_MARKING = re.compile(r"\W*(Grading|Marking|Scoring|Assessment|Partial credit|Mark scheme)\b")
 _WITH_OPTIONS = re.compile(r"(.*?)(?:(?<!\\)\{([^{}`$]*)\})?", re.DOTALL)
 
 
@@ -70,6 +72,8 @@ class Outline:
     def __init__(self, text: str, path: Path, faults: Faults, find: Callable[[str], Path]) -> None:
         self.path, self.faults = path, faults
         self.shown = shown_lines(text)
+        for number, refusal in self._refusals(leaking_comments(text)).items():
+            faults.add(Location(path, number + 1), refusal)
         text = without_comments(text, path, faults)
         self.lines = text.split("\n")
         self.title = ""
@@ -92,13 +96,31 @@ class Outline:
 
     def _screen(self, passage: Passage, span: range, blocks: list[SyntaxTreeNode]) -> None:
         found = dict(misread_lines(self.lines, span, blocks))
-        for number, message in () if passage.is_secret else leaking_lines(self.lines, span, blocks):
-            # An exam's instructions may say how it is marked.
-            is_instruction = passage is self.introduction and _ON_MARKING.match(self.lines[number])
-            if number not in self.shown and not is_instruction:
-                found[number] = message
+        if not passage.is_secret:
+            leaks = leaking_lines(self.lines, span, blocks)
+            found |= self._refusals(each for each in leaks if not self._states_rules(*each))
         for number, message in found.items():
             self.faults.add(Location(self.path, number + 1), message)
+
+    @property
+    def _has_asked(self) -> bool:
+        return not all(problem.unnumbered for problem in self.problems)
+
+    def _states_rules(self, number: int, leak: Leak) -> bool:
+        """An exam's instructions may say how it is marked."""
+        is_label = leak in (SOLUTION, SOLUTION.doubted)
+        return is_label and not self._has_asked and bool(_ON_MARKING.match(self.lines[number]))
+
+    def _refusals(self, leaks: Iterable[tuple[int, Leak]]) -> dict[int, str]:
+        """Why each line is refused. One that is only doubted gets a warning."""
+        worst: dict[int, Leak] = {}
+        for number, leak in leaks:
+            if number not in self.shown and (number not in worst or not worst[number].is_plain):
+                worst[number] = leak
+        for number, leak in worst.items():
+            if not leak.is_plain:
+                self.faults.warn(Location(self.path, number + 1), str(leak))
+        return {number: str(leak) for number, leak in worst.items() if leak.is_plain}
 
     def _opened_by(self, heading: SyntaxTreeNode) -> Passage:
         location = Location(self.path, lines_of(heading).start + 1)
@@ -117,7 +139,7 @@ class Outline:
             )
         if heading.tag == "h3":
             return self._within_problem(title, options, location)
-        self._refuse_solution(title, self.problems, location)
+        self._screen_title(title, self.problems, location)
         if heading.tag == "h2":
             self.problems.append(self._section(title, options, _PROBLEM_OPTIONS, location))
             return self.problems[-1].question
@@ -139,7 +161,7 @@ class Outline:
             raise Complaint(f"`### {name}` belongs to a problem. Put `## Title` above it.")
         problem = self.problems[-1]
         if name == "Part":
-            self._refuse_solution(subtitle, problem.parts, location)
+            self._screen_title(subtitle, problem.parts, location)
             if len(problem.parts) == MAX_PARTS:
                 raise Complaint(f"A problem has at most {MAX_PARTS} parts. Start another.")
             part = self._section(subtitle, options, _PART_OPTIONS, location)
@@ -156,10 +178,14 @@ class Outline:
         (problem.parts or [problem])[-1].asides.append(aside)
         return aside
 
-    def _refuse_solution(self, title: str, earlier: list[Section], location: Location) -> None:
-        is_shown = (location.line or 0) - 1 in self.shown
-        if not is_shown and titles_a_solution(title, (section.id for section in earlier)):
-            raise Complaint(LOOKS_LIKE_SOLUTION)
+    def _screen_title(self, title: str, earlier: list[Section], location: Location) -> None:
+        leaks = [*leaks_in_title(title, (section.id for section in earlier))]
+        if is_on_marking(title) and not self._has_asked:
+            leaks = [leak.doubted for leak in leaks]  # before any question, it may be the rules
+        leaks += [*leaks_in_prose(title), *remarks_in_prose(f"Title {title}")]
+        assert location.line
+        for refusal in self._refusals((location.line - 1, leak) for leak in leaks).values():
+            raise Complaint(refusal)
 
     def _section(self, title: str, text: str, readers: Any, location: Location) -> Section:
         options = read_options(text, readers, location, self.faults)

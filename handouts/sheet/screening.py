@@ -8,19 +8,19 @@ from collections.abc import Iterator, Sequence
 from markdown_it.tree import SyntaxTreeNode
 
 from .blocks import OWN_BLOCKS
-from .leaks import LOOKS_LIKE_SOLUTION, resembles_solution_heading
+from .labels import is_secret_label
+from .leaks import ANSWER, Leak, leaks_in, leaks_in_prose
+from .remarks import COMMENT, MARK, remarks_in_prose, remarks_in_tex, without_formulas
 
 MAX_NESTING = 4
 
 _CONTAINERS = ("bullet_list", "ordered_list", "blockquote")
-_NOT_PROSE = re.compile(r"`[^`]*`|\$\$.*?(\$\$|$)|\$(?=\S)[^$]+(?<=\S)\$")
 _LATEX_BRACKETS = r".*\\[(\[](?=.{0,99}\\[)\]]).{0,99}(?<!\\)([=^_]|\\[a-z])"
 _LATEX_DISPLAY = r"\s*\\(\[\s*$|begin\{(align|equation)\*?\})"
 _SPACED_DOLLARS = r".*(?<!\\)\$ (?!\d)(?=[^$]* \$)[^$]*[=^_\\]"
 _FOOTNOTE = r"\s*\[\^.+\]:"
 _LINK_TO_NO_ADDRESS = r"\s*\[[^\[\]^]+\]:\s*(?![#<]|\S*(:|\.[a-z]{2}))\S+\s*$"
-_FOREIGN_COMMENT = r"\s*(%|/\*|\{#)|.*(<!\s+-|<!?[–—]|%%)"
-_MARKED_OPTION = r"\s*([-*+]|\w[.)])\s+(\([xX]\)\s|.*([✓✔✅]|\(correct\)|(<-+|←) ?correct)\W*$)"
+_CAPTION = re.compile(r"\s*(caption|alt):")
 
 _MISTYPED = {
     r"\s*##+[^\s#]": "A heading needs a space after its `#` signs.",
@@ -29,10 +29,6 @@ _MISTYPED = {
     _SPACED_DOLLARS: "Leave no space inside the `$` signs: `$x = 1$`.",
     _FOOTNOTE: "Sheets have no footnotes. Put this in the text, in brackets.",
     _LINK_TO_NO_ADDRESS: "Markdown would take this for a link, and drop it. Start it with `\\`.",
-}
-_MEANT_TO_BE_HIDDEN = {
-    _FOREIGN_COMMENT: "Students would see this. A comment is written `<!-- like this -->`.",
-    _MARKED_OPTION: "Students would see this mark. Start the right option with `- [x]` alone.",
 }
 
 
@@ -53,38 +49,95 @@ def misread_lines(
     code = _fenced(blocks)
     for number in span:
         if number not in code:
-            yield from ((number, message) for message in _matching(_MISTYPED, text[number]))
+            prose = without_formulas(text[number])
+            yield from ((number, say) for kind, say in _MISTYPED.items() if re.match(kind, prose))
 
 
 def leaking_lines(
     text: Sequence[str], span: range, nodes: Sequence[SyntaxTreeNode]
-) -> Iterator[tuple[int, str]]:
+) -> Iterator[tuple[int, Leak]]:
     """The lines under one of the students' headings that seem not to be meant for them."""
     blocks = [block for node in nodes for block in node.walk()]
-    code = _fenced(blocks)
-    # In a table's header and in our own blocks, "Answer" or "answer := 1" is no label.
-    exempt = {lines_of(block).start for block in blocks if block.type == "table"}
-    exempt |= _fenced([b for b in blocks if b.type == "fence" and b.info.startswith(OWN_BLOCKS)])
+    kinds = {n: kind for block in blocks if (kind := _kind(block)) for n in lines_of(block)}
     for number in span:
-        line = text[number]
-        if number in exempt and not line.lstrip().startswith("##"):
-            continue
-        if number and _continues_sentence(line, text[number - 1]):
-            line = f"continued {line.lstrip()}"  # so that its first word is no label
-        if resembles_solution_heading(line):
-            yield number, LOOKS_LIKE_SOLUTION
-        elif number not in code:
-            yield from ((number, message) for message in _matching(_MEANT_TO_BE_HIDDEN, line))
+        line, kind = text[number], kinds.get(number)
+        if kind == "own" and (caption := _CAPTION.match(line)):
+            line, kind = line[caption.end() :], None
+        elif number and _continues_sentence(line, text[number - 1]):
+            line = f"continued {text[number - 1].split()[-1]} {line.lstrip()}"  # and is no label
+        yield from ((number, leak) for leak in _leaks(line, kind))
+    for block in blocks:
+        if _has_column_of_answers(block):
+            yield lines_of(block).start, ANSWER.doubted
+        yield from ((number, MARK.doubted) for number in _options_that_stand_out(block, text))
+
+
+def _kind(block: SyntaxTreeNode) -> str | None:
+    if block.type == "fence" and block.info != "math":
+        return "own" if block.info.startswith(OWN_BLOCKS) else "code"
+    return {"fence": "tex", "math_block": "tex", "thead": "own", "paragraph": "paragraph"}.get(
+        block.type
+    )
+
+
+def _leaks(line: str, kind: str | None) -> Iterator[Leak]:
+    # In a table's header and in our own blocks, "Answer" or "answer := 1" is no label.
+    if kind == "own" and not line.lstrip().startswith("##"):
+        return
+    if kind == "code":
+        yield from _leaks_in_code(line)
+        return
+    yield from leaks_in(line)
+    if kind == "tex":
+        yield from remarks_in_tex(line)
+    else:
+        yield from leaks_in_prose(line)
+        yield from remarks_in_prose(line)
+    # On a line of its own this defines a link, and is dropped. In a paragraph it is text.
+    if kind == "paragraph" and re.search(r"\[(//|comment)\]: ", line):
+        yield COMMENT
+
+
+def _leaks_in_code(line: str) -> Iterator[Leak]:
+    """A name such as `answer`, and a comment such as `# TODO`, are ordinary there."""
+    code, _, comment = line.partition(" # ")
+    if not re.match(r"\s*\w[\w, ]*=", code):
+        yield from (leak for leak in leaks_in(line) if leak.is_plain)
+    elif not re.match(r"[^=]*(key|_)", code):
+        yield from (leak.doubted for leak in leaks_in(code))
+    if re.match(r"SOLUTION\b", comment):
+        yield ANSWER
+    elif re.match(r"(?i)(answer|ans|solution) ?[:=] ?\S", comment):
+        yield ANSWER.doubted
+
+
+def _has_column_of_answers(block: SyntaxTreeNode) -> bool:
+    if block.type != "table":
+        return False
+    rows = [row for group in block.children for row in group.children]
+    columns = zip(
+        *([cell.children[0].content for cell in row.children] for row in rows), strict=True
+    )
+    return any(
+        cells
+        and header.lower() != "key"
+        and is_secret_label(header)
+        and all(re.search(r"[^\W_]", cell) for cell in cells)
+        for header, *cells in [*columns][1:]
+    )
+
+
+def _options_that_stand_out(block: SyntaxTreeNode, text: Sequence[str]) -> list[int]:
+    """The right options, if they and no others are in bold or italics."""
+    items = [lines_of(item).start for item in block.children if item.type == "list_item"]
+    right = [number for number in items if re.search(r"\[[xX]\] ", text[number])]
+    styled = [number for number in items if re.search(r"\] +([*_]+)\S.*\1\.?\s*$", text[number])]
+    return right if right == styled != items else []
 
 
 def _fenced(blocks: Sequence[SyntaxTreeNode]) -> set[int]:
     verbatim = ("fence", "math_block")
     return {number for block in blocks if block.type in verbatim for number in lines_of(block)}
-
-
-def _matching(messages: dict[str, str], line: str) -> Iterator[str]:
-    prose = _NOT_PROSE.sub("□", line)
-    return (message for pattern, message in messages.items() if re.match(pattern, prose))
 
 
 def _continues_sentence(line: str, above: str) -> bool:

@@ -4,13 +4,15 @@ from __future__ import annotations
 
 import re
 import unicodedata
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
 import yaml
 
 from ..errors import Faults, Location
-from .leaks import is_secret_label
+from .labels import is_secret_label, is_solution_label
+from .leaks import Leak
 
 _FRONT_MATTER = re.compile(
     r"\A(\s*---[ \t]*\n)(.*?)^(?:---|\.\.\.)[ \t]*$", re.DOTALL | re.MULTILINE
@@ -20,8 +22,19 @@ _COMMENT = re.compile(
     r"""^[ \t]*(?P<fence>`{3,}|~{3,})[^`\n]*\n.*?(?:^[ \t]*(?P=fence)|\Z)
     | `[^`\n]+`
     | \\[\\<]
-    | (?P<comment><!--.*?(?:-->|\Z))""",
+    | (?P<comment><!--.*?(?:-->|\Z))
+    | (?P<end>-->)""",
     re.DOTALL | re.MULTILINE | re.VERBOSE,
+)
+_SHOW = re.compile(r" ?<!--\s*show\s*-->")
+_MORE_ON_THE_LINE = re.compile(r"[ \t]*(?!<!--)\S")
+_NESTED = Leak(
+    "A comment ends at its first `-->`, even with another `<!--` in it, so students would see "
+    "what follows. Give each comment its own `<!--` and `-->`."
+)
+_HIDDEN_HEADING = Leak(
+    "This comment hides a solution's heading, so students would see what follows. "
+    "Write `### Solution`, or put the whole solution in the comment."
 )
 
 
@@ -47,27 +60,48 @@ def split_front_matter(
 def shown_lines(text: str) -> set[int]:
     """The lines, counted from 0, that the author says students are meant to see."""
     lines = enumerate(text.split("\n"))
-    return {number for number, line in lines if re.search(r"<!--\s*show\s*-->", line)}
+    return {number for number, line in lines if _SHOW.search(line)}
 
 
 def without_comments(text: str, path: Path, faults: Faults) -> str:
     def removed(match: re.Match[str]) -> str:
         comment = match["comment"]
         if comment is None:
-            return match[0]
-        place = Location(path, text.count("\n", 0, match.start()) + 1)
-        last_line = comment[4:].removesuffix("-->").strip().rpartition("\n")[2]
+            return _SHOW.sub("", match[0]) if match["fence"] else match[0]
         if not comment.endswith("-->"):
+            place = Location(path, text.count("\n", 0, match.start()) + 1)
             faults.add(place, "This comment is never closed. End it with `-->`.")
-        elif is_secret_label(last_line):
-            faults.add(
-                place,
-                "This comment hides a solution's heading, so students would see what follows. "
-                "Write `### Solution`, or put the whole solution in the comment.",
-            )
         return _blank(comment)
 
     return _COMMENT.sub(removed, text)
+
+
+def leaking_comments(text: str) -> Iterator[tuple[int, Leak]]:
+    """Where a comment ends sooner than its author seems to think. Lines count from 0."""
+    still_open = 0  # comments with a `<!--` in them
+    number = counted = 0
+    last_closed = None
+    for match in _COMMENT.finditer(text):
+        number, counted = number + text.count("\n", counted, match.end()), match.end()
+        is_followed = bool(_MORE_ON_THE_LINE.match(text, match.end()))
+        if match["end"] and still_open:
+            still_open -= 1
+            yield number, _NESTED.doubted if is_followed else _NESTED
+        elif match["end"] and number == last_closed and is_followed:
+            yield number, _NESTED.doubted
+        elif (match["comment"] or "").endswith("-->"):
+            last_closed = number
+            inside = match["comment"][4:-3]
+            swallowed, is_nested, _ = inside.rpartition("<!--")
+            still_open += bool(is_nested)
+            if any(map(is_secret_label, re.findall(r"(?m)^#+ .*", swallowed))):
+                yield number, _NESTED
+            elif is_nested and is_followed:
+                yield number, _NESTED.doubted
+            last_line = inside.strip().rpartition("\n")[2]
+            if is_secret_label(last_line) and not re.search(r"[:=]\W*\w", last_line):
+                is_plain = is_solution_label(last_line)
+                yield number, _HIDDEN_HEADING if is_plain else _HIDDEN_HEADING.doubted
 
 
 def _entries(source: str, path: Path, faults: Faults) -> list[tuple[str, Any, Location]]:

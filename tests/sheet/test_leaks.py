@@ -3,7 +3,7 @@ import pickle
 import pytest
 
 from handouts.document import Answer, Aside, Option, Picture
-from tests.sheet.sheets import all_of, block, faults_of, solution, variant_of, words
+from tests.sheet.sheets import all_of, block, faults_of, solution, variant_of, warnings_of, words
 
 LOOK_ALIKES = [
     *("###Solution", "##Solution", "#Solution", "# Solution", "## Solution", "#### Solution"),
@@ -71,6 +71,107 @@ INNOCENT = [
     *("Of these 50\n% are spam, or $50%$.", "See [this][1].\n\n[1]: https://example.org"),
     *("Key: $k = Wx$ <!-- show -->", "## Solution to the normal equations <!-- show -->"),
 ]
+PLAIN_LEAKS = [
+    *("## Marking criteria", "## Instructor only", "## For TAs", "## Notes for markers"),
+    *("## Grader's notes", "## Not for students", "## Common errors (for TAs)", "## Staff only"),
+    *("### Part: Grading criteria", "**Marking criteria:** 1 for it", "*For graders:* take 0.7"),
+    *("Find x. (Instructor note: it is 3)", "What is x? Answer: 3", "Add 2 and 3. Answer: 5"),
+    *('<div class="solution">', "<div id=instructorNote>", '<div\n class="solution">'),
+    *('::: {.callout-tip title="Solution"}', "::: {.callout-tip title='Click to see the answer'}"),
+    *('::: {.content-visible when-profile="solutions"}', "::: {.content-hidden}", "\\answer{3}"),
+    *('!!! note "Solution"', "> [!success]- Answer", "{% if solutions %}", "It is [3]{.answer}."),
+    *("[ans: 3]", "What is x? (Ans. 3)", "What is x? [Answer = $x$]", "Is it? [answer: true]"),
+    *("- [x] a <- correct\n- [ ] b", "- [x] a <- correct, as above\n- [ ] b", "- a ✔️\n- b"),
+    *("- [x] a [correct]\n- [ ] b", "- [x] a\n- [ ] b (wrong: no log)", "- [x] ✅ a\n- [ ] b"),
+    *("What is x? % note", "Find $x$. % 3", "$$ x = 1 % note $$", "$$\nx = 1 % note\n$$"),
+    *("<!-- old <!-- x --> note -->", "<!-- old\n<!-- x -->\nnote\n-->", "<!-- Solution -->"),
+    *("Find it.\n[//]: # (note)", "```python\nx = 3  # SOLUTION\n```"),
+]
+DOUBTFUL = [
+    *("## Midterm solutions", "## Confidential", "## Points breakdown", "## Errors (staff)"),
+    *("For staff: 20 a day.", "For examiner's use only", "Award 1 mark for it.", "TODO: check it"),
+    *(
+        "Let x = 0. The solution is $w$.",
+        "What is x? (should be 3)",
+        "What is x? => 3",
+        "Pick [key: B]",
+    ),
+    *("Mix them (solution A: 5% salt).", "Find x. [TA: take 3]", "Is it? The answer is yes."),
+    *("Find x % note", "Add 2 + 3 % should be 5", "Find $x = 1 % note$.", "What is x? // 3"),
+    *("- [x] **a**\n- [ ] b", "- [x] a <-- this one\n- [ ] b", "- [x] a\n  <- correct\n- [ ] b"),
+    *(
+        "<!-- a --> b -->",
+        "<!-- a --> b --> c",
+        "<!-- a <!-- b --> note",
+        "<!-- For TAs -->",
+        "::: notes",
+    ),
+    *("| Q | Answer |\n|---|---|\n| 1 | 2 |", "```python\nanswer = 3\n```"),
+]
+HONEST = [
+    *("50% of cases, or 50 % of them.", "Find 5 % 2, n % 2 and (a + b) % m.", "What % is spam?"),
+    *("Plot the avg. % error.", "What is it? % is the remainder.", "{value}`5` % are spam."),
+    *("$5 % 2$", "$$ p = 20 % , q = 80 % $$", "$$ 95 % \\text{ sure} $$", "x %in% y, A %*% B"),
+    *("| Model | Acc. % | % correct |\n|---|---|---|\n| Approx. % spam | 5 | 6 |", "A --> B"),
+    *("## Solution methods", "## Teacher forcing", "## Scoring rules", "## Hidden layers"),
+    *("## Genetic markers", "## Staff", "**Instructor:** Dr Smith", "Hand it in\nto the TA."),
+    *("The solution of the\nequation is unique.", "For TAs, the mean is 20.", "Full marks: 10"),
+    *("Find x (answer: yes/no).", "Find x (example answer: 0.25).", "Is x? Answer: yes or no."),
+    *("Find x (your answer: ____).", "Find P(answer = yes).", "Take (query: q, key: k)."),
+    *("- [x] acc <- correct / total\n- [ ] b", "- [x] P(correct)\n- [ ] P(wrong)", "Tick ✓ one."),
+    *("- [x] Correct\n- [ ] Incorrect", "- [x] **w**\n- [ ] **b**", "<sol> starts a line."),
+    *('<div class="hidden-layer">', '::: {.callout-tip title="Solution methods"}'),
+    *(
+        "<!-- Answer: 3 -->",
+        "<!-- Marking criteria: one each -->",
+        "| Q | Answer |\n|-|-|\n| 1 | |",
+    ),
+    *("```python\nkey = f(0)\nx_sol = 5 % 2  # rest\n# TODO: go on\n```",),
+]
+
+
+def asking(line):
+    return f"## Sum\n\nWhat is it?\n\n{line}\n\nGo on.\n"
+
+
+def shown(text, number):
+    lines = text.split("\n")
+    lines[number - 1] += " <!-- show -->"
+    return "\n".join(lines)
+
+
+@pytest.mark.parametrize("line", PLAIN_LEAKS)
+def test_a_plain_leak_is_refused_with_a_way_out_that_works(line):
+    [(number, message)] = faults_of(asking(line))
+    assert "`<!-- show -->`" in message
+    variant = variant_of(shown(asking(line), number))
+    assert not variant.warnings
+    assert b"<!-- show" not in pickle.dumps(variant.student)
+
+
+@pytest.mark.parametrize("line", DOUBTFUL)
+def test_what_could_be_honest_is_warned_of_with_the_same_way_out(line):
+    [(number, message)] = warnings_of(asking(line))
+    assert "`<!-- show -->`" in message
+    assert not warnings_of(shown(asking(line), number))
+
+
+@pytest.mark.parametrize("line", HONEST)
+def test_honest_text_draws_no_warning(line):
+    assert not warnings_of(asking(line))
+
+
+def test_a_solution_may_hold_what_a_question_may_not():
+    notes = "**For TAs:** take 3. [ans: 3]\n\nWhy? % note\n\n- a ✔️\n"
+    assert not warnings_of(f"## Sum\n\nWhat is it?\n\n### Solution\n\n{notes}")
+
+
+def test_the_rules_before_the_first_question_may_say_how_it_is_marked():
+    rules = "## Rules {unnumbered}\n\n**Marking criteria:** method counts.\n\n"
+    assert not warnings_of(f"{rules}## Sum\n\nAdd.")
+    assert faults_of(f"## Sum\n\nAdd.\n\n{rules}")[0][0] == 7
+    assert faults_of("Marking: is it fair? % no\n\n## Sum\n\nAdd.")[0][0] == 1
+    assert warnings_of("## Marking criteria {unnumbered}\n\nMethod counts.\n\n## Sum\n\nAdd.")
 
 
 @pytest.mark.parametrize("line", LOOK_ALIKES)
