@@ -13,6 +13,7 @@ from .class_headings import ORIGINAL, Columns, find_columns, headed_columns
 from .errors import Faults, Location, refusal
 from .table_headers import Row
 from .tables import Table, read_table
+from .text_files import is_guess
 from .wording import counted, series
 
 MAX_MEGABYTES = 20
@@ -163,7 +164,7 @@ def _doubts(table: Table, students: list[Student], is_headed: bool) -> Iterator[
             yield f"Row {number}, `{_cleaned(' '.join(cells))}`, is taken for a title."
     encoding = table.source.encoding
     accented = [f"`{student.name}`" for student in students if not student.name.isascii()]
-    if accented and encoding and not encoding.lower().startswith("utf"):
+    if accented and encoding and is_guess(encoding):
         yield (
             f"It seems to be in {encoding}. Check the spelling of {series(accented, 3)}; "
             "if it is wrong, save the list as UTF-8."

@@ -36,12 +36,12 @@ class Settings:
     fonts: tuple[Path, ...] = ()  # font files or folders, for glyphs that ours lack
 
 
-def read_settings(folder: Path) -> Settings:
+def read_settings(folder: Path, warned: Faults | None = None) -> Settings:
     """The settings in the folder's `handouts.toml`, or the defaults if it has none."""
     path = folder / SETTINGS_FILE
     if not path.exists():
         return Settings()
-    text = read_text(path)
+    text = read_text(path, warned)
     try:
         table = tomllib.loads(text)
     except tomllib.TOMLDecodeError as error:

@@ -2,18 +2,34 @@
 
 from __future__ import annotations
 
+import re
 from contextlib import suppress
 from pathlib import Path
 
-from .errors import refusal
+from .errors import Faults, Location, refusal
+from .wording import series
 
 _MAX_MEGABYTES_TYPED = 1
+_NOT_ASCII = re.compile(r"\w{0,12}[^\x00-\x7f]\w{0,12}")  # with the rest of its word
 
 
-def read_text(path: Path) -> str:
-    """A sheet or a file of settings, with plain line ends."""
-    text, _ = decode(path, read_bytes(path, _MAX_MEGABYTES_TYPED))
-    return text.replace("\r\n", "\n").replace("\r", "\n")
+def read_text(path: Path, faults: Faults | None = None) -> str:
+    """A sheet or a file of settings, with plain line ends. `faults` is warned of a guess."""
+    text, encoding = decode(path, read_bytes(path, _MAX_MEGABYTES_TYPED))
+    text = text.replace("\r\n", "\n").replace("\r", "\n")
+    if faults is not None and is_guess(encoding) and (found := [*_NOT_ASCII.finditer(text)]):
+        words = [f"`{word}`" for word in dict.fromkeys(each[0] for each in found)]
+        faults.warn(
+            Location(path, text.count("\n", 0, found[0].start()) + 1),
+            f"This file seems to be in {encoding}. Check the spelling of {series(words, 3)}; "
+            "if it is wrong, save the file as UTF-8.",
+        )
+    return text
+
+
+def is_guess(encoding: str) -> bool:
+    """Whether text beyond ASCII could have been misread in it."""
+    return not encoding.lower().startswith("utf")
 
 
 def read_bytes(path: Path, most_megabytes: int) -> bytes:

@@ -52,12 +52,12 @@ def _read(path: Path, settings_folder: Path | None, text: str | None, faults: Fa
                 return inputs[-1]
         raise Complaint(f"There is no file `{name}`. Give its path from the sheet's folder.")
 
-    text = normalised(read_text(path) if text is None else text)
+    text = normalised(read_text(path, faults) if text is None else text)
     settings = Settings()
     if settings_folder:
         inputs.append(settings_folder / SETTINGS_FILE)
         try:
-            settings = read_settings(settings_folder)
+            settings = read_settings(settings_folder, faults)
         except InputError as error:
             faults += error.faults
     entries, body = split_front_matter(text, path, faults)

@@ -203,3 +203,21 @@ def test_a_missing_binary_or_huge_file_is_refused(tmp_path, content):
         (tmp_path / "quiz.md").write_bytes(content)
     with pytest.raises(InputError, match=r"quiz\.md: "):
         read_sheet(tmp_path / "quiz.md")
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "line"),
+    [
+        ("quiz.md", "## A\n\nCalculez la précision du modèle.\n", 3),
+        ("handouts.toml", "course = 'La précision du modèle'\n", 1),
+    ],
+)
+@pytest.mark.parametrize("encoding", ["cp1252", "utf-8", "utf-8-sig", "utf-16"])
+def test_an_encoding_is_named_if_it_is_a_guess(tmp_path, name, text, line, encoding):
+    (tmp_path / "quiz.md").write_text("## A\n\nAdd.\n")
+    (tmp_path / name).write_text(text, encoding=encoding)
+    told = [str(warning).lower() for warning in read_sheet(tmp_path / "quiz.md").warnings]
+    assert len(told) == (encoding == "cp1252")
+    for warning in told:
+        assert f"{name}:{line}: this file seems to be in windows-1252" in warning
+        assert "`précision` and `modèle`" in warning
