@@ -139,7 +139,7 @@ def test_a_library_proof_is_not_applied_to_a_vector_outside_its_domain():
 
     assert statuses(variant_of(sheet("y := (0, 1)"))) == {"proved"}
     assert "`y in onehot(K)` is false" in str(faults_of(sheet("y := (0.5, 0.6)")))
-    assert "refuted" in statuses(variant_of(sheet("y[i] := 0.6")))
+    assert "`y in onehot(K)` is false" in str(faults_of(sheet("y[i] := 0.6")))
 
 
 @pytest.mark.parametrize(("option", "hidden"), [("gaps", [1, 2]), ("gaps=2,3", [2, 3])])
