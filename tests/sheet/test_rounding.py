@@ -6,8 +6,10 @@ from fractions import Fraction
 import pytest
 
 from derivations.decimals import decimal_text
+from handouts import engines
 from handouts.document import Option
 from handouts.pipeline import answer_table
+from tests.paper.pages import each_engine, texts
 from tests.sheet.sheets import (
     all_of,
     block,
@@ -98,6 +100,15 @@ def test_a_number_of_thousands_of_digits_is_printed():
     assert Decimal("".join(filter(str.isdigit, exact))) == 2**20000
     assert rounded == [" 3.980e6020 and 2.5e-6021."]
     assert statuses(variant) == {"proved"}
+
+
+@each_engine
+def test_a_number_of_thousands_of_digits_is_broken_into_lines(engine):
+    variant = variant_of("## A\n\nFind {value}`2^20000`.\n" + solution("-1/3^999", "@exact"))
+    pages = texts(engines.pdf(variant.solutions, engine))
+    digits = "".join(filter(str.isdigit, "".join(pages)))
+    assert str(Decimal(2**20000)) in digits
+    assert str(3**999) in digits
 
 
 @pytest.mark.parametrize(

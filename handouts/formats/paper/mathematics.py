@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from abc import ABC, abstractmethod
 from collections.abc import Hashable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -15,7 +16,7 @@ from derivations.formula.printing.notation import Notation
 from derivations.formula.printing.printed import Break, Piece
 from derivations.formula.printing.printer import Printer, low_quotients
 from derivations.formula.printing.tex_to_typst import tex_tokens
-from derivations.formula.tree import Binary, Node
+from derivations.formula.tree import Binary, Negation, Node, Number
 
 from ...document import Formula, Tex
 from ...errors import Fault, InputError
@@ -25,6 +26,7 @@ from .measure import math_height, math_width
 _CONTINUATION_INDENT = 1.0
 _LEAST_SHRUNK = 0.85  # a fraction that would have to shrink further takes a slash instead
 _COST_OF_A_LINE = 4
+_LONG_DIGITS = re.compile(r"\d{200}")  # no line holds these legibly
 _ACT_ON_THE_REST = {r"\over", r"\choose", r"\color", r"\rm", r"\bf"}
 _BREAK_COSTS = {"+": 1, "-": 1} | dict.fromkeys(
     ("=", "<", ">", r"\le", r"\leq", r"\ge", r"\geq"), 0
@@ -96,7 +98,10 @@ class _Printed(Mathematics):
         printer = Printer(
             tree, table, self.notation, displayed=True, slashed=slashed, partial=self.partial
         )
-        return printer.print(tree).pieces()
+        pieces = printer.print(tree).pieces()
+        return (
+            [cut for piece in pieces for cut in _by_digits(piece)] if _is_number(tree) else pieces
+        )
 
 
 class _Written(Mathematics):
@@ -126,6 +131,21 @@ class _Written(Mathematics):
         except FormulaError as error:
             message = f"`${self.alt}$` cannot be set. {error.reason}"
             raise InputError(Fault(self.location, message)) from None
+
+
+def _is_number(tree: Node) -> bool:
+    match tree:
+        case Negation() | Binary("/"):
+            return all(map(_is_number, tree.children()))
+    return isinstance(tree, Number)
+
+
+def _by_digits(piece: Piece) -> list[Piece]:
+    """A very long number may break after every tenth digit."""
+    if not _LONG_DIGITS.search(piece.text):
+        return [piece]
+    first, *others = re.sub(r"\d{10}(?=\d)", "\\g<0>\n", piece.text).split("\n")
+    return [Piece(piece.before, first), *(Piece(Break("", "", 0), text) for text in others)]
 
 
 def _written_pieces(latex: str) -> list[Piece]:
