@@ -11,13 +11,13 @@ from derivations.formula.printing.tex_to_typst import MAX_NESTING, tex_tokens
 
 from ..errors import Fault, InputError
 from ..settings import Settings
-from .macros import LONGEST, definitions, uncommented
+from .macros import LONGEST, Macro, definitions, uncommented
 
 # What people type out of habit from MathJax or their own papers. The preamble comes after it.
 _SHORTHANDS = r"""
 \DeclareMathOperator*{\argmax}{arg\,max} \DeclareMathOperator*{\argmin}{arg\,min}
 \def\R{\mathbb{R}} \def\N{\mathbb{N}} \def\Z{\mathbb{Z}} \def\lt{<} \def\gt{>} \def\coloneqq{:=}
-\def\ensuremath#1{#1} \def\xspace{} \def\nonumber{} \def\notag{} \def\label#1{}
+\def\ensuremath#1{#1} \def\xspace{} \def\nonumber{} \def\notag{} \def\label#1{} \def\protect{}
 \def\tag#1{\qquad\text{(#1)}}
 """
 # Environments that need a line to themselves, as those that can stand within a formula.
@@ -29,6 +29,7 @@ _REWRITES = {
     r"\\(begin|end)\{(gather|multline)\*?\}": r"\\\1{gathered}",
     r"\\(begin|end)\{dcases\}": r"\\\1{cases}",
     r"(\\begin\{(aligned|gathered|array)\})\[[tbc]\]": r"\1",
+    r"(\\(?:set|addto)length) ?(\\[a-z]+)": r"\1{\2}",
     r"(?<=\d)( |\\,)?%": r"\1\\%",
 }
 OPENING, CLOSING = ("{", r"\left", r"\begin"), ("}", r"\right", r"\end")
@@ -58,7 +59,7 @@ class Dialect:
 
     def _standard(self, source: str) -> str:
         """On one line, without macros, and able to stand between two dollar signs."""
-        source = self.expanded(" ".join(source.split()))
+        source = self.expanded(*_own_macros(" ".join(source.split())))
         for pattern, replacement in _REWRITES.items():
             source = re.sub(pattern, replacement, source)
         tokens, outermost, depth = tex_tokens(source), set(), 0
@@ -79,21 +80,35 @@ class Dialect:
             return rf"\begin{{{rows}}} {source} \end{{{rows}}}"
         return source
 
-    def expanded(self, source: str) -> str:
+    def expanded(self, source: str, own: Mapping[str, Macro] | None = None) -> str:
+        macros = {**self.macros, **own} if own else self.macros
         waiting, written, length = tex_tokens(source)[::-1], [""], 0
         while waiting:
             token = waiting.pop()
             length += len(token)
             if length + len(waiting) > LONGEST:
                 raise FormulaError(f"With its macros, it is longer than {LONGEST:,} characters.")
-            if token in self.macros:
-                if waiting[-1:] == ["*"] and self.macros[token].count:  # as in `\abs*{x}`
+            if token in macros:
+                if waiting[-1:] == ["*"] and macros[token].count:  # as in `\abs*{x}`
                     waiting.pop()
-                waiting += reversed(self.macros[token].applied(waiting))
+                waiting += reversed(macros[token].applied(waiting))
             else:
                 runs_on = token.isalpha() and written[-1][1:].isalpha()
                 written += [" ", token] if runs_on else [token]
         return "".join(written)
+
+
+def _own_macros(source: str) -> tuple[str, dict[str, Macro]]:
+    """The formula without the macros that it defines, and those. As in TeX, no other has them."""
+    kept, macros, position = "", {}, 0
+    for found in definitions(source) if len(source) <= LONGEST else ():
+        if found.start >= position:
+            kept, position = kept + source[position : found.start], found.end
+            if found.name == r"\arraystretch":  # which only TeX itself can apply
+                kept += rf"\renewcommand{{{found.name}}}{{{found.macro.body}}}"
+            else:
+                macros[found.name] = found.macro
+    return kept + source[position:], macros
 
 
 def dialect_of(settings: Settings) -> Dialect:

@@ -48,7 +48,8 @@ class Definition:
     kind: str  # such as "newcommand"
     name: str
     macro: Macro
-    end: int  # in the text that holds it
+    start: int  # in the text that holds it
+    end: int
 
 
 def uncommented(latex: str) -> str:
@@ -79,7 +80,7 @@ def definition_at(latex: str, start: int) -> Definition | None:
     except FormulaError:
         return None
     end = found.end() + len(rest) - len("".join(waiting))
-    return Definition(found["kind"], found["name"], macro, end)
+    return Definition(found["kind"], found["name"], macro, start, end)
 
 
 def _delimited(opening: str, inner: str, closing: str, count: int) -> Macro:

@@ -70,6 +70,9 @@ def test_an_own_template_is_trusted_but_runs_no_program(private, tmp_path):
         "x %\u0301",
         r"\left( }",
         r"\fetch",
+        r"\def\a{\input{/x}} \a",
+        r"\in\def\a{}put{/x}",
+        r"\def\arraystretch{\input{/x}}",
     ],
 )
 def test_mathematics_that_could_open_a_file_is_refused_at_its_line(files, source):
@@ -176,3 +179,17 @@ def test_a_papers_preamble_still_works(tex):
     [page] = texts(engines.pdf(document, "latex"), margin=0)
     for expected in ("Task1.Entropy", "Leaf1", "logz", "log7y", "snow2"):
         assert expected in "".join(page.split())
+
+
+@pytest.mark.parametrize(
+    ("source", "expected"),
+    [
+        (r"\def\arraystretch{1.5} \begin{array}{c} 1 \\ \noalign{\smallskip} 2 \end{array}", "12"),
+        (r"\setlength\arraycolsep{2pt} \begin{matrix} 1 & 2 \end{matrix}", "12"),
+        (r"\newcommand{\twice}[1]{#1#1} \def\w{7} \twice{\w}", "77"),
+        (r"\shortstack{a\\b} \protect\overline{x} \text{\fontsize{8}{9}\selectfont\char65}", "xA"),
+    ],
+)
+def test_the_habits_of_lecture_notes_are_allowed(tex, source, expected):
+    [page] = texts(engines.pdf(sheet(paragraph(typed(source))), "latex"))
+    assert expected in "".join(page.split())

@@ -37,12 +37,13 @@ _TAKING_TEXT = LENGTHS | commands("""
     raggedright raggedbottom flushbottom sloppy frenchspacing nonfrenchspacing allowdisplaybreaks
     everymath everydisplay boldmath color pagecolor hyphenation DeclareUnicodeCharacter
     AtBeginDocument fancyhf fancyhead fancyfoot lhead chead rhead lfoot cfoot rfoot relax
+    DeclareMathSizes
 """)
 # What comes along in a paper's preamble, and sets up nothing that a sheet can use.
 _IDLE = commands("""
     makeatletter makeatother title author date newtheorem theoremstyle numberwithin newenvironment
     newcounter newlength graphicspath bibliographystyle setlist captionsetup lstset tikzset
-    pgfplotsset sisetup
+    pgfplotsset sisetup newcolumntype urlstyle
 """)
 _PARAMETERS = commands("arraystretch baselinestretch headrulewidth footrulewidth thepage")
 

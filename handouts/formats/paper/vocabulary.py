@@ -31,6 +31,10 @@ LENGTHS = commands("""
     fboxsep fill footskip headheight headsep hoffset itemsep jot linewidth medmuskip oddsidemargin
     paperheight paperwidth parindent parskip tabcolsep textheight textwidth thickmuskip thinmuskip
     topmargin topsep voffset clubpenalty widowpenalty tolerance
+    binoppenalty relpenalty hyphenpenalty exhyphenpenalty pretolerance hbadness vbadness hfuzz vfuzz
+    columnsep footnotesep leftmargin labelsep lineskip marginparsep marginparwidth mathsurround
+    nulldelimiterspace parsep partopsep scriptspace delimiterfactor delimitershortfall
+    smallskipamount medskipamount bigskipamount
 """)
 _MATHEMATICS = commands("""
     above abovewithdelims atop atopwithdelims brace brack choose over genfrac root of leftroot
@@ -45,6 +49,8 @@ _MATHEMATICS = commands("""
     Breve Check Ddot Grave Hat Tilde hdots mathellipsis mathparagraph mathsection overunderset
     mathunderscore lhook rhook leftarrowfill rightarrowfill upbracefill downbracefill doublecap
     doublecup nleqq nsupseteqq shortparallel varbigtriangledown varbigtriangleup nobreakdash
+    overwithdelims lefteqn noalign crcr nonscript sp sb hm mathchar mathaccent mathversion
+    begingroup endgroup bgroup egroup
 """)
 _TEXT = commands("""
     textmd textup textsl textsc textsuperscript textsubscript it sf tt sl sc em normalfont bfseries
@@ -54,7 +60,13 @@ _TEXT = commands("""
     textunderscore textless textgreater textbar textbullet textdegree textdollar texteuro textendash
     textemdash textellipsis textquotesingle textquoteleft textquoteright textquotedblleft
     textquotedblright texttimes textmu textperthousand textperiodcentered dag ddag P copyright ss ae
-    AE oe OE aa AA o O l L i j b c d H k r u v
+    AE oe OE aa AA o O l L i j b c d H k r t u v
+    textcircled textsterling textyen textcent textpm textminus textdiv textonehalf textonequarter
+    textthreequarters textcelsius textohm textdagger textdaggerdbl textsection textparagraph
+    textleftarrow textrightarrow textuparrow textdownarrow textlangle textrangle textbraceleft
+    textbraceright textasteriskcentered textquotedbl textvisiblespace textregistered texttrademark
+    textcopyright textnumero guillemotleft guillemotright guillemetleft guillemetright lq rq char
+    symbol oldstylenums fontsize selectfont normalcolor
 """)
 _SPACE_AND_BOXES = commands("""
     hspace vspace hskip vskip kern mkern mskip mspace space enskip thickspace negthinspace
@@ -63,8 +75,10 @@ _SPACE_AND_BOXES = commands("""
     raisebox scalebox resizebox rotatebox reflectbox llap rlap clap lower raise moveleft moveright
     par newline linebreak nolinebreak nobreak newpage clearpage pagebreak nopagebreak noindent
     leavevmode centering raggedright raggedleft item toprule midrule bottomrule relax undefined
+    cmidrule addlinespace tabularnewline shortstack ooalign hidewidth hss vss vtop stretch penalty
+    break null unskip ignorespaces width height depth totalheight
 """)
-# mathtools, cancel, braket, nicefrac, xfrac, physics, and the commands that MathJax adds.
+# mathtools, cancel, braket, nicefrac, xfrac, physics, some small ones, and what MathJax adds.
 _PACKAGES = commands("""
     mathclap mathllap mathrlap mathmbox mathmakebox cramped prescript splitfrac splitdfrac
     adjustlimits smashoperator vcentcolon eqqcolon Coloneqq dblcolon Aboxed MoveEqLeft vdotswithin
@@ -76,12 +90,14 @@ _PACKAGES = commands("""
     Eqcolon Eqqcolon colonapprox colonsim nuparrow ndownarrow xlongleftarrow xlongrightarrow
     crampedclap crampedllap crampedrlap crampedsubstack xmathstrut widecheck mathsfit mathpzc
     mathbbold plim arcctg arctg ch cosec cotg ctg cth sh tg th
+    centernot ding euro mathlarger mathsmaller vv accentset underaccent undertilde
 """)
 _ENVIRONMENTS = [
     *tex_commands.ALIGNED,
     *(f"{name}{star}" for name in tex_commands.MATRIX_BRACKETS for star in ("", "*")),
     *("alignedat", "subarray", "multlined", "lgathered", "rgathered", "CD", "tabular", "center"),
     *("cases*", "dcases*", "rcases", "rcases*", "drcases", "psmallmatrix", "bsmallmatrix"),
+    *("minipage", "small", "subequations"),
 ]
 _IN_EVERY_FORMAT = {
     *tex_commands.COMMANDS,
@@ -95,6 +111,7 @@ _LISTED = LENGTHS | _MATHEMATICS | _TEXT | _SPACE_AND_BOXES | _PACKAGES | _IN_EV
 # `\begin{x}` and `\setlength{\x}` run `\x`, so each is one word together with its argument.
 _WORD = re.compile(
     rf"(?P<phrase>\\(?:begin|end) *\{{(?:{'|'.join(map(re.escape, _ENVIRONMENTS))})\}}"
+    r"|\\renewcommand\{\\arraystretch\}\{[\d.]+\}"
     rf"|\\(?:set|addto)length\{{(?:{'|'.join(map(re.escape, sorted(LENGTHS)))})\}})"
     r"|\\(?:begin|end) *\{[^{}]*\}|\\[A-Za-z]+|\\@|\\?\^\^|\\$|(?P<sign>\\.)|[%{}]",
     re.DOTALL,
