@@ -45,8 +45,9 @@ class Role:
         match self.kind:
             case "value" | "rounded":
                 decimals = scene.settings.decimals if self.decimals is None else self.decimals
-                value = scene.value(self.formula, decimals if self.kind == "rounded" else None)
-                scene.prints(self.formula)
+                rounding = decimals if self.kind == "rounded" else None
+                value = scene.value(self.formula, rounding)
+                scene.prints(self.formula, rounding)
                 return (value,)
             case "definition":
                 name, definitions = to_text(self.formula), scene.general.definitions

@@ -183,16 +183,16 @@ class Scene:
             formula = self.particular.definitions[formula.name].body
         return formula.items if isinstance(formula, Tuple) else ()
 
-    def prints(self, formula: Node, *, key_only: bool = False) -> None:
+    def prints(self, formula: Node, decimals: int | None = None, *, key_only: bool = False) -> None:
         """Records that the formula's value is on the page; `key_only` if students work it out."""
         if self.for_students:
             return
         for entry in self.entries(formula):
-            self.prints(entry, key_only=key_only)
+            self.prints(entry, decimals, key_only=key_only)
         if not self.entries(formula):
             findings = self.findings
             prose = findings.remarked if self.in_solution else findings.shown
-            (findings.worked_out if key_only else prose).append(Fact(formula, self))
+            (findings.worked_out if key_only else prose).append(Fact(formula, self, decimals))
 
     def doubt(self, trees: Iterable[Node], location: Location) -> None:
         """Warns of formulas that may not mean what was intended."""

@@ -40,6 +40,11 @@ VECTOR = block("given", "w := (a, b)")
         (DATA + "At {value}`threshold`.\n" + PRECISION, "data"),
         (DATA + block("figure roc_staircase blank"), "data"),
         (MOVED + block("table scores") + solution("TP", "@exact"), "`t`"),
+        (DATA + block("table confusion") + solution("AUC", "@exact"), "data"),
+        (DATA + "It flags {value}`TP + FP`.\n" + solution("TP", "@exact"), "data"),
+        (block("draw", "a in -90..90") + "{value}`a^2`\n" + solution("a", "@exact"), "`a`"),
+        (block("draw", "a in 1..999") + solution("Max(a, 998)", "@exact"), "`a`"),
+        (DRAW + "{rounded}`1 + a/1000, 1`\n" + solution("a", "@exact"), "`a`"),
     ],
 )
 def test_a_value_that_is_needed_and_not_shown(text, missing):
@@ -77,6 +82,10 @@ def test_a_value_that_is_needed_and_not_shown(text, missing):
         f"## A\n{COUNTS}{block('table confusion')}What is it?{OPTIONS}{PRECISION}",
         f"## A\n{COUNTS}{block('figure confusion_matrix', 'answers: true')}{PRECISION}",
         f"## A\n{DATA}{block('table confusion')}{PRECISION}",
+        f"## A\n{DATA}{{value}}`TP` of {{value}}`TP + FP`\n{PRECISION}",
+        f"## A\n{DATA}{{value}}`FN` of the three are missed.\n{solution('recall', '@exact')}",
+        f"## A\n{DATA}{{rounded}}`AUC`\n{solution('2*AUC - 1', '@rounded')}",
+        f"## A\n{DRAW}{{rounded}}`a/b`\n{solution('1 + a/b', '@rounded')}",
         f"## A\n{MOVED}{block('table scores')}{{value}}`threshold`\n{solution('TP', '@exact')}",
     ],
 )
