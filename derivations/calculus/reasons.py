@@ -15,6 +15,7 @@ _IMPLIED_BY = {
     r"derivative of $\log$": r"chain rule for $\log$",
     r"derivative of $\exp$": r"chain rule for $\exp$",
 }
+SUBSTITUTION = "substitute the value"
 _BUILT_IN = {
     "dot": "the dot product",
     "KL": "the KL divergence",
@@ -36,6 +37,8 @@ def definition_reason(quantity: Node, given: Given) -> str:
         name = function.function if isinstance(function, Call) else ""
     if name in given.definitions or name == "H":
         return _DEFINITION + inline(Name(name))
+    if name == "Subs":
+        return SUBSTITUTION
     return _DEFINITION + _BUILT_IN[name] if name in _BUILT_IN else "entry by entry"
 
 

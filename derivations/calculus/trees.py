@@ -70,7 +70,7 @@ def bound_name(node: Node) -> str | None:
     match node:
         case Call("Sum" | "Product" | "Integral", (_, Tuple((Name(name), _, _)))):
             return name
-        case Call("Expectation", (_, Name(name), _)):
+        case Call("Expectation" | "Subs" | "Limit", (_, Name(name), *_)):
             return name
     return None
 
@@ -105,6 +105,9 @@ def substitute(node: Node, values: Mapping[str, Node]) -> Node:
         return node
     if isinstance(node, Name):
         return values[node.name]
+    if is_call(node, "Derivative") and _is_evaluated(node, values):
+        _, variable = node.children()
+        return substitute(call("Subs", node, variable, variable), values)
     if isinstance(node, Call) and (name := bound_name(node)):
         body = node.arguments[0]
         arriving = frozenset().union(*map(free_names, values.values()))
@@ -114,6 +117,16 @@ def substitute(node: Node, values: Mapping[str, Node]) -> Node:
         return rebound(outside, substitute(body, {**values, name: Name(new)}), new)
     changed = node.map(lambda part: substitute(part, values))
     return subscripted(changed.base, *changed.indices) if isinstance(changed, Index) else changed
+
+
+def _is_evaluated(derivative: Node, values: Mapping[str, Node]) -> bool:
+    """Whether its variable gets a value, and not just a name that nothing else in it has."""
+    _, variable = derivative.children()
+    if not isinstance(variable, Name) or variable.name not in values:
+        return False
+    new = values[variable.name]
+    others = (values.get(name, Name(name)) for name in free_names(derivative) - {variable.name})
+    return not isinstance(new, Name) or any(new.name in free_names(other) for other in others)
 
 
 def replaced(node: Node, old: Node, new: Node) -> Node:

@@ -15,10 +15,13 @@ from .context import Context, declared_range, explicit
 from .trees import (
     ONE,
     ZERO,
+    bound_name,
     call,
     compared,
+    has_call,
     is_call,
     minus,
+    name_of,
     over,
     plus,
     subscripted,
@@ -66,7 +69,22 @@ def unfolded(node: Node, context: Context) -> Node | None:
             return _added_up(weighted, context, node, P)
         case Index(base, indices) if (opened := entry(base, context, *indices)) != node:
             return opened
-    return None
+    return evaluated(node, context)
+
+
+def evaluated(node: Node, context: Context) -> Node | None:
+    """`3^2` for `Subs(t^2, t, 3)`. The value also goes into the definitions that use `t`."""
+    if not isinstance(node, Call) or node.function != "Subs" or not (name := bound_name(node)):
+        return None
+    body, _, point = node.arguments
+
+    def opened(part: Node) -> Node:
+        is_opened = part != Name(name) and name in context.reach(part, held=frozenset([name]))
+        inside = part.map(opened) if is_opened else part
+        definition = is_opened and name_of(part) != name and definition_of(inside, context)
+        return opened(definition) if definition else inside
+
+    return None if has_call(body, "Derivative") else substitute(opened(body), {name: point})
 
 
 def logistic(z: Node) -> Node:

@@ -9,7 +9,7 @@ from typing import Any
 import sympy
 
 from .errors import FormulaError
-from .parser import require_shallow
+from .parser import parse, require_shallow
 from .tokens import spelt_out
 from .tree import Binary, Call, Index, Name, Negation, Node, Number, Relation, Side, Tuple, number
 
@@ -43,17 +43,23 @@ def from_sympy(expression: Any) -> Node:
             "or as `Eq(left, right, evaluate=False)`."
         )
     try:
-        return require_shallow(_tree(sympy.sympify(expression, strict=True)))
+        expression = sympy.sympify(expression, strict=True)
     except sympy.SympifyError:
         kind = type(expression).__name__
         raise FormulaError(f"A formula is text or a SymPy expression, not a {kind}.") from None
+    dummies = [dummy.name for dummy in expression.atoms(sympy.Dummy)]
+    if len(set(dummies)) < len(dummies):
+        raise FormulaError("Two `Dummy` symbols here have one name. Give each its own.")
+    return require_shallow(_tree(expression))
 
 
 def _tree(e: Any) -> Node:
     if e.is_Rational:
         return number(Fraction(e.p, e.q))
     if e.is_Float:
-        digits = Number(repr(abs(float(e))))
+        # A Python float has its shortest digits. Any other would lose some on the way.
+        is_double = sympy.Float(float(e)) == e
+        digits = parse(repr(abs(float(e))) if is_double else str(abs(e)))
         return Negation(digits) if e < 0 else digits
     if e in _CONSTANTS:
         return _CONSTANTS[e]

@@ -12,7 +12,7 @@ from ...formula.given import parameters
 from ...formula.tree import Binary, Call, Index, Name, Node, Number
 from ..algebra import Factor, Product, key, merged, negated, product_of, terms, total
 from ..context import Context
-from ..reasons import definition_reason
+from ..reasons import SUBSTITUTION, definition_reason
 from ..recognising import (
     divided,
     power_of,
@@ -23,7 +23,7 @@ from ..recognising import (
 )
 from ..tidying import length, tidy, with_bases
 from ..trees import call, compared, free_names, is_call, is_sum, name_of
-from ..unfolding import definition_of, shape, spelt_out
+from ..unfolding import definition_of, evaluated, shape, spelt_out
 from .brackets import multiplied_out
 from .move import Move, Terms
 
@@ -71,6 +71,16 @@ class SigmoidSymmetry(Move):
             return base
 
         return [with_bases(term, mirrored)]
+
+
+class Substitute(Move):
+    """f(t) at t = 3 is f(3)"""
+
+    name = SUBSTITUTION
+    urgency = 9
+
+    def of_term(self, term: Product, context: Context) -> Terms:
+        return [with_bases(term, lambda base: evaluated(base, context) or base)]
 
 
 def _is_defined(name: Node, context: Context) -> bool:
