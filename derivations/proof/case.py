@@ -45,8 +45,10 @@ class Case:
         self.domain = setting.domain
         self.unrolls = setting.unrolls
         self.values: dict[Term, Term] = {}
-        while not self._take_in_facts():
+        self.may_clash = not all(fact.is_given for fact in setting.facts)
+        while not self._take_in_facts(setting.facts):
             pass
+        self.setting = setting
 
     def assuming(self, subject: Term, signs: Signs) -> Case:
         return Case(self.setting.assuming(subject, signs))
@@ -108,14 +110,17 @@ class Case:
             return base.head == "test"
         return base.name in self.domain.whole or base in self.setting.spans
 
-    def _take_in_facts(self) -> bool:
-        """False if an equation was solved, since everything must then be read again."""
+    def _take_in_facts(self, facts: Sequence[Fact]) -> bool:
+        """False if an equation was solved, since everything must then be read again.
+
+        Reading a fact may cut the case finer. The parts know only the facts read before it,
+        or they would read it again without end.
+        """
+        self.setting = replace(self.setting, facts=())
         self.normal = Normaliser(self, checks=True)
         self.known = Normaliser(self, checks=False)
         self.knowledge = Knowledge(self)
-        waiting = sorted(
-            self.setting.facts, key=lambda fact: (fact.signs != NIL, fact.subject.size)
-        )
+        waiting = sorted(facts, key=lambda fact: (fact.signs != NIL, fact.subject.size))
         while waiting:
             obstacles: dict[Fact, Obstacle] = {}
             for fact in waiting:
@@ -123,6 +128,7 @@ class Case:
                 try:
                     if self._take_in(fact):
                         return False
+                    self.setting = replace(self.setting, facts=(*self.setting.facts, fact))
                 except Obstacle as obstacle:
                     if isinstance(obstacle, Undefined) and fact.is_given:
                         raise Impossible from None
@@ -142,8 +148,7 @@ class Case:
         subject = self.normal(fact.subject)
         is_simple = len(subject.atoms) == 1 or fact.is_given
         signs = fact.signs & (self.plain_signs(subject) if is_simple else self.signs(subject))
-        may_clash = not all(each.is_given for each in self.setting.facts)
-        if not signs or (may_clash and not signs & self.knowledge.bounded_signs(subject)):
+        if not signs or (self.may_clash and not signs & self.knowledge.bounded_signs(subject)):
             raise Impossible
         if signs == NIL and not is_zero(subject) and self._solve(subject):
             return True

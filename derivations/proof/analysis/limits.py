@@ -44,12 +44,19 @@ def one_sided_limit(case: Case, body: Term, bound: Term, point: Term, side: int)
     """As the bound variable comes to the point from above (side 1) or from below (-1)."""
     if case.setting.vanishing:
         raise Stuck
-    t = fresh("t")
-    if infinite_sign(point):
-        near = terms.divide(terms.number(-side), t)
-    else:
-        near = terms.add(case.normal(point).term, terms.mul(terms.number(side), t))
-    body = substitute(body, {bound.name: near})
+    t, toward = fresh("t"), terms.number(side)
+
+    def along(near: Term) -> Poly:
+        return case.known(_as_it_vanishes(case, substitute(body, {bound.name: near}), t).term)
+
+    if not infinite_sign(point):
+        return along(terms.add(case.normal(point).term, terms.mul(toward, t)))
+    with suppress(Stuck):
+        return along(terms.divide(terms.negative(toward), t))
+    return along(terms.mul(toward, terms.log(t)))  # exponentials become powers of t
+
+
+def _as_it_vanishes(case: Case, body: Term, t: Term) -> Poly:
     positive = case.setting.assuming(t, POSITIVE)
     if not body.heads.isdisjoint(("integral", "limit")):
         # These must be found for each t, and not only for those that are small enough.

@@ -6,8 +6,8 @@ from contextlib import suppress
 from typing import TYPE_CHECKING
 
 from ...formula.terms import Term
-from ..algebra.factoring import factored
-from ..algebra.poly import Poly, inside_of, power_of
+from ..algebra.factoring import Factored, factored
+from ..algebra.poly import ONE, Poly, inside_of, power_of
 from ..analysis.growth import eventual_signs
 from ..budget import spend
 from ..evaluator import constant_signs
@@ -152,12 +152,24 @@ class Knowledge:
         if parts.factors != {poly.primitive[1]: 1}:
             each = (raised(self.factor_signs(f), e) for f, e in parts.factors.items())
             signs = scaled(of_product(each), parts.scale)
+            if len(signs) > 1:
+                signs &= self._signs_as_product(parts)
             return signs if len(signs) <= 1 else signs & self.by_lemma(by_cases, poly)
         signs = self.bounded_signs(poly)
         for lemma in LEMMAS if len(poly) > 1 else ():
             if len(signs) > 1:
                 signs &= self.by_lemma(lemma, poly)
         return signs
+
+    def _signs_as_product(self, parts: Factored) -> Signs:
+        """a/b and a^3*b have the signs that a*b is known to have. Other factors keep their own."""
+        odd, rest = ONE, []
+        for factor, e in parts.factors.items():
+            if e % 2 == 1 and not is_strict(self.factor_signs(factor)):
+                odd, e = odd * factor, e - 1
+            if e:
+                rest.append(raised(self.factor_signs(factor), e))
+        return scaled(of_product([self.recorded(odd), *rest]), parts.scale)
 
     def by_lemma(self, lemma: Lemma, poly: Poly) -> Signs:
         with suppress(Obstacle):
