@@ -1,7 +1,7 @@
 import pytest
 import sympy
 
-from derivations import differentiate
+from derivations import check, differentiate
 from derivations.formula.errors import FormulaError
 from derivations.formula.source import to_text
 
@@ -67,6 +67,21 @@ def test_a_name_is_not_put_in_where_it_lengthens_the_line():
 )
 def test_rules_that_few_losses_need(formula, variable, line):
     assert line in working(formula, variable, CLASSES)
+
+
+@pytest.mark.parametrize(
+    ("formula", "given", "result"),
+    [
+        ("f(2*x)", ["f(t) := t*Subs(t^2, t, 3)"], "18"),
+        ("x*Subs(x^2, x, 3)", [], "9"),
+        ("Subs(g, t, 3*x)", ["g := t^2 + x"], "18*x + 1"),
+        ("f(2*x)", ["f(t) := t*Limit(sigma(t), t, oo)"], "2"),
+        ("f(2*x)", ["f(t) := Derivative(t^3, t)"], "24*x"),
+        ("f(x, x)", ["f(a, t) := Derivative(a*t^3, t)"], "9*x^2"),
+    ],
+)
+def test_a_bound_variable_is_not_replaced(formula, given, result):
+    assert check(f"{ending(formula, 'x', given)} = {result}")
 
 
 def test_a_constant():

@@ -31,6 +31,28 @@ def test_scope_and_conventions(claim, given):
     assert check(claim, given)
 
 
+@pytest.mark.parametrize(
+    ("claim", "lines"),
+    [
+        ("m > 0", ["0 < z[i] < m for all i"]),
+        ("K <= 4", ["P[i] >= 1/4 for all i"]),
+        ("z[i] > 0", ["w := 2*z", "w in positives(K)"]),
+    ],
+)
+def test_what_is_required_of_a_vector_bounds_the_names_in_it(claim, lines):
+    assert check(claim, VECTORS + lines).status != "refuted"
+
+
+def test_a_long_sympy_float_keeps_its_digits():
+    third = sympy.Float(sympy.Rational(1, 3), 40)
+    assert check(sympy.Gt(third, sympy.Rational("0." + "3" * 30), evaluate=False))
+
+
+def test_two_dummies_of_one_name_are_not_merged():
+    with pytest.raises(FormulaError, match="one name"):
+        check(sympy.Eq(sympy.Dummy("x"), sympy.Dummy("x")))
+
+
 def test_a_parameter_inherits_no_range():
     assert not check("Subs(sqrt(p^2), p, x) = x", ["p > 0"])
 
@@ -48,6 +70,9 @@ def test_a_parameter_inherits_no_range():
         (["P in simplex(2)", "P := (-1, 2)"], "is false"),
         (["P in simplex(3)", "P := (0.5, 0.5)"], "is false"),
         (["y in onehot(2)", "y := (0.5, 0.5)"], "is false"),
+        ([*VECTORS, "z[i] in {0, i} for all i"], "alike for each"),
+        ([*VECTORS, "z[i] <= z[j] for all i"], "alike for each"),
+        (["i in 1..K", "W in reals(K, K)", "W[i, i] > 0 for all i, i"], "alike for each"),
     ],
 )
 def test_bad_given_lines_are_explained(given, cause):

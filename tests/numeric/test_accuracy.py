@@ -73,6 +73,9 @@ def test_no_rewriting_changes_a_value(formula):
         ("Sum(r[i]*log(Q[i]), i)", {"u": [-800, 800], "Q": [0, 1]}, -INF),
         ("sigma(z/T)", {"z": [-1, 1], "T": 0}, [0, 1]),
         ("Derivative(huber, z)", {"z": [-1, 1], "x": 0, "T": 1}, [-1, 1]),
+        ("Derivative(Sum(x^k, (k, 0, 2)), x)", {"x": [0, 1]}, [1, 3]),
+        ("Derivative(Sum(x^k, (k, 0, 3)), x, x)", {"x": [0, 1]}, [2, 8]),
+        ("Derivative(Product(x - k, (k, 0, 2)), x)", {"x": [0, 1]}, [2, -1]),
     ],
 )
 def test_endpoints(formula, values, expected):

@@ -1,4 +1,4 @@
-"""Every true claim of the two lists is proved, and every false one is refuted."""
+"""Every true claim of the lists is proved, and every false one is refuted."""
 
 import tomllib
 from pathlib import Path
@@ -8,8 +8,8 @@ import pytest
 from derivations import check
 
 
-def claims(kind):
-    for path in sorted(Path(__file__).parent.glob("*.toml")):
+def claims(kind, files="*.toml"):
+    for path in sorted(Path(__file__).parent.glob(files)):
         for group in tomllib.loads(path.read_text(encoding="utf-8"))["group"]:
             for entry in group.get(kind, []):
                 entry = {"claim": entry} if isinstance(entry, str) else entry

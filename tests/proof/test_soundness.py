@@ -17,6 +17,7 @@ from derivations.proof.checking import check
 from derivations.proof.claims import read_claim
 from derivations.proof.prover import Prover
 from tests.proof import generated, oracle
+from tests.proof.test_claims import claims
 
 
 def example(seed):
@@ -120,3 +121,8 @@ VECTORS = ["i, j in 1..K", *generated.VECTORS]
 def test_a_false_claim_has_no_proof(claim, lines):
     assert not prover_alone(claim, VECTORS + lines, work=100_000)
     assert check(claim, VECTORS + lines).status == "refuted"
+
+
+@pytest.mark.parametrize(("claim", "lines"), list(claims("false", "side_conditions.toml")))
+def test_no_rule_applies_without_its_conditions(claim, lines):
+    assert not prover_alone(claim, lines, work=100_000)
