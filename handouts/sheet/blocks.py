@@ -74,7 +74,7 @@ class ShownGiven:
     lines: tuple[Node, ...]
 
     def fill(self, scene: Scene) -> Blocks:
-        return (Conditions(tuple(as_drawn(line, scene) for line in self.lines)),)
+        return (Conditions(scene.for_print(*(as_drawn(line, scene) for line in self.lines))),)
 
 
 @dataclass(frozen=True)

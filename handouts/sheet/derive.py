@@ -53,15 +53,15 @@ class Derive:
         lines += [Line("=", formula, read_reason(why, self.location)) for formula, why in ending]
         chain = Chain(start, tuple(lines))
         if scene.in_solution:
-            scene.findings.last_chain = chain, own
+            scene.findings.last_chain = _for_print(chain, own), own
             scene.findings.is_rounded = (self.lines or steps)[-1].relation == "~="
             scene.findings.decimals = self._decimals(scene)
         if self.gaps is not None:
             chain = self._with_gaps(chain, scene)
         self._record(placed, own)
         if self.mistake is not None:
-            chain = self._with_mistake(chain, steps, scene)
-        return (*self._conditions(), chain)
+            chain = self._with_mistake(chain, steps, own)
+        return (*self._conditions(own), _for_print(chain, own))
 
     def _scene(self, scene: Scene) -> Scene:
         """A library derivation brings its own conditions, and meets ours only if continued."""
@@ -111,9 +111,9 @@ class Derive:
             return None
         return scene.settings.decimals if last.decimals is None else last.decimals
 
-    def _conditions(self) -> list[Block]:
+    def _conditions(self, scene: Scene) -> list[Block]:
         given = from_library(self.library).given if self.library and not self.bare else Given()
-        return [Conditions(given.lines)] if given.lines else []
+        return [Conditions(scene.for_print(*given.lines))] if given.lines else []
 
     def _with_gaps(self, chain: Chain, scene: Scene) -> Chain:
         count = len(chain.lines)
@@ -133,7 +133,7 @@ class Derive:
             lines[number - 1] = replace(lines[number - 1], status="refuted")
             scene.findings.corrections += [
                 Paragraph((Text(f"Line {number} is wrong. It should read"),)),
-                Display(Formula(steps[number - 1].formula)),
+                Display(Formula(*scene.for_print(steps[number - 1].formula))),
             ]
         return Chain(chain.start, tuple(lines), boxed=False, numbered=True)
 
@@ -171,6 +171,15 @@ def read_derive(fence: Fence, is_secret: bool) -> Derive:
         gaps=options.get("gaps"),
         mistake=options.get("mistake"),
     )
+
+
+def _for_print(chain: Chain, scene: Scene) -> Chain:
+    formulas = iter(
+        scene.for_print(chain.start, *(each.formula for each in chain.lines if each.formula))
+    )
+    start = next(formulas)
+    lines = (replace(line, formula=line.formula and next(formulas)) for line in chain.lines)
+    return replace(chain, start=start, lines=tuple(lines))
 
 
 def _fixes_a_vector(scene: Scene, theirs: Given) -> bool:

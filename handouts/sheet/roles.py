@@ -6,10 +6,11 @@ from dataclasses import dataclass
 from difflib import get_close_matches
 from itertools import pairwise
 
-from derivations.derivation import Step, conclusion
+from derivations.derivation import Derivation, Step, conclusion
 from derivations.formula.builtins import OF_NUMBERS
 from derivations.formula.errors import FormulaError
 from derivations.formula.parser import parse, parse_given
+from derivations.formula.printing import in_context
 from derivations.formula.source import to_text
 from derivations.formula.tree import Binary, Call, Definition, Name, Negation, Node, Relation, Tuple
 
@@ -34,7 +35,8 @@ class Role:
 
     def fill(self, scene: Scene) -> Prose:
         prose: list[Inline] = []
-        for tree in self.trees(scene):
+        trees = self.trees(scene)
+        for tree in trees if self.kind in OF_LIBRARY else scene.for_print(*trees):
             prose += [Text(", "), Text("undefined") if tree == UNDEFINED else Formula(tree)]
         return tuple(prose[1:])
 
@@ -64,7 +66,8 @@ class Role:
             case "formula":
                 _refuse_misspelling(self.formula, scene)
             case _:
-                return self._quoted(scene)
+                derivation = from_library(to_text(self.formula))
+                return in_context(self._quoted(derivation, scene), derivation.given)
         return (self.formula,)
 
     def _check(self, scene: Scene) -> None:
@@ -73,8 +76,7 @@ class Role:
         for (left, right), relation in zip(sides, self.formula.operators, strict=True):
             scene.note(Step(left, relation, right, given=scene.general), self.location)
 
-    def _quoted(self, scene: Scene) -> tuple[Node, ...]:
-        derivation = from_library(to_text(self.formula))
+    def _quoted(self, derivation: Derivation, scene: Scene) -> tuple[Node, ...]:
         if self.kind == "conditions":
             return derivation.given.lines
         if self.kind == "start":

@@ -13,6 +13,7 @@ from derivations.formula.domain import domain_of
 from derivations.formula.doubts import doubts
 from derivations.formula.errors import FormulaError, did_you_mean
 from derivations.formula.given import Given
+from derivations.formula.printing import in_context
 from derivations.formula.source import to_text
 from derivations.formula.tree import Name, Node, Tuple
 from derivations.proof.search.witness import inhabited_domain
@@ -200,6 +201,10 @@ class Scene:
             for node, message in doubts(tree, self.domain):
                 line = (node.place and node.place.line) or location.line
                 self.outcome.faults.warn(Location(location.file, line), message)
+
+    def for_print(self, *lines: Node) -> tuple[Node, ...]:
+        """Lines that are read together, knowing their shapes: `A*B` of matrices is no product."""
+        return in_context(lines, self.particular)
 
     def fine_value(self, formula: Node) -> Node:
         """To more significant digits than a sheet prints. It costs less than an exact value."""
