@@ -25,7 +25,7 @@ from .signs import spelt
 from .verdict import Audit, Verdict, weakest
 
 # Units of work; the clock matters only on a very slow machine.
-GLANCE_WORK, PROOF_WORK, SEARCH_WORK, TIDYING_WORK = 20_000, 400_000, 300_000, 50_000
+GLANCE_WORK, PROOF_WORK, SEARCH_WORK, TIDYING_WORK = 20_000, 400_000, 240_000, 50_000
 SECONDS = 9.0
 
 PROVED = Verdict("proved", "proved")

@@ -21,7 +21,6 @@ MAX_TERMS = 1200  # a longer sum is taken in blocks
 BLOCKS = 300
 CUTS = (100, 1000, 10**9)  # where a series may give way to its tail
 FAR = 10**40
-AREA_TOLERANCE = Fraction(1, 10**6)
 NEGLIGIBLE = Decimal("1e-28")
 
 DIVERGES = "the series diverges"
@@ -29,6 +28,9 @@ DIVERGES = "the series diverges"
 
 class Encloser(Evaluator):
     """A limit that it bounds may yet not exist, and a term that it bounds may jump."""
+
+    tolerance = Fraction(1, 10**6)  # of an area
+    last_cut = CUTS[1]  # the furthest that a series is added up only to narrow its bounds
 
     def value(self, term: Term) -> Real:
         if term.head not in ("test", "choice"):
@@ -50,7 +52,7 @@ class Encloser(Evaluator):
     def beyond_arithmetic(self, term: Term) -> Real:
         match term.head:
             case "integral":
-                return area(self, term, AREA_TOLERANCE)[0]
+                return area(self, term, self.tolerance)[0]
             case "limit":
                 return self.limit(term)
             case "sum" | "product":
@@ -120,7 +122,7 @@ class Encloser(Evaluator):
             head, done = self.joined(term, [head, self.over(term, done + 1, cut)]), cut
             with suppress(Stuck):
                 value = self.joined(term, [head, self.beyond(term, cut)])
-                if cut >= CUTS[1] or self.numbers.width(value) < NEGLIGIBLE:
+                if cut >= self.last_cut or self.numbers.width(value) < NEGLIGIBLE:
                     return value
         raise Stuck
 
@@ -148,8 +150,8 @@ class Encloser(Evaluator):
         if any(limit is None or 0 not in signs_of(limit) for limit in limits):
             raise Undefined(DIVERGES)
         with suppress(Obstacle):  # Leibniz's test
-            size = self.without_alternation(body, index)
-            if limits == [0, 0] and is_strict(tail.signs(derivative(size, index))):
+            slope = derivative(self.without_alternation(body, index), index)
+            if limits == [0, 0] and is_strict(Tail(self, index, cut).signs(slope)):
                 return self.numbers.hull(0, self.at(body, index, cut + 1))
         even, odd = (tail.area(half, slack=1) for half in halves)
         if even is None or odd is None:
@@ -168,6 +170,13 @@ class Encloser(Evaluator):
                         factors[position] = terms.power(terms.negative(base), exponent)
                         return terms.mul(*factors)
         raise Stuck
+
+
+class Sketcher(Encloser):
+    """As sure, but quicker, with wider bounds."""
+
+    tolerance = Fraction(1, 100)
+    last_cut = CUTS[0]
 
 
 def _even_and_odd(n: Term, odd: int = 1) -> list[Term]:

@@ -58,7 +58,9 @@ def roots_at(subject: Term, name: str, point: Point) -> list[Scalar]:
         case, poly = exactly(subject, others, checks=False)
         roots = likely_roots(case, poly, terms.variable(name))
         return [
-            root.term if root.number is None else root.number for root in roots if not root.free
+            root.term if root.number is None else root.number
+            for root in roots
+            if not root.free and is_true_at(terms.test(root.term, "+0-"), {})  # it has a value
         ]
     return []
 

@@ -18,7 +18,7 @@ from ..intervals import signs_of
 from ..obstacles import Obstacle, Stuck, Undefined
 from ..signs import is_strict, spelt
 from .descent import Corner, descend
-from .enclosures import Encloser
+from .enclosures import Sketcher
 from .moves import Mover, Place, value_at
 from .roots import middle_of, root_between, touching_roots
 
@@ -29,24 +29,12 @@ TOUCHING = Decimal("1e-6")
 MAX_DESCENDING = 6
 GRID, LANDMARKS = 12, 4
 
-_STEPS = (
-    *(Fraction(n, 4) for n in (0, 1, 2, 3, 4, 6, 8, 10, 12, 16, 24, 40, 80, 200)),
-    *(
-        Fraction(10) ** n
-        for n in (-1, 2, -2, 3, -3, 4, -6, 6, 9, -12, 12, -30, 30, -100, 100, -1000)
-    ),
+_STEPS: tuple[Rational, ...] = (
+    *(0, 1, 3, Fraction(1, 100), 20),
+    *(Fraction(n, 4) for n in (1, 2, 3, 6, 8, 10, 16, 24, 200)),
+    *(Fraction(10) ** (side * n) for n in (1, 2, 3, 4, 6, 12, 30, 100, 1000) for side in (-1, 1)),
 )
-_WHOLE_STEPS = (
-    *range(9),
-    15,
-    16,
-    40,
-    41,
-    100,
-    101,
-    300,
-    *(10**n for n in (3, 4, 5, 6, 9, 20, 100)),
-)
+_WHOLE_STEPS = (*range(9), 15, 16, 40, 41, 101, 300, *(10**n for n in (2, 3, 4, 5, 6, 9, 20, 100)))
 
 Reading = list[Decimal | None]  # of each subject: 0 on a tie, None if it could not be had
 
@@ -103,7 +91,7 @@ class Explorer:
 
     def read(self, point: Point) -> Reading | None:
         """None if it takes too long."""
-        evaluator = Encloser(point, DIGITS)
+        evaluator = Sketcher(point, DIGITS)
         reading, is_suspect = None, False
         with allowance(WORK_PER_READING):
             is_suspect = any(_fails(evaluator, test) for test in self.claim.tests)
@@ -146,7 +134,7 @@ class _Sweep:
         return self.at(min(gaps)[1]) if gaps else self.point
 
     def stations(self) -> Iterator[Rational]:
-        """Near ones first, so that the first failure is a mild one."""
+        """A few scattered ones first, since a costly subject is read at no more."""
         edges = self.mover.edges(self.point, self.place[0])
         anchors = sorted({0, *(map(math.floor, edges) if self.is_whole else edges)})
         if not self.is_whole:

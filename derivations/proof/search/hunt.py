@@ -23,7 +23,7 @@ from .explorer import Explorer
 from .moves import Mover, Place, value_at
 from .points import PLAIN, NoValue, Sampler, nearest
 from .roots import middle_of
-from .trials import Effort, Trial, trial
+from .trials import ENCLOSING, Effort, Trial, trial
 
 GLANCES_AT_EQUATION, GLANCES_AT_INEQUALITY = 1, 16
 GENERIC_ROUNDS = 8
@@ -32,7 +32,8 @@ JOURNEYS, FEW_JOURNEYS = 8, 3
 EXACT_ROUNDS = 16
 PLAIN_ROUNDS = 120
 ROUNDED_DIGITS = 9
-WORK_PER_POINT, EARLY_WORK, EXPLORING_WORK = 100_000, 130_000, 120_000
+WORK_PER_POINT, CRITICAL_WORK = 100_000, 8_000
+EARLY_WORK, EXPLORING_WORK = 100_000, 100_000
 
 
 class Hunt:
@@ -93,12 +94,13 @@ class Hunt:
                 point = samplers[round_ % 3 == 1].sample(min(0.8, round_ / 60))
                 self.attempt(point, effort)
                 if round_ < 6 or round_ % 40 == 0:
-                    for moved in self.critical(point):
-                        self.attempt(moved, "exact")
+                    with allowance(CRITICAL_WORK):
+                        for moved in self.critical(point):
+                            self.attempt(moved, "exact")
 
     def explore(self) -> None:
         explorer = Explorer(
-            self.claim, self.mover, self.subjects, partial(self.attempt, effort="bounds")
+            self.claim, self.mover, self.subjects, partial(self.attempt, effort="sketch")
         )
         for point in self.doubted[-1:] if self.names else [{}]:
             self.attempt(point, "bounds")
@@ -169,9 +171,12 @@ class Hunt:
         for name in sorted(self.names & self.domain.whole):
             self.shrink((name, 0), effort)
         sampler = self.sampler()
-        for round_ in range(PLAIN_ROUNDS if effort != "bounds" else 0):
+        for round_ in range(PLAIN_ROUNDS if effort not in ENCLOSING else 0):
             with suppress(NoValue):
                 self.prefer(sampler.sample(round_ % 2 * 0.3), effort)
+        for point in self.mover.evened(self.failure.point):
+            if self.mover.allows(point):
+                self.prefer(point, effort)
         for place in list(self.mover.places(self.failure.point)):
             if place in self.mover.places(self.failure.point):
                 for point in self.plainer(self.failure.point, place):
@@ -206,7 +211,8 @@ class Hunt:
             if value_at(point, each) == old and mover.kind(each[0]) != "simplex"
         ]
         rounded = [round(Fraction(nearest(old)), digits) for digits in range(ROUNDED_DIGITS)]
-        for value in dict.fromkeys((*PLAIN, rounded[0] + 1, rounded[0] - 1, *rounded)):
+        beside = (rounded[0] + Fraction(side, 10**n) for n in (0, 6, 12, 30) for side in (1, -1))
+        for value in dict.fromkeys((*PLAIN, *rounded, *beside)):
             if mover.can_take(place, value):
                 yield mover.moved(point, place, value)
                 together = point

@@ -70,13 +70,20 @@ class Mover:
         entries[position] = value
         return {**point, name: replace(old, entries=tuple(entries))}
 
+    def evened(self, point: Point) -> Iterator[Point]:
+        """The point with one of its distributions made uniform."""
+        for name, old in sorted(point.items()):
+            if isinstance(old, Array) and self.kind(name) == "simplex" and ROOT.name not in point:
+                yield {**point, name: Array(old.shape, (Fraction(1, old.count),))}
+
     def balanced(self, point: Point, moved: str) -> Point:
-        """Another name makes up for the move, where an equation ties the two."""
+        """Another name gives way where a condition ties the two, as `N` does in `n in 1..N`."""
         for test in self.tests:
-            if test.name == "0" and moved in test.free and not meets([test], point):
-                for other in sorted(test.free - {moved} - self.domain.vectors.keys())[-1:]:
-                    for value in edges_of([test], other, point):
-                        point = {**point, other: value}
+            others = test.free - {moved} - self.domain.vectors.keys()
+            if moved in test.free and others and not meets([test], point):
+                for edge in edges_of([test], other := max(others), point):
+                    mended = ({**point, other: edge + step} for step in (0, 1, -1))
+                    point = next((each for each in mended if meets([test], each)), point)
         return point
 
     def resized(self, point: Point) -> Point:

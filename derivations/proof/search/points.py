@@ -243,7 +243,8 @@ def fits(vector: VectorDomain, array: Array, point: Point) -> bool:
     """Whether the array has the declared shape and its entries are allowed."""
     if list(array.shape) != values_of(vector.sizes, point):
         return False
-    distinct = set(array.entries[: 4 * PATTERN])
+    spend(len(array.entries) / 50)
+    distinct = set({id(entry): entry for entry in array.entries}.values())  # hashing is slow
     if vector.choices and not distinct <= set(values_of(vector.choices, point)):
         return False
     return all(meets(vector.tests, {**point, ANY_ENTRY.name: entry}) for entry in distinct)

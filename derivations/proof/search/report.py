@@ -17,14 +17,16 @@ from ..algebra.factoring import factored
 from ..budget import allowance
 from ..claims import Claim
 from ..evaluator import ROOT, Array, Evaluator, Point, Root, Scalar
-from ..intervals import Interval, Real, signs_of
+from ..intervals import Interval, Real
 from ..obstacles import Obstacle, Stuck, Undefined
+from ..signs import NONZERO, spelt
 from ..verdict import Verdict
 from .enclosures import Encloser
 from .exact import exactly
-from .trials import Trial
-from .wording import cut_short, ends_of, look_alike, shown, told
+from .trials import ENCLOSING, Trial
+from .wording import cut_short, ends_of, in_decimals, is_sharp, shown, told
 
+DIGITS = 6
 WORK_PER_VALUE = 120_000
 MAX_ROOT_DEGREE = 20
 ROOT_DIGITS = 18
@@ -49,18 +51,16 @@ def refutation(claim: Claim, failure: Trial, names: frozenset[str]) -> Verdict:
 
 def _comparison(claim: Claim, failure: Trial, left: Real | str, right: Real | str) -> str:
     """With as many digits as it takes to tell the sides apart."""
-    digits, remark = 6, ""
-    if not isinstance(left, str) and not isinstance(right, str) and look_alike(left, right, digits):
-        gap = _value(terms.subtract(claim.left, claim.right), failure)
-        telling = [n for n in (12, 24) if not look_alike(left, right, n)]
-        if gap == 0:
-            left = right = right if isinstance(left, Interval) else left
-        elif telling:
-            digits = telling[0]
-        else:
-            remark = f", but their difference is {told(gap, digits)}"
-    sides = f"the left side is {told(left, digits)} and the right side is {told(right, digits)}"
-    return sides + remark
+    sides = "the left side is {} and the right side is {}"
+    brief, *finer = (told(left, right, digits=n * DIGITS) for n in (1, 2, 4))
+    if failure.undefined or brief[0] != brief[1]:
+        return sides.format(*brief)
+    must_tie = spelt(claim.tests[0].name) == NONZERO
+    if must_tie or (gap := _value(terms.subtract(claim.left, claim.right), failure)) == 0:
+        return f"both sides are {brief[0]}"
+    if telling := [texts for texts in finer if texts[0] != texts[1]]:
+        return sides.format(*telling[0])
+    return f"{sides.format(*brief)}, but their difference is {told(gap, digits=DIGITS)[0]}"
 
 
 def _rounding(value: Real, claimed: Decimal) -> str:
@@ -70,30 +70,30 @@ def _rounding(value: Real, claimed: Decimal) -> str:
         exact = ends if isinstance(value, Interval) else [value]
         units = {rounded_units(Fraction(end) * Fraction(10) ** decimals, 0) for end in exact}
         if len(units) == 1:
-            digits = max(ends[0].adjusted() + decimals + 4, 6)
+            digits = max(ends[0].adjusted() + decimals + 4, DIGITS)
             rounded = Decimal(f"{units.pop()}e{-decimals}")
             return (
                 f"the left side is {cut_short(value, digits)}, "
                 f"which rounds to {rounded:g}, not {claimed:g}"
             )
-    return f"the left side is {told(value, 6)}, which does not round to {claimed:g}"
+    return f"the left side is {in_decimals(value, DIGITS)}, which does not round to {claimed:g}"
 
 
 def _value(side: Term, failure: Trial) -> Real | str:
-    """The first value whose sign is clear, or else the last one."""
+    """The first value whose leading digits are clear, or else the last one."""
     if infinite_sign(side):
         return "oo" if infinite_sign(side) > 0 else "-oo"
     point = failure.point
     methods = (
-        lambda: (Encloser if failure.effort == "bounds" else Evaluator)(point)(side),
+        lambda: (Encloser if failure.effort in ENCLOSING else Evaluator)(point)(side),
         lambda: Evaluator({}, digits=500)(exactly(side, point)[1].term),
         lambda: Encloser(point)(side),
     )
-    value: Real | str = "unknown"
+    value: Real | str = "too hard to evaluate"
     try:
         for method in methods:
             with suppress(Stuck), allowance(WORK_PER_VALUE):
-                if len(signs_of(value := method())) == 1:
+                if is_sharp(value := method(), DIGITS):
                     break
     except Undefined as undefined:
         return f"undefined ({undefined.reason})"

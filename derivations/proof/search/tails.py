@@ -121,7 +121,8 @@ class Tail:
                 if signs <= wanted or not signs & wanted:
                     return Trend(int(signs <= wanted))
             case Term("choice", (test, chosen, otherwise)):
-                return self.trend(chosen if self.trend(test).steady else otherwise)
+                if (holds := self.trend(test).steady) in (0, 1):
+                    return self.trend(chosen if holds else otherwise)
             case Term("guard", parts):
                 guarded, *_ = map(self.trend, parts)
                 return guarded
@@ -152,8 +153,8 @@ class Tail:
         numbers, base = self.numbers, self.trend(base_term)
         if self.x.name in exponent.free:
             sign = 1
-            if base.factor == 0 and signs_of(base.steady) == NEGATIVE:
-                sign, base = self.alternation(exponent), Trend(numbers.absolute(base.steady))
+            if signs_of(self.leading(base).factor) == NEGATIVE:
+                sign, base = self.alternation(exponent), self.product(Trend(-1), base)
             size = self.exp(self.product(self.trend(exponent), self.log(base)))
             return self.product(Trend(sign), size)
         n, raised = self.constant(exponent), self.constant.power
@@ -207,7 +208,9 @@ class Tail:
     def is_whole_polynomial(self, term: Term) -> bool:
         if self.x.name not in term.free:
             return not isinstance(value := self.constant(term), Interval) and value % 1 == 0
-        is_plain = term.head in ("variable", "add", "mul")
+        is_plain = term.head in ("variable", "add", "mul") or (
+            term.head == "power" and term.parts[1].head == "number" and term.parts[1].value > 0
+        )
         return is_plain and all(map(self.is_whole_polynomial, term.parts))
 
     def exp(self, argument: Trend) -> Trend:

@@ -14,12 +14,13 @@ from ..evaluator import Evaluator, Point
 from ..intervals import signs_of
 from ..obstacles import Stuck, Undefined
 from ..signs import spelt
-from .enclosures import Encloser
+from .enclosures import Encloser, Sketcher
 from .estimates import Estimator
 from .exact import exactly
 
 Result = Literal["holds", "fails", "unsure", "doubtful"]  # doubtful: it fails by an estimate
-Effort = Literal["glance", "bounds", "sure", "exact"]
+Effort = Literal["glance", "sketch", "bounds", "sure", "exact"]
+ENCLOSING = {"sketch": Sketcher, "bounds": Encloser}
 
 CLOSE = Decimal("1e-25")
 CLOSE_ESTIMATE = Decimal("1e-8")
@@ -36,11 +37,11 @@ class Trial:
 
 
 def trial(claim: Claim, point: Point, effort: Effort) -> Trial:
-    """A glance uses intervals alone, and "bounds" encloses integrals and the like as well.
+    """A glance uses intervals alone; "sketch" and "bounds" also enclose integrals and the like.
 
     "sure" turns to algebra when unsure, and "exact" on any tie.
     """
-    evaluator = Encloser(point) if effort == "bounds" else Evaluator(point)
+    evaluator = ENCLOSING.get(effort, Evaluator)(point)
     try:
         results = [_by_intervals(evaluator, test, CLOSE, effort != "exact") for test in claim.tests]
         if "unsure" in results and not any(map(infinite_sign, (claim.left, claim.right))):

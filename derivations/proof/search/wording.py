@@ -2,7 +2,16 @@
 
 from __future__ import annotations
 
-from decimal import MAX_EMAX, MIN_EMIN, ROUND_DOWN, Context, Decimal
+from decimal import (
+    MAX_EMAX,
+    MIN_EMIN,
+    ROUND_CEILING,
+    ROUND_DOWN,
+    ROUND_FLOOR,
+    ROUND_HALF_UP,
+    Context,
+    Decimal,
+)
 from fractions import Fraction
 
 from ...formula.symbolic import term_to_sympy
@@ -17,35 +26,32 @@ POINT_DIGITS = 8
 MAX_DIGITS = 600
 
 
-def told(value: Real | str, digits: int) -> str:
-    """The value of a side, rounded, or its bounds if they are too far apart for that."""
-    if isinstance(value, str):
-        return value
-    if not isinstance(value, Interval) and bits(value) < 24:
-        return str(value)
-    nearest = Context(digits, Emin=MIN_EMIN, Emax=MAX_EMAX)
-    low, high = (_text(nearest.plus(end), digits) for end in ends_of(value))
-    if low != high:
-        numbers = Arithmetic(digits)
-        bounds = numbers.enclosed(value)
-        low, high = (
-            _text(end, digits)
-            for end in (numbers.down.plus(bounds.low), numbers.up.plus(bounds.high))
-        )
-    return low if low == high else f"between {low} and {high}"
+def told(*values: Real | str, digits: int) -> list[str]:
+    """As fractions if all are short ones, and otherwise in decimals, so that they compare."""
+    if all(isinstance(n, str) or (isinstance(n, Rational) and bits(n) < 24) for n in values):
+        return list(map(str, values))
+    return [value if isinstance(value, str) else in_decimals(value, digits) for value in values]
 
 
-def look_alike(a: Real, b: Real, digits: int) -> bool:
-    return len({told(Interval(*ends_of(each)), digits) for each in (a, b)}) == 1
+def in_decimals(value: Real, digits: int) -> str:
+    """The value rounded, or its bounds if they are too far apart for that."""
+    low, high = ends_of(value)
+    if is_sharp(value, digits):
+        return _text(_rounded(low, digits), digits)
+    low, high = _rounded(low, digits, ROUND_FLOOR), _rounded(high, digits, ROUND_CEILING)
+    return f"between {_text(low, digits)} and {_text(high, digits)}"
+
+
+def is_sharp(value: Real, digits: int) -> bool:
+    return len({_rounded(end, digits) for end in ends_of(value)}) == 1
 
 
 def cut_short(value: Real, digits: int) -> str:
     """The first digits, with dots if more follow."""
-    towards_zero = Context(digits, ROUND_DOWN, MIN_EMIN, MAX_EMAX)
     ends = ends_of(value)
-    low, high = map(towards_zero.plus, ends)
+    low, high = (_rounded(end, digits, ROUND_DOWN) for end in ends)
     if low != high:
-        return told(value if isinstance(value, Interval) else Interval(*ends), digits)
+        return in_decimals(value, digits)
     if ends[0] == ends[1] == low:
         return _text(low, digits)
     mantissa, e, exponent = f"{low:g}".partition("e")
@@ -55,6 +61,10 @@ def cut_short(value: Real, digits: int) -> str:
 def ends_of(value: Real) -> tuple[Decimal, Decimal]:
     bounds = Arithmetic(MAX_DIGITS).enclosed(value)
     return bounds.low, bounds.high
+
+
+def _rounded(number: Decimal, digits: int, rounding: str = ROUND_HALF_UP) -> Decimal:
+    return Context(digits, rounding, MIN_EMIN, MAX_EMAX, traps=[]).plus(number)
 
 
 def _text(number: Decimal, digits: int) -> str:
