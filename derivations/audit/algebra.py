@@ -12,20 +12,21 @@ from sympy import Expr, S
 from .ordinary import put
 
 ANY_SIGN = frozenset({-1, 0, 1})
-_NO_NUMBER = (S.NaN, S.ComplexInfinity, S.Infinity, S.NegativeInfinity, sympy.AccumBounds)
+NO_NUMBER = (S.NaN, S.ComplexInfinity, S.Infinity, S.NegativeInfinity, sympy.AccumBounds)
 
 
 def vanishes(expression: Expr) -> bool:
     if expression == 0:
         return True
-    if expression.has(*_NO_NUMBER):
+    if expression.has(*NO_NUMBER):
         return False
     return _fraction(expression)[0] == 0 or _reduced(expression)[0] == 0
 
 
+@lru_cache(maxsize=4096)
 def signs(expression: Expr) -> frozenset[int]:
     """Those that it may have, given what its symbols assume."""
-    if len(known := _assumed_signs(expression)) == 1 or expression.has(*_NO_NUMBER):
+    if len(known := _assumed_signs(expression)) == 1 or expression.has(*NO_NUMBER):
         return known
     top, bottom = _reduced(expression)
     return known & _assumed_signs(top / bottom) & _assumed_signs(sympy.factor(top) / bottom)
@@ -65,6 +66,7 @@ def _split(expression: Expr) -> Expr:
     return expression.func(*parts)
 
 
+@lru_cache(maxsize=4096)
 def _factored(expression: Expr) -> Expr:
     top, bottom = _fraction(expression)
     return sympy.factor(top) / sympy.factor(bottom)
@@ -79,7 +81,7 @@ def _log(argument: Expr) -> Expr:
             terms += [times * sympy.log(prime) for prime, times in primes.items()]
             rest *= sympy.sign(factor)
         elif base.is_positive and exponent.is_real:
-            terms.append(exponent * sympy.log(base))
+            terms.append(exponent * (_log(base) if base.is_Rational else sympy.log(base)))
         else:
             rest *= factor
     return sympy.Add(*terms, sympy.log(rest))
@@ -93,7 +95,7 @@ def _exp(argument: Expr) -> Expr:
 @lru_cache(maxsize=4096)
 def _fraction(expression: Expr) -> tuple[Expr, Expr]:
     """In lowest terms, with whatever is not a sum, a product or a whole power as a variable."""
-    variables = list(sympy.ordered(_variables(expression)))
+    variables = list(sympy.ordered(variables_of(expression)))
     if not variables:
         return expression.as_numer_denom()
     field, *generators = sympy.field(sympy.symbols(f"x:{len(variables)}"), sympy.ZZ)
@@ -116,13 +118,13 @@ def _fraction(expression: Expr) -> tuple[Expr, Expr]:
     return result.numer.as_expr(*variables), result.denom.as_expr(*variables)
 
 
-def _variables(expression: Expr) -> set[Expr]:
+def variables_of(expression: Expr) -> set[Expr]:
     if expression.is_Rational:
         return set()
     if expression.is_Add or expression.is_Mul:
-        return set().union(*map(_variables, expression.args))
+        return set().union(*map(variables_of, expression.args))
     base, times = _as_power(expression)
-    return {expression} if times == 1 else _variables(base)
+    return {expression} if times == 1 else variables_of(base)
 
 
 def _as_power(expression: Expr) -> tuple[Expr, int]:

@@ -10,7 +10,7 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from fractions import Fraction
-from itertools import accumulate
+from itertools import accumulate, pairwise
 from typing import TYPE_CHECKING, Any
 
 import mpmath
@@ -18,15 +18,17 @@ import sympy
 from sympy import Expr, S
 
 from . import numbers
+from .effort import attempt
 from .literal import UNDEFINED, BySign, add, parts, symbols_in
 from .numbers import Number, Undefined, Unsure
-from .ordinary import CALCULUS, ordinary, slope_formula, worked_out
+from .ordinary import CALCULUS, ordinary, slope_formula, with_piecewise, worked_out
 from .roots import landmarks, roots
 
 if TYPE_CHECKING:
     from .evaluation import Point
 
-TERMS = 64  # in each of the stretches of a series that are compared
+TERMS = 32  # in each of the stretches of a series that are compared
+QUADRATURE_CALLS = 500_000
 
 
 @dataclass
@@ -40,8 +42,8 @@ def slope(point: Point, derivative: Expr) -> Number:
     point.value(at)
     here = point.where(t, at)
     try:
-        height = here.value(function)
-    except Undefined as error:
+        here.value(function)
+    except Undefined as error:  # Not even a factor of 0 saves the derivative of the log of 0.
         raise Undefined(*error.args) from None
     if here.kinks:
         point.kinks.add(derivative)
@@ -52,7 +54,7 @@ def slope(point: Point, derivative: Expr) -> Number:
     slopes = []
     for side in (1, -1):
         with suppress(_Absent):  # At the edge of the function's domain, one side is enough.
-            slopes.append(_one_sided_slope(point, derivative, height, side))
+            slopes.append(_one_sided_slope(point, derivative, here, side))
     if not slopes:
         raise Undefined("a derivative at an isolated point")
     return _common(slopes, point.bits, "a derivative at a kink")
@@ -62,15 +64,21 @@ class _Absent(Undefined):
     """The function has no values on this side."""
 
 
-def _one_sided_slope(point: Point, derivative: Expr, height: Number, side: int) -> Number:
+def _one_sided_slope(point: Point, derivative: Expr, here: Point, side: int) -> Number:
     function, t, at = derivative.args
     fine = point.finer()
     steps = [side * step for step in _steps(point)]
+    beside = fine.where(t, add(at, steps[1]))
+    with suppress(Undefined):
+        beside.value(function)
+    turned = (subject for subject, sign in here.turns if (subject, -sign) in beside.turns)
+    if any(here.kinks.isdisjoint(parts(subject)) for subject in turned):
+        raise Unsure  # It did not jump, so another kink lies within a step.
     near, far = (_along(fine, function, t, [add(at, k * h) for h in steps]) for k in (1, 2))
     reached = _settled(near, fine.bits)
     if isinstance(reached, float):
         raise Undefined("a derivative at a jump")
-    _common([reached, height], fine.bits, "a derivative at a jump")
+    _common([reached, here.value(function)], fine.bits, "a derivative at a jump")
     secants = [
         numbers.multiply(numbers.subtract(b, a, fine.bits), Fraction(h.q, h.p), fine.bits)
         for a, b, h in zip(near, far, steps, strict=True)
@@ -147,37 +155,41 @@ def integral(point: Point, problem: Expr) -> Number:
     start, end = (
         numbers.rough(v) if isinstance(v, Number) else v for v in map(point.extended, ends)
     )
-    context = mpmath.MPContext()
-    gaps: list[Undefined] = []
-
-    def height(place: Any) -> Any:
-        try:
-            exactly = sympy.Rational(*mpmath.libmp.to_rational(place._mpf_))
-            return numbers.rough(rough.where(x, exactly).value(integrand))
-        except Undefined as error:
-            gaps.append(error)
-            return 0
 
     def estimate() -> Number:
-        marks = (r for each in landmarks(integrand) for r in roots(point.exact(each), x))
-        inside = {float(mark) for mark in marks if min(start, end) < mark < max(start, end)}
-        stops = sorted({start, end} | inside, reverse=end < start)
-        area, error = context.quad(height, stops, error=True, maxdegree=5)
-        if not error < 1e-8 * (1 + abs(area)) < 1e100:
+        if not (found := attempt(QUADRATURE_CALLS, _area, point.exact(integrand), x, stops)):
             raise Unsure
-        slack = Fraction(float(10 * error + 1e-10 * (1 + abs(area))))
-        return numbers.widened(Fraction(float(area)), slack, point.bits)
+        return numbers.widened(*found, point.bits)
 
-    rough = point
-    _require_values(point, integrand, x, ends, start, end)
+    marks = (r for each in landmarks(integrand) for r in roots(point.exact(each), x))
+    inside = {float(mark) for mark in marks if min(start, end) < mark < max(start, end)}
+    inside |= {0.0} if abs(start) == abs(end) == float("inf") else set()  # Halves must not cancel.
+    stops = sorted({start, end} | inside, reverse=end < start)
+    for stretch in pairwise(stops):
+        _require_values(point, integrand, x, *sorted(stretch))
     return _finite(point, problem, estimate, "the integral diverges")
 
 
-def _require_values(
-    point: Point, integrand: Expr, x: Expr, ends: list[Expr], start: float, end: float
-) -> None:
+def _area(integrand: Expr, x: Expr, stops: list[float]) -> tuple[Fraction, Fraction] | None:
+    """And how far off it may be."""
+    context = mpmath.MPContext()
+    context.dps = 20
+    own = {name: getattr(context, name) for name in ("mpf", "exp", "log", "sqrt", "pi", "quad")}
+    function = sympy.lambdify(x, with_piecewise(integrand), [own, "mpmath"])
+
+    def height(place: Any) -> Any:
+        with suppress(ZeroDivisionError):  # A place very near an end was rounded to it.
+            return function(place)
+        return 0
+
+    area, error = map(float, context.quad(height, stops, error=True, maxdegree=5))
+    if not error < 1e-8 * (1 + min(abs(area), 1e4)):  # mpmath reports no error above 1.
+        return None
+    return Fraction(area), Fraction(10 * error + 1e-10 * (1 + abs(area)))
+
+
+def _require_values(point: Point, integrand: Expr, x: Expr, low: float, high: float) -> None:
     """An integrand may lack a value at a point, but not on a stretch."""
-    low, high = sorted((start, end))
     low = low if low > -1e300 else min(high, 0) - 20
     high = high if high < 1e300 else max(low, 0) + 20
     if high - low > 1e-9 * abs(high):
@@ -200,6 +212,12 @@ def series(point: Point, problem: Expr) -> Number:
     if last - first < 4 * TERMS:
         point.kinks.add(problem)
         return sums[-1]
+    for mark in (r for each in landmarks(term) for r in roots(point.exact(each), k)):
+        if mark.is_Integer and first <= int(mark) <= last:
+            point.where(k, mark).value(term)
+    is_fading = last != float("inf") or numbers.is_below(terms[-1], Fraction(9, 10), terms[TERMS])
+    if not is_fading and _stays_away_from_zero(point.exact(term), k):
+        raise Undefined("the series diverges")
 
     def estimate() -> Number:
         """Each stretch is twice the last in length, and must add markedly less."""
@@ -212,6 +230,11 @@ def series(point: Point, problem: Expr) -> Number:
         return numbers.widened(sums[-1], numbers.multiply(late, Fraction(4), 200), point.bits)
 
     return _finite(point, problem, estimate, "the series diverges")
+
+
+def _stays_away_from_zero(term: Expr, k: Expr) -> bool:
+    square = worked_out(sympy.Limit(term**2, k, sympy.oo))
+    return bool(square.is_Number and square.is_extended_positive)
 
 
 def _outermost(problem: Expr) -> tuple[Expr, ...]:
@@ -239,7 +262,7 @@ def _reconciled(
         guess = error
     except Unsure:
         pass
-    if point.is_careful or not _is_sharp(guess):
+    if point.is_careful or not _is_sharp(guess) or not problem.free_symbols:
         answer = worked_out(point.exact(problem))
         if answer is S.NaN and guess is None and not stands_alone:
             return float("inf")

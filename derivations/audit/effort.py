@@ -14,6 +14,26 @@ Result = TypeVar("Result")
 # Elsewhere, the call that is stopped might be the one that restores a global setting.
 _SAFE_TO_STOP = ("sympy.core.cache", "sympy.polys", __package__)
 
+MAX_DEGREE, MAX_BITS, MAX_FACTORED_BITS = 64, 50_000, 2000
+
+
+def _is_huge_power(base: Any, exponent: Any) -> bool:
+    if not (getattr(base, "is_Rational", False) and getattr(exponent, "is_Rational", False)):
+        return False
+    bits = max(abs(base.p), base.q).bit_length() - 1
+    return bits * max(abs(exponent.p), exponent.q) > MAX_BITS
+
+
+# The functions of SymPy and mpmath in which one call can take hours or all the memory, each with
+# a test of its arguments. To SymPy, exp(1000000*x) is a polynomial of that degree in exp(x).
+_ENDLESS: dict[str, Callable[[dict[str, Any]], bool]] = {
+    "dmp_from_dict": lambda its: any(max(powers) > MAX_DEGREE for powers in its["f"]),
+    "_eval_power": lambda its: _is_huge_power(its.get("self"), its.get("expt")),
+    "factorint": lambda its: int(its["n"]).bit_length() > MAX_FACTORED_BITS,
+    "heugcd": lambda its: int(its["f"].max_norm()).bit_length() > MAX_BITS,
+    "mpf_exp": lambda its: sum(its["x"][2:]) > MAX_BITS,
+}
+
 
 class _Exhausted(BaseException):
     """Not an `Exception`, which SymPy would catch in places."""
@@ -36,7 +56,7 @@ def attempt(calls: int, work: Callable[..., Result], *arguments: Any) -> Result 
 
     def count(frame: FrameType, _event: str, _argument: Any) -> None:
         left[0] -= 1
-        if left[0] < 0 and _can_stop(frame):
+        if (left[0] < 0 or frame.f_code.co_name in _ENDLESS) and _must_stop(frame):
             raise _Exhausted
 
     sys.settrace(count)
@@ -51,7 +71,9 @@ def attempt(calls: int, work: Callable[..., Result], *arguments: Any) -> Result 
             outer[0] -= granted - left[0]
 
 
-def _can_stop(frame: FrameType) -> bool:
-    """A generator that is being closed would swallow the exception."""
-    module = frame.f_globals.get("__name__", "")
-    return module.startswith(_SAFE_TO_STOP) and not frame.f_code.co_flags & inspect.CO_GENERATOR
+def _must_stop(frame: FrameType) -> bool:
+    if is_endless := _ENDLESS.get(frame.f_code.co_name):
+        return is_endless(frame.f_locals)
+    if frame.f_code.co_flags & inspect.CO_GENERATOR:
+        return False  # One that is being closed would swallow the exception.
+    return frame.f_globals.get("__name__", "").startswith(_SAFE_TO_STOP)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping
 from fractions import Fraction
+from functools import partial, reduce
 from math import floor
 from typing import Any
 
@@ -18,7 +19,7 @@ from .literal import UNDEFINED, BySign, Comparison, Provided, Slope, symbols_in
 from .numbers import Number, Undefined, Unsure
 from .ordinary import LOG_OF_ZERO, ordinary, put
 
-DIGITS, MAX_DIGITS = 40, 3000
+DIGITS, MAX_DIGITS = 40, 4000
 TIE_CALLS = 200_000
 TOLERANCE = Fraction(1, 10**7)
 
@@ -38,6 +39,7 @@ class Point:
         self.values, self.outer, self.digits = values, outer, digits
         self.bits = digits * 10 // 3
         self.kinks: set[Expr] = set()  # what was found to be at a kink here, or may be
+        self.turns: set[tuple[Expr, int]] = set()  # the signs that chose a piece
         self._known: dict[Expr, Number] = {}
 
     @property
@@ -117,24 +119,23 @@ class Point:
 
 
 def _sum(point: Point, expression: Expr) -> Number:
-    total: Number = Fraction(0)
-    for term in expression.args:
-        total = numbers.add(total, _strictly(point, term), point.bits)
-    return total
+    terms = [_strictly(point, term) for term in expression.args]
+    return reduce(partial(numbers.add, bits=point.bits), terms)
 
 
 def _product(point: Point, expression: Expr) -> Number:
-    total: Number = Fraction(1)
-    log_of_zero, others = None, []
+    log_of_zero, others, values = None, [], []
     for factor in expression.args:
         try:
-            total = numbers.multiply(total, point.value(factor), point.bits)
+            values.append(point.value(factor))
             others.append(factor)
         except LogOfZero as error:
             log_of_zero = error
-    if log_of_zero and all(map(point.sign, others)):
+    if not log_of_zero:
+        return reduce(partial(numbers.multiply, bits=point.bits), values)
+    if all(map(point.sign, others)):
         raise log_of_zero
-    return Fraction(0) if log_of_zero else total
+    return Fraction(0)
 
 
 def _strictly(point: Point, expression: Expr) -> Number:
@@ -184,6 +185,8 @@ def _piece(point: Point, expression: Expr) -> Number:
     _strictly(point, subject)
     if (sign := point.sign(subject)) == 0:
         point.kinks.add(subject)
+    else:
+        point.turns.add((subject, sign))
     return point.value(pieces[sign + 1])
 
 

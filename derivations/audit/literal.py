@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property, lru_cache
+from typing import Any
 
 import sympy
 from sympy import Expr, S
@@ -12,7 +13,8 @@ from sympy import Expr, S
 UNDEFINED = sympy.Symbol("(undefined)")
 
 # The signs of `left - right` for which a relation holds.
-SIGNS = {"=": {0}, "!=": {-1, 1}, "<": {-1}, "<=": {-1, 0}, ">": {1}, ">=": {0, 1}}
+_SIGNS = {"=": {0}, "!=": {-1, 1}, "<": {-1}, "<=": {-1, 0}, ">": {1}, ">=": {0, 1}}
+SIGNS = {operator: frozenset(signs) for operator, signs in _SIGNS.items()}
 
 
 class BySign(sympy.Function):
@@ -60,21 +62,26 @@ class Comparison:
     operator: str
     right: Expr
 
-    @property
+    @cached_property
     def gap(self) -> Expr:
         return subtract(self.left, self.right)
 
     @property
-    def signs(self) -> set[int]:
+    def signs(self) -> frozenset[int]:
         return SIGNS[self.operator]
 
 
 def add(*terms: Expr) -> Expr:
-    return sympy.Add(*terms, evaluate=all(term.is_Number for term in terms))
+    return _joined(sympy.Add, terms)
 
 
 def multiply(*factors: Expr) -> Expr:
-    return sympy.Mul(*factors, evaluate=all(factor.is_Number for factor in factors))
+    return _joined(sympy.Mul, factors)
+
+
+@lru_cache(maxsize=16384)
+def _joined(operation: Any, operands: tuple[Expr, ...]) -> Expr:
+    return operation(*operands, evaluate=all(operand.is_Number for operand in operands))
 
 
 def negate(x: Expr) -> Expr:
@@ -94,10 +101,12 @@ def divide(top: Expr, bottom: Expr) -> Expr:
     return multiply(top, 1 / bottom if is_safe else power(bottom, S.NegativeOne))
 
 
+@lru_cache(maxsize=4096)
 def exp(x: Expr) -> Expr:
     return sympy.exp(x, evaluate=False)
 
 
+@lru_cache(maxsize=4096)
 def log(x: Expr) -> Expr:
     return sympy.log(x, evaluate=False)
 
@@ -109,7 +118,7 @@ def choose(condition: Comparison, value: Expr, otherwise: Expr) -> Expr:
 
 
 def provided(value: Expr, needed: Expr) -> Expr:
-    is_implied = needed.is_Rational or needed in parts(value)
+    is_implied = needed.is_Rational or (needed.is_Symbol and needed != UNDEFINED)
     return value if is_implied else Provided(value, needed)
 
 
@@ -122,7 +131,9 @@ def parts(expression: Expr) -> Iterator[Expr]:
         seen.update(new)
 
 
-@lru_cache(maxsize=4096)
+@lru_cache(maxsize=16384)
 def symbols_in(expression: Expr) -> frozenset[Expr]:
     """Bound ones too."""
-    return frozenset(part for part in parts(expression) if part.is_Symbol)
+    if expression.is_Symbol:
+        return frozenset({expression})
+    return frozenset().union(*map(symbols_in, expression.args))

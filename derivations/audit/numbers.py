@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from fractions import Fraction
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 from mpmath import libmp
@@ -32,12 +33,17 @@ Number = Fraction | Interval
 def enclosed(x: Number, bits: int) -> Interval:
     if isinstance(x, Interval):
         return x
-    return Interval(*(libmp.from_rational(x.numerator, x.denominator, bits, way) for way in "fc"))
+    return _ratio(x.numerator, x.denominator, bits)
+
+
+@lru_cache(maxsize=1024)
+def _ratio(top: int, bottom: int, bits: int) -> Interval:
+    return Interval(*(libmp.from_rational(top, bottom, bits, way) for way in "fc"))
 
 
 def through(function: Any, bits: int, *arguments: Number) -> Interval:
     """One of mpmath's functions of intervals."""
-    return Interval(*function(*(enclosed(x, bits) for x in arguments), bits))
+    return Interval(*function(*[enclosed(x, bits) for x in arguments], bits))
 
 
 def add(a: Number, b: Number, bits: int) -> Number:

@@ -12,8 +12,7 @@ from .effort import attempt
 from .literal import BySign, Provided, Slope
 
 CALCULUS = (sympy.Integral, sympy.Limit, sympy.Sum)
-CALCULUS_CALLS = 3_000_000
-MAX_BITS = 200_000
+CALCULUS_CALLS = 600_000
 
 # Standing as a number, it gives 0*log(0) = 0.
 LOG_OF_ZERO = sympy.Symbol("(log 0)", real=True)
@@ -45,15 +44,7 @@ def _rebuilt(expression: Expr, change: Callable[[Expr], Expr]) -> Expr:
 
 
 def _power(base: Expr, exponent: Expr) -> Expr:
-    if base == 0:
-        return BySign(exponent, S.NaN, S.One, S.Zero)
-    if exponent.is_Rational:
-        factor = base.as_coeff_Mul(rational=True)[0]
-        if (max(abs(factor.p), factor.q).bit_length() - 1) * abs(
-            exponent.p
-        ) > MAX_BITS * exponent.q:
-            raise OverflowError
-    return base**exponent
+    return BySign(exponent, S.NaN, S.One, S.Zero) if base == 0 else base**exponent
 
 
 def _slope(function: Expr, t: Expr, at: Expr) -> Expr:
@@ -97,7 +88,7 @@ def _solved(problem: Expr) -> Expr:
         [(_, first, last)] = problem.limits  # SymPy gives a backward sum a value; here it is 0.
         if not (last - first + 1).is_nonnegative:
             return problem
-    return problem.replace(BySign, _piecewise).doit()
+    return with_piecewise(problem).doit()
 
 
 def _limit(function: Expr, x: Expr, to: Expr, sides: Expr) -> Expr:
@@ -115,6 +106,10 @@ def _limit(function: Expr, x: Expr, to: Expr, sides: Expr) -> Expr:
     if any(sympy.expand(first - other) != 0 and first != other for other in others):
         raise ValueError("The sides differ.")
     return first
+
+
+def with_piecewise(expression: Expr) -> Expr:
+    return expression.replace(BySign, _piecewise)
 
 
 def _piecewise(subject: Expr, below: Expr, at: Expr, above: Expr) -> Expr:

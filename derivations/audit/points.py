@@ -2,27 +2,30 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
-from itertools import cycle, islice, pairwise
+from collections.abc import Callable, Iterable, Iterator
+from itertools import chain, cycle, islice, pairwise
 from random import Random
+from typing import Any
 
 import sympy
 from sympy import Expr, Rational, S
 
 from .cases import Case
+from .effort import attempt
 from .evaluation import Point
 from .literal import Comparison, symbols_in
 from .ordinary import CALCULUS, ordinary, put, slope_formula
 from .roots import landmarks, roots
 
 TRIES = 6
-MAX_LANDMARKS = 24
+MAX_LINES, MAX_LANDMARKS, MAX_PARTS, MAX_MOVED = 8, 8, 60, 4
+DRAWING_CALLS, SEEKING_CALLS, MAX_FAILURES = 100_000, 50_000, 2
 
 Values = dict[Expr, Expr]
 Style = Callable[[Random], Expr]
 
 
-def _plain(random: Random) -> Expr:
+def plain(random: Random) -> Expr:
     return Rational(random.choice((-1, 1, 1)) * random.randint(1, 290), 97)
 
 
@@ -30,20 +33,21 @@ def _special(random: Random) -> Expr:
     return random.choice((S.Zero, S.Zero, S.One, S.One, S.NegativeOne, S.Half, S(2), S(-2), S(3)))
 
 
-def _extreme(random: Random) -> Expr:
-    return _plain(random) * S(10) ** random.choice((-6, -3, -2, 1, 2, 3))
+def extreme(random: Random) -> Expr:
+    return plain(random) * S(10) ** random.choice((-6, -3, -2, 1, 2, 3))
 
 
 def _mixed(random: Random) -> Expr:
-    return random.choice((_plain, _special))(random)
+    return random.choice((plain, _special))(random)
 
 
 def _always(value: Expr) -> Style:
     return lambda _: value
 
 
-_FIRST_STYLES = (_always(S.One), _plain, _always(S.Zero), _extreme, _special, _always(S.Half))
-_LATER_STYLES = (_special, _plain, _extreme, _mixed)
+ones = _always(S.One)
+_FIRST_STYLES = (ones, plain, _always(S.Zero), extreme, _special, _always(S.Half))
+_LATER_STYLES = (_special, plain, extreme, _mixed)
 
 
 class Sampler:
@@ -51,28 +55,32 @@ class Sampler:
 
     def __init__(self) -> None:
         self._random = Random(0)
-        self._styles = (s for styles in (_FIRST_STYLES, cycle(_LATER_STYLES)) for s in styles)
-        self._visited: set[Expr] = set()
+        self._styles = chain(_FIRST_STYLES, cycle(_LATER_STYLES))
+        self._lines: set[tuple[Expr, ...]] = set()
+        self._failures = 0
 
-    def points(self, case: Case, count: int, *, afresh: bool = False) -> Iterator[Point]:
+    def drawn(self, case: Case, styles: Iterable[Style]) -> list[Values]:
+        found = (attempt(DRAWING_CALLS, self._drawn, case, style) for style in styles)
+        return [values for values in found if values is not None]
+
+    def varied(self, case: Case, count: int) -> Iterator[Values]:
         """About `count` drawn points, and those on landmarks that no earlier case had."""
-        styles = _FIRST_STYLES[:count] if afresh else islice(self._styles, count)
-        drawn = [v for style in styles if (v := self._drawn(case, style)) is not None]
+        drawn = self.drawn(case, islice(self._styles, count))
         seen = set()
-        for values in drawn if afresh else self._with_landmarks(case, drawn):
+        for values in chain(drawn, self._on_landmarks(case, drawn) if drawn else ()):
             if (key := frozenset(values.items())) not in seen:
                 seen.add(key)
-                yield Point(values)
+                yield values
 
     def _drawn(self, case: Case, style: Style) -> Values | None:
         """Each symbol in turn takes a value that meets the conditions which it completes."""
         for tries in range(TRIES):
             values: Values = {}
             for x in self._random.sample(case.symbols, len(case.symbols)):
-                unset = set(case.symbols) - {*values, x}
-                due = [c for c in case.conditions if symbols_in(c.gap) & {x, *unset} == {x}]
+                unset = set(case.symbols).difference(values) if case.conditions else set()
+                due = [c for c in case.conditions if symbols_in(c.gap) & unset == {x}]
                 wish = style(self._random) if tries < 2 else _mixed(self._random)
-                options = self._options(x, wish, due, values, ends_first=style is not _plain)
+                options = self._options(x, wish, due, values, ends_first=style is not plain)
                 value = next((v for v in options if _fits(x, v, due, values)), None)
                 if value is None:
                     break
@@ -99,42 +107,70 @@ class Sampler:
             yield from (sympy.floor(option), sympy.ceiling(option)) if x.is_integer else (option,)
         yield from (_mixed(self._random) for _ in range(TRIES))
 
-    def _with_landmarks(self, case: Case, drawn: list[Values]) -> Iterator[Values]:
-        yield from drawn
-        for landmark in _landmarks(case):
-            movable = [x for x in case.symbols if x in symbols_in(landmark)]
-            if landmark in self._visited or len(self._visited) >= MAX_LANDMARKS or not movable:
+    def _on_landmarks(self, case: Case, drawn: list[Values]) -> Iterator[Values]:
+        marks = [mark for mark in self._sought(_landmarks(case)) if _is_short(mark)]
+        for x in case.symbols:
+            own = [mark for mark in marks if x in symbols_in(mark)][:MAX_LANDMARKS]
+            if not own or (x, *own) in self._lines or len(self._lines) >= MAX_LINES:
                 continue
-            self._visited.add(landmark)
-            for values in self._random.sample(drawn, min(len(drawn), len(movable), 3)):
-                x = self._random.choice(movable)
-                others = {y: value for y, value in values.items() if y != x}
-                zeros = sorted(roots(put(landmark, others), x), key=float)
-                for value in [*zeros, *_beside(zeros)]:
-                    if _fits(x, value, list(case.conditions), others):
-                        yield {**others, x: value}
+            self._lines.add((x, *own))
+            for start in self._random.sample(drawn, min(len(drawn), len(case.symbols), 2)):
+                yield from self._sought(_along(case, start, x, own))
+        for mark in marks[:MAX_LANDMARKS]:
+            if 1 < len(symbols_in(mark)) == len(case.symbols) <= MAX_MOVED:
+                yield from self._sought(_turning_point(case, drawn[0], mark))
+
+    def _sought(self, search: Iterator[Any]) -> list[Any]:
+        """What it finds. Landmarks that prove costly are given up."""
+        if self._failures >= MAX_FAILURES:
+            return []
+        found = attempt(SEEKING_CALLS, lambda: list(search))
+        self._failures += found is None
+        return found or []
 
 
 def _landmarks(case: Case) -> Iterator[Expr]:
-    yield from landmarks(case.left)
-    yield from landmarks(case.right)
-    yield from (ordinary(c.gap) for c in case.conditions if c.operator in ("<=", ">="))
     for test in case.tests:
-        if test.operator != "=" and not (gap := ordinary(test.gap)).has(*CALCULUS):
-            yield gap  # An inequality fails first where its sides meet, or come closest.
-            yield from (slope_formula(gap, x) for x in case.symbols[:2])
+        if test.operator != "=" and not case.has(*CALCULUS):
+            yield ordinary(test.gap)  # An inequality fails first where its sides meet.
+    yield from dict.fromkeys((*landmarks(case.left), *landmarks(case.right)))
+    yield from (ordinary(condition.gap) for condition in case.conditions)
 
 
-def _beside(zeros: list[Expr]) -> list[Expr]:
-    """A simple number in each stretch that they mark off."""
-    marks = [Rational(float(zero)) for zero in zeros]
-    stops = [marks[0] - 1, *marks, marks[-1] + 1] if marks else []
-    return [
-        ((a + b) / 2).limit_denominator(int(100 / (b - a)) + 2) for a, b in pairwise(stops) if a < b
-    ]
+def _is_short(mark: Expr) -> bool:
+    return next(islice(sympy.preorder_traversal(mark), MAX_PARTS, None), None) is None
 
 
-def _fits(x: Expr, value: Expr, conditions: list[Comparison], others: Values) -> bool:
+def _along(case: Case, start: Values, x: Expr, marks: list[Expr]) -> Iterator[Values]:
+    """With x alone moved: to the zeros of these, between them, and where the sides come closest."""
+    others = {y: value for y, value in start.items() if y != x}
+    curves = [put(mark, others) for mark in marks]
+    if case.tests[0].operator != "=":
+        curves.append(slope_formula(curves[0], x))
+    zeros = {root: _roughly(root) for curve in curves for root in roots(curve, x)}
+    stops = sorted({*zeros.values(), *([S.Zero] if x.is_positive else [])})
+    stops = [stops[0] - 2, *stops, stops[-1] + 2] if zeros else []
+    between = [((a + b) / 2).limit_denominator(int(100 / (b - a)) + 2) for a, b in pairwise(stops)]
+    for value in [*zeros, *(map(sympy.floor, between) if x.is_integer else between)]:
+        if _fits(x, value, case.conditions, others):
+            yield {**others, x: value}
+
+
+def _roughly(number: Expr) -> Expr:
+    return number if number.is_Rational else Rational(float(number))
+
+
+def _turning_point(case: Case, values: Values, mark: Expr) -> Iterator[Values]:
+    """Each symbol in turn moves to where the landmark is level, as near a lone zero it is."""
+    for x in case.symbols:
+        others = {y: value for y, value in values.items() if y != x}
+        level = roots(slope_formula(put(mark, others), x), x)
+        fitting = (v for v in level if v.is_Rational and _fits(x, v, case.conditions, others))
+        values = {**others, x: next(fitting, values[x])}
+    yield values
+
+
+def _fits(x: Expr, value: Expr, conditions: Iterable[Comparison], others: Values) -> bool:
     if (x.is_integer and not value.is_Integer) or (x.is_positive and not value.is_positive):
         return False
     return all(map(Point({**others, x: value}).meets, conditions))

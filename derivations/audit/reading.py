@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from functools import partial, reduce
+from functools import lru_cache, partial, reduce
 from typing import TYPE_CHECKING, Any
 
 import sympy
@@ -44,8 +44,11 @@ class Scope:
     depth: int = 0  # of derivatives
     unfolded: dict[str, Value] = field(default_factory=dict)
 
+    def seeing(self, here: Mapping[str, Value]) -> Scope:
+        return Scope(self.unknowns, here, self.varied, self.depth, self.unfolded)
+
     def naming(self, name: str, value: Value) -> Scope:
-        return replace(self, here={**self.here, name: value})
+        return self.seeing({**self.here, name: value})
 
     def varying(self, name: str, value: Value) -> Scope:
         if name in self.here:
@@ -54,12 +57,12 @@ class Scope:
 
     @property
     def outside(self) -> Scope:
-        return replace(self, here={})
+        return self.seeing({})
 
     def value(self, node: Node) -> Value:
         match node:
             case Number():
-                return sympy.Rational(node.value)
+                return _exactly(node)
             case Name(name):
                 return self.named(name)
             case Negation(operand):
@@ -135,7 +138,7 @@ class Scope:
             raise Unreadable
         values = [self.value(argument) for argument in arguments]
         here = dict(zip(map(name_of, definition.target.arguments), values, strict=True))
-        result = replace(self, here=here).value(definition.body)
+        result = self.seeing(here).value(definition.body)
         numbers = (value for value in values if not isinstance(value, Vector))
         return reduce(partial(entrywise, provided), numbers, result)
 
@@ -145,6 +148,11 @@ class Scope:
             return self.varying(name_of(target), new)
         name, place = name_of(target.base), [self.subscript(i) for i in target.indices]
         return self.varying(name, _changed(self.named(name), place, new))
+
+
+@lru_cache(maxsize=1024)
+def _exactly(number: Number) -> Expr:
+    return sympy.Rational(number.value)
 
 
 def name_of(node: Node) -> str:

@@ -7,11 +7,12 @@ from functools import lru_cache
 import sympy
 from sympy import Expr
 
+from .algebra import variables_of
 from .effort import attempt
 from .literal import BySign, Slope, parts
 from .ordinary import CALCULUS, ordinary, put
 
-SOLVING_CALLS = 150_000
+SOLVING_CALLS = 30_000
 MAX_DEGREE = 12
 
 
@@ -46,7 +47,10 @@ def _roots(expression: Expr, x: Expr) -> list[Expr]:
     if top.is_Mul or top.is_Pow:
         return [root for factor in top.args for root in roots(factor, x)]
     if not top.is_polynomial(x):
-        return list(sympy.solve(top, x, check=False, simplify=False, rational=False))
+        [inner] = [each for each in variables_of(top) if each.has(x)]  # or else give up
+        u = sympy.Dummy(real=True)
+        levels = roots(top.subs(inner, u), u)
+        return [root for level in levels for root in roots(_undone(inner, level, x), x)]
     polynomial = sympy.Poly(top, x)
     if polynomial.degree() == 1:
         return [-polynomial.TC() / polynomial.LC()]
@@ -55,3 +59,13 @@ def _roots(expression: Expr, x: Expr) -> list[Expr]:
     return list(
         polynomial.real_roots() if polynomial.domain.is_Numerical else sympy.roots(polynomial)
     )
+
+
+def _undone(function: Expr, level: Expr, x: Expr) -> Expr:
+    """It is 0 where this log, exponential or power reaches the level."""
+    if isinstance(function, sympy.log):
+        return function.args[0] - sympy.exp(level)
+    base, exponent = function.as_base_exp()
+    if exponent.has(x):
+        return exponent * sympy.log(base) - sympy.log(level)
+    return base - level ** (1 / exponent)

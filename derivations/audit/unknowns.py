@@ -78,9 +78,10 @@ class Unknowns:
 
     def settled(self, expression: Expr) -> Expr:
         """Worked out, with a value for each whole number in it."""
-        for symbol in self.symbols:
-            if symbol.is_integer and symbol in symbols_in(expression):
-                raise Undecided(symbol.name, None)
+        if expression.is_Number:
+            return expression
+        if whole := [x.name for x in symbols_in(expression) if x.is_integer and x in self.symbols]:
+            raise Undecided(min(whole), None)
         return ordinary(expression)
 
     def value(self, name: str) -> Value:
@@ -156,10 +157,23 @@ class Unknowns:
                 self._require_member(self.scope.named(name), domain, self.scope)
 
     def read_declarations(self) -> None:
-        """Even a name that is not used must have some value."""
-        for name in self.domains:
-            if name not in self.definitions:
-                self.value(name)
+        """Even a name that is not used must have some value, but it need not be chosen."""
+        for name, domains in self.domains.items():
+            match domains:
+                case _ if name in self.definitions or name in self.values:
+                    pass
+                case [Range(first, last)]:
+                    self._require_in_order(*map(self.scope.number, (first, last)))
+                case [Call(_, sizes)]:
+                    for size in sizes:
+                        self._require_in_order(S.One, self.scope.number(size))
+                case _:
+                    self.value(name)
+
+    def _require_in_order(self, first: Expr, last: Expr) -> None:
+        self._require_whole(first)
+        self._require_whole(last)
+        self.require(Comparison(first, "<=", last))
 
     def _read(self, line: Node, scope: Scope) -> None:
         match line:
@@ -226,6 +240,8 @@ class Unknowns:
 
     def require(self, condition: Comparison) -> None:
         gap = condition.gap
+        if gap.is_Add and (infinite := {sympy.oo, -sympy.oo}.intersection(gap.args)):
+            gap = infinite.pop()  # as in `0 < x < oo`
         if not gap.is_Number and UNDEFINED not in (condition.left, condition.right):
             self.conditions.append(condition)
         elif not gap.is_Number or sympy.sign(gap) not in condition.signs:

@@ -1,0 +1,18 @@
+"""Claims handed straight to the audit, whatever the prover would say."""
+
+from typing import get_args
+
+from derivations.audit import second_opinion
+from derivations.formula.given import Given
+from derivations.formula.parser import parse
+from derivations.proof.verdict import Audit
+
+CONFIRMED = ("symbolic", "numeric")
+
+
+def opinion(claim, given=()):
+    """That of the weakest link, for a chain."""
+    tree, lines = parse(claim), Given.read(given)
+    links = zip(tree.operands, tree.operators, tree.operands[1:], strict=False)
+    opinions = (second_opinion(*link, lines) for link in links)
+    return max(opinions, key=lambda each: get_args(Audit).index(each.kind))
