@@ -30,6 +30,9 @@ if TYPE_CHECKING:
 TERMS = 32  # in each of the stretches of a series that are compared
 QUADRATURE_CALLS = 500_000
 
+_QUADRATURE = mpmath.MPContext()  # Its precision is not the global one, which is the user's.
+_QUADRATURE.dps = 20
+
 
 @dataclass
 class Infinite(Exception):
@@ -172,9 +175,7 @@ def integral(point: Point, problem: Expr) -> Number:
 
 def _area(integrand: Expr, x: Expr, stops: list[float]) -> tuple[Fraction, Fraction] | None:
     """And how far off it may be."""
-    context = mpmath.MPContext()
-    context.dps = 20
-    own = {name: getattr(context, name) for name in ("mpf", "exp", "log", "sqrt", "pi", "quad")}
+    own = {name: getattr(_QUADRATURE, name) for name in ("mpf", "exp", "log", "sqrt", "pi", "quad")}
     function = sympy.lambdify(x, with_piecewise(integrand), [own, "mpmath"])
 
     def height(place: Any) -> Any:
@@ -182,7 +183,7 @@ def _area(integrand: Expr, x: Expr, stops: list[float]) -> tuple[Fraction, Fract
             return function(place)
         return 0
 
-    area, error = map(float, context.quad(height, stops, error=True, maxdegree=5))
+    area, error = map(float, _QUADRATURE.quad(height, stops, error=True, maxdegree=5))
     if not error < 1e-8 * (1 + min(abs(area), 1e4)):  # mpmath reports no error above 1.
         return None
     return Fraction(area), Fraction(10 * error + 1e-10 * (1 + abs(area)))

@@ -62,7 +62,11 @@ def attempt(calls: int, work: Callable[..., Result], *arguments: Any) -> Result 
     sys.settrace(count)
     try:
         return work(*arguments)
-    except (Exception, _Exhausted):
+    except _Exhausted:
+        if left[0] < 0 and granted < calls:
+            raise  # The outer attempt ran out, and no cache may take that for this one's failure.
+        return None
+    except Exception:  # SymPy has many ways to say that it cannot do something.
         return None
     finally:
         sys.settrace(tracer)

@@ -43,13 +43,15 @@ def _opinion(claim: Claim) -> Opinion:
     cases, search = attempt(READING_CALLS, claim.small_cases), Search()
     if not cases:
         return UNSURE
+    # SymPy's limits, integrals and series are right for most values of a parameter, not all.
+    has_calculus = any(case.has(*CALCULUS) for case in cases)
     try:
-        search.glance(cases)
+        if not has_calculus:
+            search.glance(cases)
         search.at_large_sizes(claim)
         calls = IDENTITY_CALLS if claim.operator == "=" else INEQUALITY_CALLS
         is_symbolic = claim.is_exhaustive and attempt(calls, all, map(_is_shown, cases))
-        # SymPy's limits, integrals and series are right for most values of a parameter, not all.
-        if not (is_symbolic and search.holds) or any(case.has(*CALCULUS) for case in cases):
+        if has_calculus or not (is_symbolic and search.holds):
             search.thoroughly(cases)
     except Dispute as dispute:
         return Opinion("disputed", str(dispute))
