@@ -57,6 +57,12 @@ def edit():
         yield Comparison(f"one step edited, {which} sheet", time, "the same import", theirs, 2)
 
 
+def audit():
+    check = partial(python, BUILD, "check", "--strict")
+    ours, theirs = in_turn(partial(check, "--audit"), check, repeats=1)
+    yield Comparison("`check --strict --audit` on the lecture", ours, "no `--audit`", theirs, 10)
+
+
 def variants():
     folder, ours, megabytes = _exam(VARIANTS)
     work = f"{VARIANTS} variants with keys, by Typst"

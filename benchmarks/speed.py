@@ -18,6 +18,7 @@ ROWS = {
     "lecture": builds.lecture,
     "idle": builds.idle,
     "edit": builds.edit,
+    "audit": builds.audit,
     "variants": builds.variants,
     "scaling": builds.scaling,
     "arrays": library.arrays,

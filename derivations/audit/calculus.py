@@ -18,8 +18,10 @@ import sympy
 from sympy import Expr, S
 
 from . import numbers
+from .algebra import NO_NUMBER
 from .effort import attempt
 from .literal import UNDEFINED, BySign, add, parts, symbols_in
+from .needs import needs_of
 from .numbers import Number, Undefined, Unsure
 from .ordinary import CALCULUS, ordinary, slope_formula, with_piecewise, worked_out
 from .roots import landmarks, roots
@@ -54,6 +56,24 @@ def slope(point: Point, derivative: Expr) -> Number:
         with suppress(Undefined, Unsure):
             return here.value(slope_formula(ordinary(function), t))
     point.kinks.add(derivative)
+    try:
+        return _common_slope(point, derivative, here)
+    except Undefined:
+        if point.is_careful and _has_derivative(point, derivative):
+            raise Unsure from None
+        raise
+
+
+def _has_derivative(point: Point, derivative: Expr) -> bool:
+    """By SymPy's limit, to which a steep stretch does not look like a jump."""
+    function, t, at = derivative.args
+    h = sympy.Dummy(real=True)
+    moved, still = (point.where(t, place).exact(function) for place in (add(at, h), at))
+    answer = worked_out(sympy.Limit((moved - still) / h, h, 0, "+-"))
+    return bool(answer.is_number and not answer.has(*CALCULUS, *NO_NUMBER, sympy.I))
+
+
+def _common_slope(point: Point, derivative: Expr, here: Point) -> Number:
     slopes = []
     for side in (1, -1):
         with suppress(_Absent):  # At the edge of the function's domain, one side is enough.
@@ -143,7 +163,12 @@ def limit(point: Point, problem: Expr) -> Number:
 
     def estimate() -> Number | float:
         fine = point.finer()
-        ends = [_settled(_along(fine, function, x, path), fine.bits) for path in paths]
+        try:
+            ends = [_settled(_along(fine, function, x, path), fine.bits) for path in paths]
+        except _Absent:
+            if _has_values_in_the_end(point, problem):
+                raise Unsure from None
+            raise
         return _common(ends, fine.bits, "the limit does not exist")
 
     point.kinks.add(problem)
@@ -151,6 +176,14 @@ def limit(point: Point, problem: Expr) -> Number:
     if isinstance(value, float):
         raise Infinite(problem, value)
     return value
+
+
+def _has_values_in_the_end(point: Point, problem: Expr) -> bool:
+    """They may begin beyond the places tried, as those of `sqrt(log(x) - 1000)` do."""
+    function, *approach = problem.args
+    needs = [need for need in needs_of(function) if not need.facts]
+    met = [BySign(need.subject, *(int(s in need.signs) for s in (-1, 0, 1))) for need in needs]
+    return bool(worked_out(point.exact(sympy.Limit(sympy.Mul(*met), *approach))) == 1)
 
 
 def integral(point: Point, problem: Expr) -> Number:

@@ -14,12 +14,13 @@ from .cases import Case
 from .effort import attempt
 from .evaluation import Point
 from .literal import Comparison, symbols_in
+from .needs import needs_of
 from .ordinary import CALCULUS, ordinary, put, slope_formula
 from .roots import landmarks, roots
 
 TRIES = 6
-MAX_LINES, MAX_LANDMARKS, MAX_PARTS, MAX_MOVED = 8, 8, 60, 4
-DRAWING_CALLS, SEEKING_CALLS, MAX_FAILURES = 100_000, 50_000, 2
+MAX_LINES, MAX_LANDMARKS, MAX_PARTS, MAX_MOVED = 10, 8, 60, 4
+DRAWING_CALLS, SEEKING_CALLS, MAX_FAILURES = 100_000, 80_000, 2
 
 Values = dict[Expr, Expr]
 Style = Callable[[Random], Expr]
@@ -56,7 +57,7 @@ class Sampler:
     def __init__(self) -> None:
         self._random = Random(0)
         self._styles = chain(_FIRST_STYLES, cycle(_LATER_STYLES))
-        self._lines: set[tuple[Expr, ...]] = set()
+        self._lines: set[tuple[object, ...]] = set()
         self._failures = 0
 
     def drawn(self, case: Case, styles: Iterable[Style]) -> list[Values]:
@@ -109,11 +110,13 @@ class Sampler:
 
     def _on_landmarks(self, case: Case, drawn: list[Values]) -> Iterator[Values]:
         marks = [mark for mark in self._sought(_landmarks(case)) if _is_short(mark)]
+        needs = needs_of(case.left, case.right)
         for x in case.symbols:
             own = [mark for mark in marks if x in symbols_in(mark)][:MAX_LANDMARKS]
-            if not own or (x, *own) in self._lines or len(self._lines) >= MAX_LINES:
+            line = (x, *own, *(need for need in needs if x in symbols_in(need.subject)))
+            if not own or line in self._lines or len(self._lines) >= MAX_LINES:
                 continue
-            self._lines.add((x, *own))
+            self._lines.add(line)
             for start in self._random.sample(drawn, min(len(drawn), len(case.symbols), 2)):
                 yield from self._sought(_along(case, start, x, own))
         for mark in marks[:MAX_LANDMARKS]:

@@ -163,6 +163,8 @@ def name_of(node: Node) -> str:
 
 def _entry(vector: Value, i: int | None) -> Value:
     if isinstance(vector, Vector):
+        if i is None and vector.subscripts is None:
+            raise Unreadable
         return UNDEFINED if i is None else vector[i]
     if vector != UNDEFINED:
         raise Unreadable

@@ -12,7 +12,7 @@ from .effort import attempt
 from .literal import BySign, Slope, parts
 from .ordinary import CALCULUS, ordinary, put
 
-SOLVING_CALLS = 30_000
+SOLVING_CALLS = 60_000
 MAX_DEGREE = 12
 
 

@@ -118,7 +118,10 @@ class Unknowns:
         return symbol
 
     def _one_of(self, name: str, options: Set, scope: Scope) -> Expr:
-        return scope.number(options.items[self.choice(name, range(len(options.items)))])
+        member = scope.number(options.items[self.choice(name, range(len(options.items)))])
+        if member.args:  # It must have a value.
+            self.require(Comparison(member, "=", member))
+        return member
 
     def _vector(self, name: str, kind: str, sizes: list[int]) -> Value:
         if min(sizes) < 1:

@@ -54,6 +54,7 @@ def kind(line):
         "log(8, 2)/8 ~= 0.37",
         # No value
         "Limit((-1)^n, n, oo) = 1",
+        "Limit(x*log(x), x, 0) = 0",
         "Integral(x, (x, -oo, oo)) = 0",
         "Integral(x^(a - 1), (x, 0, 1)) = 1/a; a != 0",
         "Sum(g^k, (k, 0, oo)) = 1/(1 - g); -1 <= g < 1",
@@ -88,6 +89,7 @@ def test_a_false_claim_with_no_counterexample_in_reach_is_not_confirmed(line):
         "Derivative(m(r)*r^2/2 + (1 - m(r))*d*(Abs(r) - d/2), r) = Max(-d, Min(d, r)); d > 0; "
         + MASK,
         "Derivative(x^(3/2), x) = 3/2*sqrt(x); x >= 0",
+        f"Derivative(Sum(Max(0, z[i])^2, i), z[j]) = 2*Max(0, z[j]); {VECTORS}",
         "sqrt(a/b)^2 = a/b; a*b > 0",
         "sigma(2000) < 1",
         "log(8, 2)/8 ~= 0.38",
@@ -103,14 +105,17 @@ def test_a_true_claim_is_confirmed(line):
     "line",
     [
         "Derivative(Abs(x)^2 + Max(x, 1e-200), x) = 0; x = 0",
+        "Derivative(Max(0, x)^2 + sigma(1e200*x), x) = 1e200/4; x = 0",
+        "Limit(sqrt(log(x) - 1000)/x, x, oo) = 0",
         "Limit(Min(x, 1e200), x, oo) = 1e200",
         "Limit(Sum(1/2^k, (k, 0, n)), n, oo) = 2",
+        "x != 0; y in {1/x}",
         "exp(exp(exp(exp(x)))) > 1",
         "n^n^n >= 0; n in counts",
         "(1 - 1e-9)^1e9 ~= 0.368",
     ],
 )
-def test_extreme_numbers_raise_no_alarm(line):
+def test_a_true_claim_at_the_extremes_is_not_disputed(line):
     assert kind(line) != "disputed"
 
 
