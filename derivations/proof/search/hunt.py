@@ -212,7 +212,7 @@ class Hunt:
         ]
         rounded = [round(Fraction(nearest(old)), digits) for digits in range(ROUNDED_DIGITS)]
         beside = (rounded[0] + Fraction(side, 10**n) for n in (0, 6, 12, 30) for side in (1, -1))
-        for value in dict.fromkeys((*PLAIN, *rounded, *beside)):
+        for value in dict.fromkeys((*PLAIN, *rounded, *beside, 2 * rounded[0])):
             if mover.can_take(place, value):
                 yield mover.moved(point, place, value)
                 together = point

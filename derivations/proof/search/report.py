@@ -17,9 +17,8 @@ from ..algebra.factoring import factored
 from ..budget import allowance
 from ..claims import Claim
 from ..evaluator import ROOT, Array, Evaluator, Point, Root, Scalar
-from ..intervals import Interval, Real
+from ..intervals import Interval, Real, signs_of
 from ..obstacles import Obstacle, Stuck, Undefined
-from ..signs import NONZERO, spelt
 from ..verdict import Verdict
 from .enclosures import Encloser
 from .exact import exactly
@@ -55,8 +54,8 @@ def _comparison(claim: Claim, failure: Trial, left: Real | str, right: Real | st
     brief, *finer = (told(left, right, digits=n * DIGITS) for n in (1, 2, 4))
     if failure.undefined or brief[0] != brief[1]:
         return sides.format(*brief)
-    must_tie = spelt(claim.tests[0].name) == NONZERO
-    if must_tie or (gap := _value(terms.subtract(claim.left, claim.right), failure)) == 0:
+    gap = _value(terms.subtract(claim.left, claim.right), failure)
+    if "0" not in claim.tests[0].name and (isinstance(gap, str) or 0 in signs_of(gap)):
         return f"both sides are {brief[0]}"
     if telling := [texts for texts in finer if texts[0] != texts[1]]:
         return sides.format(*telling[0])
