@@ -24,13 +24,19 @@ def _is_huge_power(base: Any, exponent: Any) -> bool:
     return bits * max(abs(exponent.p), exponent.q) > MAX_BITS
 
 
+def _has_huge_values(polynomial: Any) -> bool:
+    """SymPy finds a common factor from values at a number as large as the coefficients."""
+    return bool(int(polynomial.max_norm()).bit_length() * (polynomial.degree() + 1) > MAX_BITS)
+
+
 # The functions of SymPy and mpmath in which one call can take hours or all the memory, each with
 # a test of its arguments. To SymPy, exp(1000000*x) is a polynomial of that degree in exp(x).
 _ENDLESS: dict[str, Callable[[dict[str, Any]], bool]] = {
     "dmp_from_dict": lambda its: any(max(powers) > MAX_DEGREE for powers in its["f"]),
     "_eval_power": lambda its: _is_huge_power(its.get("self"), its.get("expt")),
     "factorint": lambda its: int(its["n"]).bit_length() > MAX_FACTORED_BITS,
-    "heugcd": lambda its: int(its["f"].max_norm()).bit_length() > MAX_BITS,
+    "heugcd": lambda its: _has_huge_values(its["f"]) or _has_huge_values(its["g"]),
+    "isprime": lambda its: int(its["n"]).bit_length() > MAX_FACTORED_BITS,
     "mpf_exp": lambda its: sum(its["x"][2:]) > MAX_BITS,
 }
 

@@ -11,6 +11,7 @@ from tests.audit.opinions import CONFIRMED, opinion
 
 VECTORS = "i, j in 1..K; z in reals(K); P, Q in simplex(K)"
 MASK = "m(r) := Piecewise((1, Abs(r) <= d), (0, otherwise))"
+_, X = sympy.ring("x", sympy.ZZ)
 
 
 def kind(line):
@@ -139,8 +140,10 @@ def forever():
         forever,
         lambda: attempt(10**12, forever) or forever(),
         lambda: sympy.factor(exp(10**6 * sympy.Dummy()) - 2),
+        lambda: (X**60 + 3**5000).gcd(X**59 + 5**5000),
         lambda: Rational(2, 3) ** 10**7,
         lambda: sympy.sqrt(2**9001 + 1),
+        lambda: sympy.isprime(2**4423 - 1),
         lambda: exp(sympy.Float(2) ** 10**6),
     ],
 )
