@@ -160,6 +160,10 @@ def limit(point: Point, problem: Expr) -> Number:
     else:
         point.value(to)
         paths = [[add(to, h if side == "+" else -h) for h in steps] for side in str(sides)]
+        # At the edge of the function's domain, one side is enough.
+        for side, other in ("+-", "-+") if len(paths) == 2 else ():
+            if _is_absent(point, sympy.Limit(function, x, to, side), paths[side == "-"]):
+                return limit(point, sympy.Limit(function, x, to, other))
 
     def estimate() -> Number | float:
         fine = point.finer()
@@ -176,6 +180,17 @@ def limit(point: Point, problem: Expr) -> Number:
     if isinstance(value, float):
         raise Infinite(problem, value)
     return value
+
+
+def _is_absent(point: Point, problem: Expr, path: Sequence[Expr]) -> bool:
+    function, x, *_ = problem.args
+    try:
+        _along(point.finer(), function, x, path)
+    except _Absent:
+        return not _has_values_in_the_end(point, problem)
+    except Unsure:
+        pass
+    return False
 
 
 def _has_values_in_the_end(point: Point, problem: Expr) -> bool:

@@ -55,7 +55,7 @@ def kind(line):
         "log(8, 2)/8 ~= 0.37",
         # No value
         "Limit((-1)^n, n, oo) = 1",
-        "Limit(x*log(x), x, 0) = 0",
+        "Limit(x*log(x), x, 0, '-') = 0",
         "Integral(x, (x, -oo, oo)) = 0",
         "Integral(x^(a - 1), (x, 0, 1)) = 1/a; a != 0",
         "Sum(g^k, (k, 0, oo)) = 1/(1 - g); -1 <= g < 1",
