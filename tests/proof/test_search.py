@@ -83,6 +83,8 @@ def test_a_refutation_says_where_and_why(search, line, message):
         "Sum(1/k^s, (k, 1, oo)) < 100 | s > 1",
         # Large sizes and tiny entries
         "Sum(1/k, (k, 1, n)) < 10 | n in counts",
+        "Sum(1/sqrt(k), (k, 1, n)) < 50 | n in counts",
+        "Sum(0.999^k, (k, 0, n)) < 900 | n in counts",
         "(1 + 1/n)^n < 2.718 | n in 1..N",
         f"H(P) <= 10 | {SIMPLEX}",
         f"KL(P, Q) <= 10 | {SIMPLEX}",

@@ -17,7 +17,6 @@ from ..signs import is_strict
 from .areas import area
 from .tails import Tail
 
-MAX_TERMS = 1200  # a longer sum is taken in blocks
 BLOCKS = 300
 CUTS = (100, 1000, 10**9)  # where a series may give way to its tail
 FAR = 10**40
@@ -30,6 +29,7 @@ class Encloser(Evaluator):
     """A limit that it bounds may yet not exist, and a term that it bounds may jump."""
 
     tolerance = Fraction(1, 10**6)  # of an area
+    max_terms = 1200  # a longer sum is taken in blocks
     last_cut = CUTS[1]  # the furthest that a series is added up only to narrow its bounds
 
     def value(self, term: Term) -> Real:
@@ -60,7 +60,7 @@ class Encloser(Evaluator):
         raise Stuck
 
     def over(self, term: Term, first: int, last: int) -> Real:
-        if last - first > MAX_TERMS:
+        if last - first > self.max_terms:
             with suppress(Stuck):
                 return self.joined(term, (self.block(term, *ends) for ends in _blocks(first, last)))
         return super().over(term, first, last)
@@ -176,6 +176,7 @@ class Sketcher(Encloser):
     """As sure, but quicker, with wider bounds."""
 
     tolerance = Fraction(1, 100)
+    max_terms = 200
     last_cut = CUTS[0]
 
 
