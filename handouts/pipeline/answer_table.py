@@ -6,8 +6,10 @@ import csv
 import io
 import re
 from collections.abc import Iterator, Sequence
+from fractions import Fraction
 from string import ascii_uppercase
 
+from derivations.decimals import places, significant_text
 from derivations.formula.source import to_text
 
 from ..document import Chain, Choices, Document, Problem, flattened
@@ -56,7 +58,11 @@ def _answer(problem: Problem) -> str:
     if problem.answer is None:
         return ""
     value = problem.answer.value
-    return to_text(problem.answer.formula) if value is None else f"{value:f}"
+    if value is None:
+        return to_text(problem.answer.formula)
+    if places(value) < 0:  # dozens of trailing zeros would pass for exact
+        return significant_text(Fraction(value), len(value.as_tuple().digits))
+    return f"{value:f}"
 
 
 def _right_letters(choices: Choices) -> str:

@@ -43,7 +43,7 @@ def _numeric(last: Node, findings: Findings, scene: Scene) -> Answer:
     decimals = scene.settings.decimals
     if findings.is_rounded and literal(last) is not None:
         value = Decimal(to_text(last))
-        decimals = places(value) if findings.decimals is None else findings.decimals
+        decimals = max(places(value), 0) if findings.decimals is None else findings.decimals
     elif (whole := _whole(last, fine, scene)) is not None:
         return Answer(last, whole, decimals=decimals)
     else:
@@ -51,8 +51,6 @@ def _numeric(last: Node, findings: Findings, scene: Scene) -> Answer:
         value = Decimal(to_text(scene.value(last, decimals)))
         if _is_decimal(last) and places(typed := Decimal(to_text(last))) > places(value):
             value, decimals = typed, places(typed)  # 0.0625 keeps its digits
-    if places(value) < 0:  # too large to be asked for in decimals
-        return Answer(last)
     return Answer(last, value, Decimal(5).scaleb(-places(value) - 1), decimals)
 
 

@@ -67,10 +67,15 @@ def test_the_key_and_its_answer_agree(start, step, line, value, tolerance):
     assert answer.decimals == 3  # whatever its size
 
 
-def test_an_answer_too_large_for_decimals_is_not_graded_as_a_number():
-    variant = variant_of("## A\n" + solution("exp(100)", "@rounded"))
-    assert answer_table.row(variant.solutions)[-1] == ("1", "2.688e43")
-    assert variant.solutions.problems[0].answer.value is None
+@pytest.mark.parametrize(
+    ("start", "step", "value", "tolerance"),
+    [("exp(100)", "@rounded", "2.688e43", "5e39"), ("exp(10)", "~= 2.2e4", "22000", "500")],
+)
+def test_an_answer_with_no_decimals_left_is_still_a_number(start, step, value, tolerance):
+    variant = variant_of("## A\n" + solution(start, step))
+    answer = variant.solutions.problems[0].answer
+    assert (answer.value, answer.tolerance) == (Decimal(value), Decimal(tolerance))
+    assert answer_table.row(variant.solutions)[-1] == ("1", value)
 
 
 def test_small_options_are_told_apart():
