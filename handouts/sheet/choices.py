@@ -117,7 +117,7 @@ def _quantity(choice: Choice, prose: Prose) -> Quantity | None:
     match choice.phrase:
         case (Role("formula" | "value" | "rounded", meant), *_) if shown and shown != UNDEFINED:
             unit = re.fullmatch(_UNIT, _typed(prose[1:]))
-            if unit and not isinstance(shown, _NOT_QUANTITIES):
+            if unit and not isinstance(shown, _NOT_QUANTITIES) and not shown.sense.shape:
                 return Quantity(meant, shown, unit[1].strip(), choice.is_right, choice.location)
         case _ if typed := _TYPED_NUMBER.fullmatch(_typed(prose)):
             number = parse(typed[1])

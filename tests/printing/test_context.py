@@ -88,6 +88,7 @@ def test_the_shape_is_that_of_the_meaning(text):
         ("f(w) := w^2", [], "f(w)=w^2"),
         ("f(w) := w^2", ["f(w) := w^2", "y := f((1, 2))"], r"f(w)=w^{\circ 2}"),
         ("f(w) := w^2", ["w in reals(n)"], r"f(w)=w^{\circ 2}"),
+        ("f(W, c) := W*A + c*A", ["A in reals(n, n)"], r"f(W,c)=W\odot A+cA"),
         ("exp(x)", ["exp(x) := 1 + x"], r"\mathit{exp}(x)"),
         ("sqrt(x)", ["sqrt(x) := x/2"], r"\mathit{sqrt}(x)"),
         ("dot(x, y)", ["dot(a, b) := a - b"], r"\operatorname{dot}(x,y)"),

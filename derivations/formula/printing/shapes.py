@@ -124,8 +124,19 @@ class Shapes:
         return {
             name: _largest([*(call.get(name, ()) for call in calls), used.get(name, ())])
             or self.of_name(name)
+            or (() if calls else self._as_factor(name, definition.body))
             for name in names
         }
+
+    def _as_factor(self, parameter: str, body: Node) -> Shape:
+        """The `W` of `W*A` would be read as a matrix, and may be given one, so it counts as one."""
+        products = (
+            self.marked(node, {}).sense.shape
+            for node in body.walk()
+            if isinstance(node, Binary) and node.operator == "*"
+            if parameter[0].isupper() and Name(parameter) in node.children()
+        )
+        return next((shape for shape in products if len(shape) > 1), ())
 
 
 def _used_as_arrays(body: Node) -> Local:
