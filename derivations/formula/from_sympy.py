@@ -47,10 +47,18 @@ def from_sympy(expression: Any) -> Node:
     except sympy.SympifyError:
         kind = type(expression).__name__
         raise FormulaError(f"A formula is text or a SymPy expression, not a {kind}.") from None
-    dummies = [dummy.name for dummy in expression.atoms(sympy.Dummy)]
-    if len(set(dummies)) < len(dummies):
-        raise FormulaError("Two `Dummy` symbols here have one name. Give each its own.")
+    if expression.has(sympy.Dummy):
+        _require_distinct_dummies(expression)
     return require_shallow(_tree(expression))
+
+
+def _require_distinct_dummies(expression: Any) -> None:
+    """Two of one name would be merged where they meet. Those of separate sums never do."""
+    for part in sympy.preorder_traversal(expression):
+        symbols = {symbol for argument in part.args for symbol in argument.free_symbols}
+        names = [symbol.name for symbol in symbols if symbol.is_Dummy]
+        if len(set(names)) < len(names):
+            raise FormulaError("Two `Dummy` symbols here have one name. Give each its own.")
 
 
 def _tree(e: Any) -> Node:

@@ -53,6 +53,14 @@ def test_two_dummies_of_one_name_are_not_merged():
         check(sympy.Eq(sympy.Dummy("x"), sympy.Dummy("x")))
 
 
+def test_dummies_of_one_name_are_refused_only_where_they_meet():
+    a, b = sympy.Dummy("k"), sympy.Dummy("k")
+    apart = sympy.Sum(a, (a, 1, 3)) + sympy.Sum(b**2, (b, 1, 2))
+    assert check(sympy.Eq(apart, 11, evaluate=False))
+    with pytest.raises(FormulaError, match="one name"):
+        check(sympy.Eq(sympy.Sum(b, (a, 1, 3)), 6, evaluate=False))
+
+
 def test_a_parameter_inherits_no_range():
     assert not check("Subs(sqrt(p^2), p, x) = x", ["p > 0"])
 
