@@ -52,16 +52,17 @@ class Derive:
         lines = [_line(step, location, scene) for step, location in placed]
         lines += [Line("=", formula, read_reason(why, self.location)) for formula, why in ending]
         chain = Chain(start, tuple(lines))
-        if scene.in_solution:
-            scene.findings.last_chain = _for_print(chain, own), own
-            scene.findings.is_rounded = (self.lines or steps)[-1].relation == "~="
-            scene.findings.decimals = self._decimals(scene)
         if self.gaps is not None:
             chain = self._with_gaps(chain, scene)
         self._record(placed, own)
         if self.mistake is not None:
             chain = self._with_mistake(chain, steps, own)
-        return (*self._conditions(own), _for_print(chain, own))
+        chain = _for_print(chain, own)
+        if scene.in_solution:  # where there are no gaps and no mistake
+            scene.findings.last_chain = chain, own
+            scene.findings.is_rounded = (self.lines or steps)[-1].relation == "~="
+            scene.findings.decimals = self._decimals(scene)
+        return (*self._conditions(own), chain)
 
     def _scene(self, scene: Scene) -> Scene:
         """A library derivation brings its own conditions, and meets ours only if continued."""
