@@ -1,0 +1,1 @@
+"""The machinery behind the topics: reading, printing, proving and compiling formulas."""
