@@ -1,111 +1,110 @@
-"""The functions of the formula language, each defined once.
-
-The prover, the SymPy functions and the NumPy functions all unfold these definitions.
-"""
+"""The records of the built-in functions, read as trees and as terms."""
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
+from functools import cache, partial
+from typing import Any
 
+from ..engine.functions import FUNCTIONS, Action, Function
 from . import terms
 from .errors import FormulaError
-from .terms import GAP, HALF, ONE, Term, add, choice, divide, exp, mul, negative, subtract, test
+from .parser import parse, parse_given
+from .terms import GAP, ONE, PI, Term, choice, guard
+from .tree import Binary, Call, Definition, Name, Negation, Node, Number, Relation, Tuple
 from .vectors import Value, Vector, entrywise, written_out
 
-
-def logarithm(x: Term, base: Term | None = None) -> Term:
-    return terms.log(x) if base is None else divide(terms.log(x), terms.log(base))
-
-
-def sqrt(x: Term) -> Term:
-    return terms.power(x, HALF)
-
-
-def sigma(z: Term) -> Term:
-    return divide(ONE, add(ONE, exp(negative(z))))
-
-
-def tanh(z: Term) -> Term:
-    return divide(subtract(exp(z), exp(negative(z))), add(exp(z), exp(negative(z))))
-
-
-def maximum(first: Term, second: Term, *more: Term) -> Term:
-    return Term("max", (first, maximum(second, *more) if more else second))
-
-
-def minimum(first: Term, second: Term, *more: Term) -> Term:
-    return Term("min", (first, minimum(second, *more) if more else second))
-
-
-def bernoulli(p: Value) -> Vector:
-    """The distribution over 0 and 1 that gives 1 the probability p."""
-    if isinstance(p, Vector):
-        raise FormulaError("`Bernoulli` takes one probability, not a vector.")
-    is_probability = choice(test(mul(p, subtract(ONE, p)), "+0"), ONE, GAP)
-    return written_out([subtract(ONE, terms.guard(p, is_probability)), p], first=0)
-
-
-def softmax(z: Value) -> Value:
-    exponentials = _vector(entrywise(exp, z))
-    return entrywise(divide, exponentials, exponentials.total(exponentials.entry, index="k"))
-
-
-def dot(w: Value, h: Value) -> Term:
-    return _total(mul, w, h)
-
-
-def cross_entropy(P: Value, Q: Value | None = None) -> Term:
-    """H(P, Q); the entropy H(P) is H(P, P)."""
-    return negative(_total(lambda p, q: mul(p, terms.log(q)), P, P if Q is None else Q))
-
-
-def kl_divergence(P: Value, Q: Value) -> Term:
-    # Not p*log(p/q), which would be undefined for an outcome that neither distribution allows.
-    return _total(lambda p, q: subtract(mul(p, terms.log(p)), mul(p, terms.log(q))), P, Q)
-
-
-def _total(summand: Callable[..., Term], *vectors: Value) -> Term:
-    summands = _vector(entrywise(summand, *map(_vector, vectors)))
-    return summands.total(summands.entry)
-
-
-def _vector(value: Value) -> Vector:
-    if isinstance(value, Vector):
-        return value
-    raise FormulaError(
-        "A vector is needed here. Declare one (`P in simplex(K)`, `z in reals(K)`), "
-        "write one out (`(1/4, 3/4)`), or use `Bernoulli(p)`."
-    )
-
-
-# Given vectors, these apply to each entry.
-OF_NUMBERS: dict[str, Callable[..., Term]] = {
-    "log": logarithm,
-    "exp": exp,
-    "sqrt": sqrt,
-    "sigma": sigma,
-    "tanh": tanh,
-    "Abs": terms.absolute,
-    "Max": maximum,
-    "Min": minimum,
-    "delta": terms.delta,
+_OPERATIONS: dict[str, Callable[..., Term]] = {
+    "+": terms.add,
+    "-": terms.subtract,
+    "*": terms.mul,
+    "/": terms.divide,
+    "^": terms.power,
 }
-OF_VECTORS: dict[str, Callable[..., Value]] = {
-    "Bernoulli": bernoulli,
-    "softmax": softmax,
-    "dot": dot,
-    "H": cross_entropy,
-    "KL": kl_divergence,
-}
-# Names that people bring from elsewhere, and what to write for each.
-WRITTEN_OTHERWISE = {
-    "log2": "log(x, 2)",
-    "log10": "log(x, 10)",
-    "diff": "Derivative(f, x)",
-    "integrate": "Integral(f, (x, a, b))",
-    "sigmoid": "sigma(z)",
-    "relu": "Max(0, z)",
-    "softplus": "log(1 + exp(z))",
-    "cosh": "(exp(z) + exp(-z))/2",
-    "sinh": "(exp(z) - exp(-z))/2",
-}
+OF_NUMBERS = {name for name, each in FUNCTIONS.items() if each.action is Action.ENTRYWISE}
+
+
+@cache
+def tree_of(text: str) -> Node:
+    """A text of a record. It has no places, so an error points at the author's call instead."""
+    return _unplaced(parse_given(text) if ":=" in text else parse(text))
+
+
+def _unplaced(node: Node) -> Node:
+    return replace(node.map(_unplaced), place=None, bracketed=False)
+
+
+@cache
+def form_of(function: Function, count: int) -> tuple[tuple[str, ...], Node | None]:
+    """Its parameters when it has this many arguments, and its definition unless it is primitive."""
+    for form in map(tree_of, (function.form, *function.other_forms)):
+        call, body = (form.target, form.body) if isinstance(form, Definition) else (form, None)
+        names = tuple(each.name for each in call.children() if isinstance(each, Name))
+        if len(names) == count or (function.is_associative and count > len(names)):
+            return names, body
+    raise FormulaError(f"`{function.name}` does not take {count} argument(s).")
+
+
+def applied(function: Function, values: Sequence[Value]) -> Value:
+    if function.action is Action.ENTRYWISE:
+        return entrywise(partial(_unfolded, function), *values)
+    vectors = [isinstance(value, Vector) for value in values]
+    if function.action is Action.DISTRIBUTION and any(vectors):
+        raise FormulaError(f"`{function.name}` takes one probability, not a vector.")
+    if function.action is not Action.DISTRIBUTION and not all(vectors):
+        raise FormulaError(
+            "A vector is needed here. Declare one (`P in simplex(K)`, `z in reals(K)`), "
+            "write one out (`(1/4, 3/4)`), or use `Bernoulli(p)`."
+        )
+    return _unfolded(function, *values)
+
+
+def at(function: Function, text: str, argument: Term) -> Term:
+    """A text of the record of a function of one number, such as its derivative, at an argument."""
+    [name], _ = form_of(function, 1)
+    value = _value(tree_of(text), {name: argument}, function)
+    assert isinstance(value, Term)
+    return value
+
+
+def computed(node: Node, value_of: Callable[[Node], Value], first: int = 1) -> Value | None:
+    """The value of a node that has no name of its own, from those of its children."""
+    match node:
+        case Number():
+            return terms.number(node.value)
+        case Negation(operand):
+            return entrywise(terms.negative, value_of(operand))
+        case Binary(operator, left, right):
+            return entrywise(_OPERATIONS[operator], value_of(left), value_of(right))
+        case Tuple(items):
+            return written_out([value_of(item) for item in items], first)
+    return None
+
+
+def _unfolded(function: Function, *values: Any) -> Any:
+    names, body = form_of(function, len(values))
+    arguments = dict(zip(names, values, strict=False))
+    # The algebra knows where its own functions are defined, and that 0 log 0 is 0.
+    if function.domain and function.name not in terms.HEAD_OF:
+        is_inside = choice(_value(tree_of(function.domain), arguments, function), ONE, GAP)
+        arguments[names[0]] = guard(arguments[names[0]], is_inside)
+        values = tuple(arguments.values())
+    return _value(body, arguments, function) if body else terms.call(function.name, *values)
+
+
+def _value(node: Node, arguments: Mapping[str, Value], function: Function) -> Any:
+    value_of = partial(_value, arguments=arguments, function=function)
+    match node:
+        case Name(name):
+            return PI if name == "pi" else arguments[name]
+        case Relation((left, right), (operator,)):
+            return terms.compared(value_of(left), operator, value_of(right))
+        case Call("Sum", (summands,)):
+            # The `i` is left for the entries of a result that is a vector.
+            index = "k" if function.action is Action.VECTOR_TO_VECTOR else "i"
+            vector = value_of(summands)
+            return vector.total(vector.entry, index=index)
+        case Call(name, operands):
+            return applied(FUNCTIONS[name], [value_of(operand) for operand in operands])
+    return computed(node, value_of, first=0 if function.action is Action.DISTRIBUTION else 1)

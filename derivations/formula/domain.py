@@ -14,6 +14,7 @@ from .meaning import VECTOR_KINDS, Reading, Scope
 from .terms import (
     ONE,
     ZERO,
+    Head,
     Term,
     add,
     delta,
@@ -144,7 +145,7 @@ class _Builder:
                 self.scope.number(member)
             case Set(items):
                 value, choices = self.scope.number(member), tuple(map(self.scope.number, items))
-                if value.head == "variable" and value.name not in self.domain.choices:
+                if value.head == Head.VARIABLE and value.name not in self.domain.choices:
                     self.domain.choices[value.name] = choices
                 else:
                     self.require(line, _is_among(value, choices))
@@ -165,10 +166,10 @@ class _Builder:
 
     def require_whole(self, line: Node, *values: Term) -> None:
         for value in values:
-            if value.head == "variable":
+            if value.head == Head.VARIABLE:
                 self.domain.whole.add(value.name)
-            elif value.head != "number" or value.value.denominator > 1:
-                self.require(line, delta(Term("within", (value, value, value)), value))
+            elif value.head != Head.NUMBER or value.value.denominator > 1:
+                self.require(line, delta(Term(Head.WITHIN, (value, value, value)), value))
 
     def declare_vector(
         self, member: Node, kind: str, lengths: tuple[Node, ...], line: Node
@@ -213,7 +214,7 @@ class _Builder:
                     if each.free.isdisjoint(bound):  # the `m <= z[j]` of `z[i] <= m <= z[j]`
                         self.require(line, each)
                         continue
-                    used = {part for part in each.walk() if part.head == "entry"}
+                    used = {part for part in each.walk() if part.head == Head.ENTRY}
                     general = substitute(each, {part.name: ANY_ENTRY for part in used})
                     if len(used) != 1 or not used <= typical or general.free & bound:
                         raise refusal

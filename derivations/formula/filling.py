@@ -10,6 +10,7 @@ from functools import partial, reduce
 from .errors import FormulaError
 from .given import Given, parameters
 from .meaning import meaning
+from .terms import Head
 from .tree import Binary, Call, Index, Name, Node, Range, Tuple, number
 
 MAX_TERMS_WRITTEN_OUT = 12
@@ -129,8 +130,8 @@ class _Filler:
             return None
         with suppress(FormulaError):
             term = meaning(node, self.given)
-            parts = term.parts if term.head == "add" else (term,)
-            if all(part.head == "number" and part.value.denominator == 1 for part in parts):
+            parts = term.parts if term.head == Head.ADD else (term,)
+            if all(part.head == Head.NUMBER and part.value.denominator == 1 for part in parts):
                 return sum(int(part.value) for part in parts)
         return None
 

@@ -11,16 +11,15 @@ from .slopes import derivative
 from .terms import (
     GAP,
     PI,
-    SIGNS_OF,
+    Head,
     Term,
     choice,
+    compared,
     delta,
     fresh,
     guard,
     mul,
     substitute,
-    subtract,
-    test,
 )
 from .tree import Index, Name, Node, Number, Relation, Side, Tuple
 from .vectors import Span, Value, Vector, put, stand_in_for
@@ -32,10 +31,10 @@ MAX_ORDER = 8
 PI_IS_CONSTANT = "`pi` is the constant 3.14..., unless you declare it: `pi in reals`."
 
 
-def _repeated(head: str, scope: Scope, body: Node, *indices: Node) -> Term:
+def _repeated(head: Head, scope: Scope, body: Node, *indices: Node) -> Term:
     """`Sum(f, i)`, `Sum(f, (i, 1, K))`, and `Sum(f, j, i)` for `Sum(Sum(f, j), i)`."""
     if not indices:
-        raise FormulaError(f"Name the index too: `{head.capitalize()}(f, i)`.")
+        raise FormulaError(f"Name the index too: `{head.name.capitalize()}(f, i)`.")
     *inner, outer = indices
     name, span = _index_and_span(scope, outer)
     bound = fresh(name)
@@ -68,7 +67,7 @@ def _expectation(scope: Scope, body: Node, index: Node, distribution: Node) -> T
         )
 
     def weighted(outcome: Term) -> Term:
-        if outcome.head == "variable" and (span := weights.spans[0]):
+        if outcome.head == Head.VARIABLE and (span := weights.spans[0]):
             scope.reading.bound_spans[outcome] = span
         return mul(weights.entry(outcome), scope.binding(name, outcome).number(body))
 
@@ -136,7 +135,7 @@ def _integral(scope: Scope, body: Node, interval: Node) -> Term:
         case Tuple((Name(name), start, end)):
             bound = fresh(name)
             inside = scope.holding(name, bound).number(body)
-            return Term("integral", (inside, bound, scope.number(start), scope.number(end)))
+            return Term(Head.INTEGRAL, (inside, bound, scope.number(start), scope.number(end)))
     raise FormulaError("An integral needs its limits: `Integral(f, (x, a, b))`.", interval.place)
 
 
@@ -145,7 +144,7 @@ def _limit(scope: Scope, body: Node, name: Node, point: Node, side: Node | None 
         raise FormulaError("The side of a limit is `'+'` or `'-'`.", side.place)
     bound = fresh(_name(name))
     inside = scope.holding(_name(name), bound).number(body)
-    return Term("limit", (inside, bound, scope.number(point)), side.sign if side else "")
+    return Term(Head.LIMIT, (inside, bound, scope.number(point)), side.sign if side else "")
 
 
 def _piecewise(scope: Scope, *cases: Node) -> Term:
@@ -169,7 +168,7 @@ def _piecewise(scope: Scope, *cases: Node) -> Term:
 def comparisons(sides: list[Term], operators: tuple[str, ...]) -> list[Term]:
     """A test for each link of a chain such as `0 < p <= 1`."""
     links = zip(sides, operators, sides[1:], strict=False)
-    return [test(subtract(left, right), SIGNS_OF[operator]) for left, operator, right in links]
+    return [compared(*link) for link in links]
 
 
 def _name(node: Node) -> str:
@@ -179,8 +178,8 @@ def _name(node: Node) -> str:
 
 
 FORMS: dict[str, Callable[..., Value]] = {
-    "Sum": partial(_repeated, "sum"),
-    "Product": partial(_repeated, "product"),
+    "Sum": partial(_repeated, Head.SUM),
+    "Product": partial(_repeated, Head.PRODUCT),
     "Expectation": _expectation,
     "Derivative": _derivative,
     "Subs": _subs,

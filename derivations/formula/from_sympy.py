@@ -8,23 +8,14 @@ from typing import Any
 
 import sympy
 
+from ..engine.functions import FUNCTIONS
 from .errors import FormulaError
 from .parser import parse, require_shallow
 from .tokens import spelt_out
 from .tree import Binary, Call, Index, Name, Negation, Node, Number, Relation, Side, Tuple, number
 
-_FUNCTIONS = {
-    sympy.exp: "exp",
-    sympy.log: "log",
-    sympy.tanh: "tanh",
-    sympy.Abs: "Abs",
-    sympy.Max: "Max",
-    sympy.Min: "Min",
-    sympy.KroneckerDelta: "delta",
-    sympy.Sum: "Sum",
-    sympy.Product: "Product",
-    sympy.Integral: "Integral",
-    sympy.Piecewise: "Piecewise",
+_FUNCTIONS = {getattr(sympy, f.sympy): name for name, f in FUNCTIONS.items() if f.sympy} | {
+    getattr(sympy, name): name for name in ("Sum", "Product", "Integral", "Piecewise")
 }
 _CONSTANTS: dict[Any, Node] = {
     sympy.pi: Name("pi"),

@@ -3,30 +3,23 @@
 from __future__ import annotations
 
 import inspect
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from functools import cache
 
-from . import terms
-from .builtins import OF_NUMBERS, OF_VECTORS, WRITTEN_OTHERWISE
+from ..engine.functions import FUNCTIONS, WRITTEN_OTHERWISE
+from . import builtins, terms
 from .errors import FormulaError, did_you_mean
 from .forms import FORMS
 from .given import Given, parameters
 from .source import to_text
-from .terms import INFINITY, ONE, PI, Term, guard, variable
-from .tree import Binary, Call, Definition, Index, Name, Negation, Node, Number, Range, Tuple
-from .vectors import Span, Value, Vector, entrywise, free_vector, put, stand_in_for, written_out
+from .terms import INFINITY, ONE, PI, Head, Term, guard, variable
+from .tree import Call, Definition, Index, Name, Node, Range
+from .vectors import Span, Value, Vector, entrywise, free_vector, put, stand_in_for
 
 VECTOR_KINDS = ("reals", "positives", "simplex", "onehot")
 MAX_DEFINITION_DEPTH = 30
 MAX_READING_STEPS = 100_000
 
-_OPERATIONS: dict[str, Callable[..., Term]] = {
-    "+": terms.add,
-    "-": terms.subtract,
-    "*": terms.mul,
-    "/": terms.divide,
-    "^": terms.power,
-}
 _signature = cache(inspect.signature)
 
 
@@ -102,22 +95,16 @@ class Scope:
 
     def _value(self, node: Node) -> Value:
         match node:
-            case Number():
-                return terms.number(node.value)
             case Name(name):
                 return self.named(name)
-            case Negation(operand):
-                return entrywise(terms.negative, self.value(operand))
-            case Binary(operator, left, right):
-                return entrywise(_OPERATIONS[operator], self.value(left), self.value(right))
-            case Tuple(items):
-                return written_out([self.value(item) for item in items])
             case Index():
                 vector, subscripts = self.subscripted(node)
                 return vector.row(*subscripts)
             case Call():
                 return self.called(node)
-        raise FormulaError(f"`{to_text(node)}` is not a value.")
+        if (value := builtins.computed(node, self.value)) is None:
+            raise FormulaError(f"`{to_text(node)}` is not a value.")
+        return value
 
     def named(self, name: str) -> Value:
         if name in self.local or name in self.held:
@@ -145,7 +132,7 @@ class Scope:
             for index, subscript in zip(indices, subscripts, strict=True):
                 scope = scope.binding(index, subscript)
             body = scope.number(definition.body)
-            return guard(body, *(each for each in subscripts if each.head == "within"))
+            return guard(body, *(each for each in subscripts if each.head == Head.WITHIN))
 
         return Vector(tuple(map(inner.declared_span, indices)), defined_entry)
 
@@ -180,41 +167,38 @@ class Scope:
         """The subscript, made undefined outside the span unless it is plainly inside."""
         if span is None or self.reading.bound_spans.get(subscript) == span:
             return subscript
-        if subscript.head == "variable" and self.outermost().declared_span(subscript.name) == span:
+        is_index = subscript.head == Head.VARIABLE
+        if is_index and self.outermost().declared_span(subscript.name) == span:
             return subscript
         first, last = span
-        if subscript.head == first.head == last.head == "number":
+        if subscript.head == first.head == last.head == Head.NUMBER:
             value = subscript.value
             if value.denominator == 1 and first.value <= value <= last.value:
                 return subscript
-        return Term("within", (subscript, first, last))
+        return Term(Head.WITHIN, (subscript, first, last))
 
     def called(self, call: Call) -> Value:
         name, definitions = call.function, self.given.definitions
         if name in definitions and isinstance(definitions[name].target, Call):
             return self.applied(call, definitions[name])
-        if name in definitions or name not in FORMS | OF_NUMBERS | OF_VECTORS:
+        if name in definitions or name not in FORMS | FUNCTIONS:
             raise FormulaError(self.why_not_callable(call))
-        function = (FORMS | OF_NUMBERS | OF_VECTORS)[name]
-        leading = [self] if name in FORMS else []
+        if name in FUNCTIONS:
+            builtins.form_of(FUNCTIONS[name], len(call.arguments))
+            return builtins.applied(FUNCTIONS[name], [self.value(each) for each in call.arguments])
         try:
-            _signature(function).bind(*leading, *call.arguments)
+            _signature(FORMS[name]).bind(self, *call.arguments)
         except TypeError:
             count = len(call.arguments)
             raise FormulaError(f"`{name}` does not take {count} argument(s).") from None
-        if name in FORMS:
-            return FORMS[name](self, *call.arguments)
-        values = [self.value(argument) for argument in call.arguments]
-        return entrywise(OF_NUMBERS[name], *values) if name in OF_NUMBERS else function(*values)
+        return FORMS[name](self, *call.arguments)
 
     def why_not_callable(self, call: Call) -> str:
         name, inside = call.function, ", ".join(map(to_text, call.arguments))
         own = [n for n, line in self.given.definitions.items() if isinstance(line.target, Call)]
-        known = [*own, *FORMS, *OF_NUMBERS, *OF_VECTORS]
+        known = [*own, *FORMS, *FUNCTIONS]
         if name in WRITTEN_OTHERWISE and name not in self.given.definitions:
             return f"`{name}` is not a function. Write `{WRITTEN_OTHERWISE[name]}`."
-        if name in ("sin", "cos", "tan"):
-            return f"The formula language has no `{name}`, nor any other trigonometry."
         if len(name) > 2 and name not in known and (guess := did_you_mean(name, known)):
             return f"`{name}` is not a function.{guess} Or define it: `{name}(x) := ...`."
         return (

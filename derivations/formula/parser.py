@@ -4,8 +4,10 @@ from __future__ import annotations
 
 from dataclasses import replace
 
+from ..engine.functions import FUNCTIONS, Layout
 from .errors import FormulaError, Place
-from .tokens import RELATIONS, Token, tokenize
+from .operators import OPERATORS, RELATIONS, Precedence
+from .tokens import Token, tokenize
 from .tree import (
     Binary,
     Call,
@@ -28,10 +30,10 @@ from .tree import (
 MAX_NESTING = 40
 MAX_DEPTH = 120
 
-_PRECEDENCE = {"+": 1, "-": 1, "*": 2, "/": 2, "^": 4}
-_NEGATION = 3
 _CLOSING = {"(": ")", "[": "]", "{": "}"}
-_SPELLINGS = {"ln": "log", "abs": "Abs", "max": "Max", "min": "Min"}
+_SPELLINGS = {other: name for name, function in FUNCTIONS.items() for other in function.spellings}
+# A book prints these without brackets, so people type them so.
+_BARE_LAYOUTS = (Layout.OPERATOR, Layout.POWER_OF_E, Layout.ROOT)
 
 
 def parse(text: str, line: int | None = None) -> Node:
@@ -142,7 +144,7 @@ class _Parser:
             return operands[0]
         return Relation(tuple(operands), tuple(operators), place=self.since(first))
 
-    def formula(self, lowest: int = 1) -> Node:
+    def formula(self, lowest: int = Precedence.SUM) -> Node:
         self.nesting += 1
         if self.nesting > MAX_NESTING:
             raise FormulaError(
@@ -151,9 +153,11 @@ class _Parser:
             )
         first = self.next
         left = self.signed()
-        while self.sees(*_PRECEDENCE) and _PRECEDENCE[self.next.text] >= lowest:
+        while self.sees(*OPERATORS) and OPERATORS[self.next.text] >= lowest:
             operator = self.take().text
-            right = self.formula(_NEGATION if operator == "^" else _PRECEDENCE[operator] + 1)
+            right = self.formula(
+                Precedence.NEGATION if operator == "^" else OPERATORS[operator] + 1
+            )
             left = Binary(operator, left, right, place=self.since(first))
         self.nesting -= 1
         return left
@@ -161,9 +165,9 @@ class _Parser:
     def signed(self) -> Node:
         first = self.next
         if self.skip("-"):
-            return Negation(self.formula(_NEGATION), place=self.since(first))
+            return Negation(self.formula(Precedence.NEGATION), place=self.since(first))
         if self.skip("+"):
-            return self.formula(_NEGATION)
+            return self.formula(Precedence.NEGATION)
         node = self.primary()
         while self.sees("["):
             if isinstance(node, Number):
@@ -216,7 +220,8 @@ class _Parser:
 
     def unexpected(self) -> FormulaError:
         token, before = self.next, self.tokens[self.position - 1]
-        if before.text in ("log", "ln", "exp", "sqrt", "tanh") and token.kind != "sign":
+        function = FUNCTIONS.get(_SPELLINGS.get(before.text, before.text))
+        if function and function.layout in _BARE_LAYOUTS and token.kind != "sign":
             reason = f"A function needs brackets: write `{before.text}({token.text})`."
         elif token.kind in ("name", "number") or self.sees("(", "["):
             reason = f"An operator is missing. To multiply, write `{before.text}*{token.text}`."

@@ -12,13 +12,14 @@ from __future__ import annotations
 from collections.abc import Callable
 from functools import cache
 
+from .builtins import at
 from .terms import (
     KINK,
-    MINUS_ONE,
     ONE,
     PATCH,
     UNKNOWN,
     ZERO,
+    Head,
     Term,
     absolute,
     add,
@@ -49,7 +50,7 @@ def derivative(function: Term, by: Term) -> Term:
     slopes = [smooth.slope(function)]
     if smooth.met_kink:
         slopes += [_Beside(by, side).unless_it_jumps(function) for side in (1, -1)]
-    return Term("slope", (function, _nudged(function, by), *slopes))
+    return Term(Head.SLOPE, (function, _nudged(function, by), *slopes))
 
 
 def _nudged(function: Term, by: Term) -> Term:
@@ -60,8 +61,8 @@ def _nudged(function: Term, by: Term) -> Term:
     def moved(*subscripts: Term) -> Term:
         return add(entry(by.name, *subscripts), mul(step, *map(delta, subscripts, by.parts)))
 
-    value = moved if by.head == "entry" else add(by, step)
-    return Term("nudged", (substitute(function, {by.name: value}), step))
+    value = moved if by.head == Head.ENTRY else add(by, step)
+    return Term(Head.NUDGED, (substitute(function, {by.name: value}), step))
 
 
 def _times(*factors: Term) -> Term:
@@ -86,7 +87,8 @@ class _Beside:
     def is_constant(self, *terms: Term) -> bool:
         """What is unknown may depend on anything, but a whole derivative shows its function."""
         return all(
-            self.by.name not in term.free and (term.head == "slope" or "unknown" not in term.heads)
+            self.by.name not in term.free
+            and (term.head == Head.SLOPE or Head.UNKNOWN not in term.heads)
             for term in terms
         )
 
@@ -94,17 +96,19 @@ class _Beside:
         if self.is_constant(term):
             return term
         match term:
-            case Term("guard", (value, *_)) | Term("slope", (_, _, value, *_)):
+            case Term(Head.GUARD, (value, *_)) | Term(Head.SLOPE, (_, _, value, *_)):
                 return self.value(value)
-            case Term("test"):
+            case Term(Head.TEST):
                 return self.by_case(choice(term, ONE, ZERO), self.value)
-            case Term("choice"):
+            case Term(Head.CHOICE):
                 return self.by_case(term, self.value)
-            case Term("power", (base, exponent)) if not self.is_constant(exponent):
+            case Term(Head.POWER, (base, exponent)) if not self.is_constant(exponent):
                 u, v = self.value(base), self.value(exponent)
                 # 0^v jumps where v is 0.
                 return guard(power(u, v), choice(delta(u, ZERO), _unless_zero(v), ONE))
-            case Term("integral" | "limit" | "sum" | "product") if not self.is_tame(term):
+            case Term(Head.INTEGRAL | Head.LIMIT | Head.SUM | Head.PRODUCT) if not self.is_tame(
+                term
+            ):
                 return UNKNOWN
         parts = tuple(map(self.value, term.parts))
         return term if parts == term.parts else term.over(parts)
@@ -114,56 +118,54 @@ class _Beside:
             return ZERO
         value, slope = self.value, self.slope
         match term:
-            case Term("variable"):
+            case Term(Head.VARIABLE):
                 return ONE
-            case Term("entry", subscripts) if self.is_constant(*subscripts):
+            case Term(Head.ENTRY, subscripts) if self.is_constant(*subscripts):
                 return mul(*map(delta, subscripts, self.by.parts))
-            case Term("add", parts):
+            case Term(Head.ADD, parts):
                 return add(*map(slope, parts))
-            case Term("mul", parts):
+            case Term(Head.MUL, parts):
                 values = [value(part) for part in parts]
                 return add(
                     *(_times(*values[:n], slope(f), *values[n + 1 :]) for n, f in enumerate(parts))
                 )
-            case Term("power", (base, exponent)):
+            case Term(Head.POWER, (base, exponent)):
                 by_exponent = _times(value(term), log(value(base)), slope(exponent))
                 return add(self.by_base(base, exponent), by_exponent)
-            case Term("exp", (inner,)):
-                return _times(value(term), slope(inner))
-            case Term("log", (inner,)):
-                return _times(slope(inner), power(value(inner), MINUS_ONE))
-            case Term("abs", (inner,)):
+            case Term(_, (inner,)) if (function := term.function) and function.derivative:
+                return _times(at(function, function.derivative, value(inner)), slope(inner))
+            case Term(Head.ABS, (inner,)):
                 at_zero = _times(number(self.side), absolute(slope(inner)))
                 return self.at_kink(inner, slope(inner), at_zero, negative(slope(inner)))
-            case Term("max" | "min", (a, b)):
-                lead = subtract(a, b) if term.head == "max" else subtract(b, a)
-                steeper = "max" if (term.head == "max") == (self.side > 0) else "min"
+            case Term(Head.MAX | Head.MIN, (a, b)):
+                lead = subtract(a, b) if term.head == Head.MAX else subtract(b, a)
+                steeper = Head.MAX if (term.head == Head.MAX) == (self.side > 0) else Head.MIN
                 return self.at_kink(lead, slope(a), Term(steeper, (slope(a), slope(b))), slope(b))
-            case Term("test"):
+            case Term(Head.TEST):
                 return self.by_case(choice(term, ONE, ZERO), slope)
-            case Term("choice"):
+            case Term(Head.CHOICE):
                 return self.by_case(term, slope)
-            case Term("guard", (inner, *_)) | Term("slope", (_, _, inner, *_)):
+            case Term(Head.GUARD, (inner, *_)) | Term(Head.SLOPE, (_, _, inner, *_)):
                 return slope(inner)
-            case Term("sum", (body, *span)) if self.is_tame(term):
+            case Term(Head.SUM, (body, *span)) if self.is_tame(term):
                 return term.over((slope(body), *span))
-            case Term("product") if self.is_tame(term):
+            case Term(Head.PRODUCT) if self.is_tame(term):
                 return self.of_product(term)
-            case Term("integral") if self.is_tame(term):
+            case Term(Head.INTEGRAL) if self.is_tame(term):
                 return self.of_integral(term)
         return UNKNOWN
 
     def is_tame(self, binder: Term) -> bool:
         """Whether it is as smooth as its parts, which a series or a limit need not be."""
         body, _, *ends = binder.parts
-        if binder.head == "integral":
+        if binder.head == Head.INTEGRAL:
             return self.is_constant(body) or _is_entire(body, *ends)
         is_finite = not any(map(infinite_sign, ends))
-        return binder.head != "limit" and is_finite and self.is_constant(*ends)
+        return binder.head != Head.LIMIT and is_finite and self.is_constant(*ends)
 
     def by_base(self, base: Term, exponent: Term) -> Term:
         u, n = self.value(base), self.value(exponent)
-        if n.head == "number":
+        if n.head == Head.NUMBER:
             return _times(n, power(u, number(n.value - 1)), self.slope(base))
         usual = _times(n, power(u, subtract(n, ONE)), self.slope(base))
         # u^0 is 1 even where u is 0.
@@ -208,16 +210,16 @@ class _Beside:
         body, index, first, last = term.parts
         factor, slope = self.value(body), self.slope(body)
 
-        def over_range(head: str, part: Term) -> Term:
+        def over_range(head: Head, part: Term) -> Term:
             other = fresh(index.name)
             return Term(head, (substitute(part, {index.name: other}), other, first, last))
 
         # If one factor is 0, only its slope counts. If more are, the product is flat.
         is_zero = delta(factor, ZERO)
-        zeros = over_range("sum", is_zero)
-        others = over_range("product", add(factor, is_zero))
-        at_zero = mul(delta(zeros, ONE), others, over_range("sum", mul(is_zero, slope)))
-        usual = mul(self.value(term), over_range("sum", divide(slope, factor)))
+        zeros = over_range(Head.SUM, is_zero)
+        others = over_range(Head.PRODUCT, add(factor, is_zero))
+        at_zero = mul(delta(zeros, ONE), others, over_range(Head.SUM, mul(is_zero, slope)))
+        usual = mul(self.value(term), over_range(Head.SUM, divide(slope, factor)))
         return patched(usual, test(zeros, "+"), at_zero)
 
     def of_integral(self, term: Term) -> Term:
@@ -243,14 +245,15 @@ def _unless_zero(subject: Term) -> Term:
 
 
 def _is_entire(*terms: Term) -> bool:
-    """Built from sums, products, whole powers and exp alone, hence smooth everywhere."""
+    """Built from sums, products, whole powers and functions that are smooth everywhere."""
     return all(
-        part.head in ("number", "variable", "entry", "pi", "add", "mul", "exp")
-        or (part.head == "power" and _is_count(part.parts[1]))
+        part.head in (Head.NUMBER, Head.VARIABLE, Head.ENTRY, Head.PI, Head.ADD, Head.MUL)
+        or ((function := part.function) and function.derivative and not function.domain)
+        or (part.head == Head.POWER and _is_count(part.parts[1]))
         for term in terms
         for part in term.walk()
     )
 
 
 def _is_count(term: Term) -> bool:
-    return term.head == "number" and term.value >= 0 and term.value.denominator == 1
+    return term.head == Head.NUMBER and term.value >= 0 and term.value.denominator == 1

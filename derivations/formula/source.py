@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 
+from .operators import OPERATORS, Precedence
 from .tree import (
     Binary,
     Call,
@@ -23,25 +24,22 @@ from .tree import (
     Tuple,
 )
 
-_SUM, _PRODUCT, _NEGATION, _POWER, _ATOM = range(5)
-_LEVEL = {"+": _SUM, "-": _SUM, "*": _PRODUCT, "/": _PRODUCT, "^": _POWER}
-
 
 def to_text(node: Node) -> str:
     match node:
         case Number(text) | Name(text):
             return text
         case Index(base, indices):
-            return f"{_operand(base, _ATOM)}[{_listed(indices)}]"
+            return f"{_operand(base, Precedence.ATOM)}[{_listed(indices)}]"
         case Call(function, arguments):
             return f"{function}({_listed(arguments)})"
         case Negation(operand):
-            return f"-{_operand(operand, _POWER)}"
+            return f"-{_operand(operand, Precedence.POWER)}"
         case Binary("^", base, exponent):
-            return f"{_operand(base, _ATOM)}^{_operand(exponent, _ATOM)}"
+            return f"{_operand(base, Precedence.ATOM)}^{_operand(exponent, Precedence.ATOM)}"
         case Binary(operator, left, right):
-            level = _LEVEL[operator]
-            sign = f" {operator} " if level == _SUM else operator
+            level = OPERATORS[operator]
+            sign = f" {operator} " if level == Precedence.SUM else operator
             second = _operand(right, level + 1)
             return _operand(left, level) + sign + (f"({second})" if second[0] == "-" else second)
         case Tuple(items):
@@ -73,5 +71,5 @@ def _listed(nodes: Iterable[Node]) -> str:
 def _operand(node: Node, needed: int) -> str:
     if not isinstance(node, Binary | Negation):
         return to_text(node)
-    level = _LEVEL[node.operator] if isinstance(node, Binary) else _NEGATION
+    level = OPERATORS[node.operator] if isinstance(node, Binary) else Precedence.NEGATION
     return f"({to_text(node)})" if level < needed or node.bracketed else to_text(node)

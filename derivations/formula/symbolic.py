@@ -13,8 +13,9 @@ from . import terms
 from .errors import FormulaError
 from .given import Given
 from .meaning import Reading, Scope
+from .operators import SIGNS_OF
 from .parser import parse
-from .terms import ONE, SIGNS_OF, Term, fresh, written
+from .terms import ONE, Head, Term, fresh, written
 from .tree import Node
 from .vectors import Value, Vector, free_vector, written_out
 
@@ -22,20 +23,13 @@ MAX_TERMS_WRITTEN_OUT = 1000
 MAX_POWER_BITS = 100_000
 
 _RELATION_OF = {signs: operator for operator, signs in SIGNS_OF.items()} | {"0": "=="}
-_SAME_PARTS = {
-    "add": sympy.Add,
-    "exp": sympy.exp,
-    "log": sympy.log,
-    "abs": sympy.Abs,
-    "max": sympy.Max,
-    "min": sympy.Min,
-}
+_BINDERS = {Head.SUM: sympy.Sum, Head.PRODUCT: sympy.Product, Head.INTEGRAL: sympy.Integral}
 _CONSTANTS = {
-    "pi": sympy.pi,
-    "oo": sympy.oo,
-    "gap": sympy.nan,
-    "kink": sympy.nan,
-    "unknown": sympy.nan,
+    Head.PI: sympy.pi,
+    Head.INFINITY: sympy.oo,
+    Head.GAP: sympy.nan,
+    Head.KINK: sympy.nan,
+    Head.UNKNOWN: sympy.nan,
 }
 
 
@@ -79,7 +73,7 @@ def _converted(value: Value, objects: Mapping[str, Any]) -> Any:
     if not isinstance(value, Vector):
         return _Converter(objects, value).of(value)
     span = value.spans[0]
-    if span is None or not span[0].head == span[1].head == "number":
+    if span is None or not span[0].head == span[1].head == Head.NUMBER:
         raise FormulaError("This is a vector of unknown length. Give it a subscript.")
     subscripts = range(int(span[0].value), int(span[1].value) + 1)
     return [_converted(value.row(terms.number(each)), objects) for each in subscripts]
@@ -92,37 +86,39 @@ class _Converter:
 
     def of(self, term: Term) -> Any:
         match term:
-            case Term("number"):
+            case Term(Head.NUMBER):
                 return sympy.Rational(term.value.numerator, term.value.denominator)
-            case Term("variable"):
+            case Term(Head.VARIABLE):
                 return self.objects.get(term.name, sympy.Symbol(term.name))
-            case Term("entry", subscripts):
+            case Term(Head.ENTRY, subscripts):
                 base = self.objects.get(term.name, sympy.IndexedBase(term.name))
                 return base[tuple(map(self.of, subscripts))]
-            case Term("mul", factors):
+            case Term(Head.MUL, factors):
                 return self.product(factors)
-            case Term("power", (base, exponent)):
+            case Term(Head.POWER, (base, exponent)):
                 return _power(self.of(base), self.of(exponent))
-            case Term("guard" | "within", (value, *_)) | Term("slope", (_, _, value, *_)):
+            case Term(Head.GUARD | Head.WITHIN, (value, *_)) | Term(Head.SLOPE, (_, _, value, *_)):
                 return self.of(value)
-            case Term("choice", (_, _, usual)) if term.name == terms.PATCH:
+            case Term(Head.CHOICE, (_, _, usual)) if term.name == terms.PATCH:
                 return self.of(usual)
-            case Term("test", (subject,)) if term.name == "0":
+            case Term(Head.TEST, (subject,)) if term.name == "0":
                 return sympy.KroneckerDelta(*self.sides(subject))
-            case Term("test"):
+            case Term(Head.TEST):
                 return sympy.Piecewise((1, self.condition(term)), (0, True))
-            case Term("choice", (test, value, otherwise)):
+            case Term(Head.CHOICE, (test, value, otherwise)):
                 return self.choice(self.condition(test), value, otherwise)
-            case Term("sum" | "product" | "integral" | "limit"):
+            case Term(Head.SUM | Head.PRODUCT | Head.INTEGRAL | Head.LIMIT):
                 return self.binder(term)
-            case Term(head, ()):
-                return _CONSTANTS[head]
-        return _SAME_PARTS[term.head](*map(self.of, term.parts))
+            case Term(Head.ADD, addends):
+                return sympy.Add(*map(self.of, addends))
+        if function := term.function:
+            return getattr(sympy, function.sympy)(*map(self.of, term.parts))
+        return _CONSTANTS[term.head]
 
     def product(self, factors: Iterable[Term]) -> Any:
         values = {factor: self.of(factor) for factor in factors}
         if sympy.S.Zero in values.values():  # 0 log 0 = 0
-            values = {f: 0 if f.head == "log" and v is sympy.zoo else v for f, v in values.items()}
+            values |= {f: 0 for f, v in values.items() if f.head == Head.LOG and v is sympy.zoo}
         return sympy.Mul(*map(values.get, factors))
 
     def sides(self, difference: Term) -> tuple[Any, Any]:
@@ -144,18 +140,17 @@ class _Converter:
     def binder(self, term: Term) -> Any:
         body, bound, *rest = term.parts
         limits = [self.of(limit) for limit in rest]
-        is_repeated = term.head in ("sum", "product")
+        is_repeated = term.head in (Head.SUM, Head.PRODUCT)
         if is_repeated and all(limit.is_Integer for limit in limits):
             outcomes = range(int(limits[0]), int(limits[1]) + 1)
             if len(outcomes) <= MAX_TERMS_WRITTEN_OUT:
                 values = [self.inside(body, bound, sympy.Integer(each)) for each in outcomes]
-                return sympy.Add(*values) if term.head == "sum" else sympy.Mul(*values)
+                return sympy.Add(*values) if term.head == Head.SUM else sympy.Mul(*values)
         symbol = self.unused_symbol(written(bound.name))
         inside = self.inside(body, bound, symbol)
-        if term.head == "limit":
+        if term.head == Head.LIMIT:
             return sympy.Limit(inside, symbol, limits[0], term.name or "+-")
-        kind = {"sum": sympy.Sum, "product": sympy.Product, "integral": sympy.Integral}[term.head]
-        return kind(inside, (symbol, *limits))
+        return _BINDERS[term.head](inside, (symbol, *limits))
 
     def inside(self, body: Term, bound: Term, value: Any) -> Any:
         return _Converter({**self.objects, bound.name: value}, self.whole).of(body)

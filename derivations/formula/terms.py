@@ -1,45 +1,69 @@
 """What a formula means: definitions unfolded, derivatives taken, every bound name distinct.
 
 Unlike a SymPy expression a term is never simplified, so `x/x` still divides by `x`.
-
-head       parts
----------  -----------------------------------------------------------------------------------
-number     none; `value` is a Fraction
-variable   none; `name` is the user's, or holds a `'` if it is bound
-entry      subscripts; `name` is the vector's
-pi, oo     none
-add, mul   any number of terms
-power      base, exponent; a quotient is a power of -1
-exp, log, abs   the argument
-max, min   two terms
-sum, product, integral   body, bound variable, lower limit, upper limit
-limit      body, bound variable, point; `name` is the side: "+", "-" or ""
-test       u; 1 if u has one of the signs in `name` ("+", "0", "-"), else 0
-choice     test, value if it holds, value otherwise; only the chosen value need be defined.
-           If `name` is PATCH, the two values agree wherever the second is defined
-guard      value, then terms that must be defined as well
-within     subscript, first, last; the subscript, if it is whole and in that range
-slope      function, it nudged (or 0), its derivative away from kinks, from the right, from the left
-nudged     body, bound variable; a function after a step of that size, for when the rules fail
-gap        none; undefined, as a Piecewise is where no case holds
-kink       none; undefined, as a derivative is where its function jumps
-unknown    none; a value that cannot be told
 """
 
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Mapping
+from enum import Enum, auto
 from fractions import Fraction
 from itertools import count
 
+from ..engine.functions import FUNCTIONS, Function
 from .errors import FormulaError
+from .operators import SIGNS_OF
 
 MAX_SIZE = 50_000
 MAX_HEIGHT = 100
-BINDERS = ("sum", "product", "integral", "limit", "nudged")
+
+
+class Head(Enum):
+    """What a term is. The comments list its parts."""
+
+    NUMBER = auto()  # `value` is a Fraction
+    VARIABLE = auto()  # `name` is the user's, or holds a `'` if it is bound
+    ENTRY = auto()  # subscripts; `name` is the vector's
+    PI = auto()
+    INFINITY = auto()
+    ADD = auto()  # any number of terms
+    MUL = auto()
+    POWER = auto()  # base, exponent; a quotient is a power of -1
+
+    # Functions. Those whose laws the algebra knows have a head to themselves.
+    CALL = auto()  # the argument; `name` is the function's
+    EXP = auto()
+    LOG = auto()
+    ABS = auto()
+    MAX = auto()  # two terms
+    MIN = auto()
+
+    SUM = auto()  # body, bound variable, lower limit, upper limit
+    PRODUCT = auto()
+    INTEGRAL = auto()
+    LIMIT = auto()  # body, bound variable, point; `name` is the side: "+", "-" or ""
+
+    TEST = auto()  # u; 1 if u has one of the signs in `name` ("+", "0", "-"), else 0
+    # Test, value if it holds, value otherwise. Only the chosen value need be defined.
+    # If `name` is PATCH, the two values agree wherever the second is defined.
+    CHOICE = auto()
+    GUARD = auto()  # value, then terms that must be defined as well
+    WITHIN = auto()  # subscript, first, last; the subscript, if it is whole and in that range
+    # Function, it nudged (or 0), its derivative away from kinks, from the right, from the left.
+    SLOPE = auto()
+    NUDGED = auto()  # body, bound variable; a function after a step, for when the rules fail
+
+    GAP = auto()  # undefined, as a Piecewise is where no case holds
+    KINK = auto()  # undefined, as a derivative is where its function jumps
+    UNKNOWN = auto()  # a value that cannot be told
+
+    __hash__ = object.__hash__  # Enum's own is written in Python, and terms hash heads all the time
+
+
+BINDERS = (Head.SUM, Head.PRODUCT, Head.INTEGRAL, Head.LIMIT, Head.NUDGED)
 PATCH = "patch"
-# The signs of `left - right` for which each relation holds.
-SIGNS_OF = {"=": "0", "!=": "+-", "<": "-", "<=": "0-", ">": "+", ">=": "+0"}
+HEAD_OF = {"exp": Head.EXP, "log": Head.LOG, "Abs": Head.ABS, "Max": Head.MAX, "Min": Head.MIN}
+_FUNCTION_OF = {head: FUNCTIONS[name] for name, head in HEAD_OF.items()}
 
 Rational = Fraction | int
 
@@ -54,16 +78,16 @@ class Term(str):
     """A term is its own spelling, so that hashing, comparing and sorting run at native speed."""
 
     __match_args__ = ("head", "parts")
-    head: str
+    head: Head
     parts: tuple[Term, ...]
     name: str
     free: frozenset[str]  # the names of its free variables and vectors
-    heads: frozenset[str]  # every head that occurs in it
+    heads: frozenset[Head]  # every head that occurs in it
     size: int
     height: int
     value: Rational
 
-    def __new__(cls, head: str, parts: tuple[Term, ...] = (), name: str = "") -> Term:
+    def __new__(cls, head: Head, parts: tuple[Term, ...] = (), name: str = "") -> Term:
         size = 1 + sum(part.size for part in parts)
         height = 1 + max((part.height for part in parts), default=0)
         if size > MAX_SIZE or height > MAX_HEIGHT:
@@ -71,19 +95,24 @@ class Term(str):
                 "This formula is too large with its definitions and derivatives written out: "
                 f"the limits are {MAX_SIZE} operations and a depth of {MAX_HEIGHT}."
             )
-        term = super().__new__(cls, f"{head}:{name}({','.join(parts)})")
+        term = super().__new__(cls, f"{head._name_}:{name}({','.join(parts)})")
         term.head, term.parts, term.name, term.size, term.height = head, parts, name, size, height
         term.heads = frozenset([head]).union(*(part.heads for part in parts))
         if head in BINDERS:
             body, bound, *limits = parts
             term.free = (body.free - {bound.name}).union(*(limit.free for limit in limits))
         else:
-            own = [name] if head in ("variable", "entry") else []
+            own = [name] if head in (Head.VARIABLE, Head.ENTRY) else []
             term.free = frozenset(own).union(*(part.free for part in parts))
         return term
 
-    def __getnewargs__(self) -> tuple[str, tuple[Term, ...], str]:  # type: ignore[override]
+    def __getnewargs__(self) -> tuple[Head, tuple[Term, ...], str]:  # type: ignore[override]
         return self.head, self.parts, self.name
+
+    @property
+    def function(self) -> Function | None:
+        """The record of the primitive function that it applies, if it does."""
+        return FUNCTIONS[self.name] if self.head is Head.CALL else _FUNCTION_OF.get(self.head)
 
     def walk(self) -> Iterator[Term]:
         """Each distinct subterm once, parents first."""
@@ -97,30 +126,30 @@ class Term(str):
 
     def over(self, parts: tuple[Term, ...]) -> Term:
         """The same operation on other parts."""
-        if self.head in ("add", "mul"):
-            return add(*parts) if self.head == "add" else mul(*parts)
+        if self.head in (Head.ADD, Head.MUL):
+            return add(*parts) if self.head == Head.ADD else mul(*parts)
         return Term(self.head, parts, self.name) if parts else self
 
 
 def number(value: Rational) -> Term:
     # Hexadecimal, as Python refuses to write very long integers in decimal.
     spelling = f"{value.numerator:x}" + (f"/{value.denominator:x}" if value.denominator > 1 else "")
-    term = Term("number", name=spelling)
+    term = Term(Head.NUMBER, name=spelling)
     term.value = value.numerator if value.denominator == 1 else value
     return term
 
 
 ZERO, ONE, MINUS_ONE, HALF = number(0), number(1), number(-1), number(Fraction(1, 2))
-PI, INFINITY = Term("pi"), Term("oo")
-GAP, KINK, UNKNOWN = Term("gap"), Term("kink"), Term("unknown")
+PI, INFINITY = Term(Head.PI), Term(Head.INFINITY)
+GAP, KINK, UNKNOWN = Term(Head.GAP), Term(Head.KINK), Term(Head.UNKNOWN)
 
 
 def variable(name: str) -> Term:
-    return Term("variable", name=name)
+    return Term(Head.VARIABLE, name=name)
 
 
 def entry(name: str, *subscripts: Term) -> Term:
-    return Term("entry", subscripts, name)
+    return Term(Head.ENTRY, subscripts, name)
 
 
 def fresh(name: str) -> Term:
@@ -134,21 +163,21 @@ def written(name: str) -> str:
 
 
 def add(*terms: Term) -> Term:
-    parts = tuple(part for term in terms for part in _spread(term, "add") if part != ZERO)
-    return Term("add", parts) if len(parts) > 1 else parts[0] if parts else ZERO
+    parts = tuple(part for term in terms for part in _spread(term, Head.ADD) if part != ZERO)
+    return Term(Head.ADD, parts) if len(parts) > 1 else parts[0] if parts else ZERO
 
 
 def mul(*terms: Term) -> Term:
-    parts = tuple(part for term in terms for part in _spread(term, "mul") if part != ONE)
-    return Term("mul", parts) if len(parts) > 1 else parts[0] if parts else ONE
+    parts = tuple(part for term in terms for part in _spread(term, Head.MUL) if part != ONE)
+    return Term(Head.MUL, parts) if len(parts) > 1 else parts[0] if parts else ONE
 
 
-def _spread(term: Term, head: str) -> tuple[Term, ...]:
+def _spread(term: Term, head: Head) -> tuple[Term, ...]:
     return term.parts if term.head == head else (term,)
 
 
 def negative(term: Term) -> Term:
-    return number(-term.value) if term.head == "number" else mul(MINUS_ONE, term)
+    return number(-term.value) if term.head == Head.NUMBER else mul(MINUS_ONE, term)
 
 
 def subtract(left: Term, right: Term) -> Term:
@@ -156,50 +185,65 @@ def subtract(left: Term, right: Term) -> Term:
 
 
 def power(base: Term, exponent: Term) -> Term:
-    if exponent == MINUS_ONE and base.head == "number" and base.value:
+    if exponent == MINUS_ONE and base.head == Head.NUMBER and base.value:
         return number(1 / Fraction(base.value))
-    return base if exponent == ONE else Term("power", (base, exponent))
+    return base if exponent == ONE else Term(Head.POWER, (base, exponent))
 
 
 def divide(top: Term, bottom: Term) -> Term:
     inverse = power(bottom, MINUS_ONE)
-    if top.head == inverse.head == "number":
+    if top.head == inverse.head == Head.NUMBER:
         return number(top.value * inverse.value)
     return mul(top, inverse)
 
 
+def call(function: str, *arguments: Term) -> Term:
+    """A primitive function at its arguments."""
+    if function == "delta":
+        return delta(*arguments)
+    if len(arguments) > 2:
+        arguments = arguments[0], call(function, *arguments[1:])
+    if function in HEAD_OF:
+        return Term(HEAD_OF[function], arguments)
+    return Term(Head.CALL, arguments, function)
+
+
 def exp(argument: Term) -> Term:
-    return Term("exp", (argument,))
+    return Term(Head.EXP, (argument,))
 
 
 def log(argument: Term) -> Term:
-    return Term("log", (argument,))
+    return Term(Head.LOG, (argument,))
 
 
 def absolute(argument: Term) -> Term:
-    return Term("abs", (argument,))
+    return Term(Head.ABS, (argument,))
 
 
 def test(subject: Term, signs: str) -> Term:
-    return Term("test", (subject,), signs)
+    return Term(Head.TEST, (subject,), signs)
+
+
+def compared(left: Term, relation: str, right: Term) -> Term:
+    return test(subtract(left, right), SIGNS_OF[relation])
 
 
 def delta(left: Term, right: Term) -> Term:
-    return test(subtract(left, right), "0")
+    return compared(left, "=", right)
 
 
 def choice(condition: Term, value: Term, otherwise: Term) -> Term:
-    return Term("choice", (condition, value, otherwise))
+    return Term(Head.CHOICE, (condition, value, otherwise))
 
 
 def patched(usual: Term, condition: Term, patch: Term) -> Term:
     """A formula, and what it comes to in a case where it may be undefined as written."""
-    return Term("choice", (condition, patch, usual), PATCH)
+    return Term(Head.CHOICE, (condition, patch, usual), PATCH)
 
 
 def guard(value: Term, *needed: Term) -> Term:
-    doubtful = [term for term in needed if term.head not in ("number", "variable")]
-    return Term("guard", (value, *doubtful)) if doubtful else value
+    doubtful = [term for term in needed if term.head not in (Head.NUMBER, Head.VARIABLE)]
+    return Term(Head.GUARD, (value, *doubtful)) if doubtful else value
 
 
 def substitute(term: Term, values: Mapping[str, Term | Callable[..., Term]]) -> Term:
@@ -220,7 +264,7 @@ def substitute(term: Term, values: Mapping[str, Term | Callable[..., Term]]) -> 
             body = substitute(body, {**values, bound.name: renamed})
             return term.over((body, renamed, *map(visit, limits)))
         parts = tuple(map(visit, term.parts))
-        if term.head in ("variable", "entry") and term.name in values:
+        if term.head in (Head.VARIABLE, Head.ENTRY) and term.name in values:
             value = values[term.name]
             return value if isinstance(value, Term) else value(*parts)
         return term.over(parts)
@@ -230,4 +274,4 @@ def substitute(term: Term, values: Mapping[str, Term | Callable[..., Term]]) -> 
 
 def infinite_sign(term: Term) -> int:
     """1 for `oo`, -1 for `-oo`, else 0."""
-    return {INFINITY: 1, negative(INFINITY): -1}.get(term, 0) if "oo" in term.heads else 0
+    return {INFINITY: 1, negative(INFINITY): -1}.get(term, 0) if Head.INFINITY in term.heads else 0

@@ -8,11 +8,11 @@ from dataclasses import dataclass
 from typing import Literal
 
 from .errors import FormulaError, Place
+from .operators import RELATIONS
 
 MAX_CHARACTERS = 4000
 MAX_DIGITS = 100
 MAX_DECIMAL_EXPONENT = 400
-RELATIONS = ("=", "!=", "<", "<=", ">", ">=", "~=")
 
 _SUPERSCRIPTS = "⁰¹²³⁴⁵⁶⁷⁸⁹"
 _FRACTIONS = "¼-¾⅐-⅞"  # which Unicode counts among the letters and digits

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from functools import partial
 
 from .errors import FormulaError
-from .terms import Term, add, choice, entry, fresh, guard, number, substitute, subtract, test
+from .terms import Head, Term, add, choice, entry, fresh, guard, number, substitute, subtract, test
 
 Span = tuple[Term, Term]
 
@@ -32,7 +32,7 @@ class Vector:
             subscripts = map(number, range(int(span[0].value), int(span[1].value) + 1))
             return add(*(self.total(summand, *outer, each) for each in subscripts))
         bound = fresh(index)
-        return Term("sum", (self.total(summand, *outer, bound, index=index), bound, *span))
+        return Term(Head.SUM, (self.total(summand, *outer, bound, index=index), bound, *span))
 
     def row(self, *leading: Term) -> Value:
         if len(leading) == len(self.spans):
@@ -60,7 +60,7 @@ def written_out(items: Sequence[Value], first: int = 1) -> Vector:
             is_low = test(subtract(subscript, number(middle)), "0-")
             return choice(is_low, among(low, middle), among(middle + 1, high))
 
-        if subscript.head == "number" and subscript.value in range(first, last + 1):
+        if subscript.head == Head.NUMBER and subscript.value in range(first, last + 1):
             return among(int(subscript.value), int(subscript.value))
         return among(first, last)
 

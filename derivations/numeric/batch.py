@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from ..formula.terms import Term
+from ..formula.terms import Head, Term
 from .primitives import Array
 from .signature import Signature
 
@@ -68,7 +68,7 @@ class Batch:
         for name, lengths in self.lengths.items():
             sizes: tuple[Term, ...] = signature.vectors[name].sizes if lengths else ()
             for size, length in zip(sizes, lengths, strict=True):
-                if size.head != "variable":
+                if size.head != Head.VARIABLE:
                     continue
                 known = self.arrays.setdefault(size.name, np.full(1, float(length))).item()
                 source = sources.setdefault(size.name, f"`{name}`")

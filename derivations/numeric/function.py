@@ -10,6 +10,7 @@ from ..formula.doubts import read_and_warn
 from ..formula.errors import did_you_mean
 from ..formula.given import Given
 from ..formula.source import to_text
+from ..formula.terms import Head
 from ..formula.tokens import spelt_out
 from ..formula.tree import Node
 from .batch import Batch
@@ -49,7 +50,9 @@ class NumpyFunction:
         """The names that a call must pass."""
         signature = self.signature
         vectors = [signature.vectors[n] for n in self._program.names if n in signature.vectors]
-        from_shapes = {s.name for vector in vectors for s in vector.sizes if s.head == "variable"}
+        from_shapes = {
+            s.name for vector in vectors for s in vector.sizes if s.head == Head.VARIABLE
+        }
         return tuple(name for name in self._program.names if name not in from_shapes)
 
     @property

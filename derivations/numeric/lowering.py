@@ -10,7 +10,7 @@ from sympy import Rational, S
 
 from ..formula import terms
 from ..formula.errors import FormulaError
-from ..formula.terms import Term
+from ..formula.terms import Head, Term
 from . import exponentials, heads
 from .heads import UNDEFINED, At, Choice, Delta, Either, Expr, Index, Product, Sign
 from .signature import Signature
@@ -19,15 +19,15 @@ from .sums import Sums
 MAX_CASES = 8
 MAX_SLOT = 28  # NumPy broadcasts at most 32 axes
 
-_OPERATIONS: dict[str, Callable[..., Expr]] = {
-    "add": exponentials.add,
-    "mul": exponentials.multiply,
-    "power": exponentials.power,
-    "exp": exponentials.exp,
-    "log": exponentials.log,
-    "abs": heads.Abs,
-    "max": heads.Max,
-    "min": heads.Min,
+_OPERATIONS: dict[Head, Callable[..., Expr]] = {
+    Head.ADD: exponentials.add,
+    Head.MUL: exponentials.multiply,
+    Head.POWER: exponentials.power,
+    Head.EXP: exponentials.exp,
+    Head.LOG: exponentials.log,
+    Head.ABS: heads.Abs,
+    Head.MAX: heads.Max,
+    Head.MIN: heads.Min,
 }
 
 
@@ -65,34 +65,34 @@ class Lowering:
 
     def lowered(self, term: Term) -> Expr:
         match term:
-            case Term("number"):
+            case Term(Head.NUMBER):
                 return Rational(term.value.numerator, term.value.denominator)
-            case Term("variable"):
+            case Term(Head.VARIABLE):
                 return self.values[term.name]
-            case Term("entry", subscripts):
+            case Term(Head.ENTRY, subscripts):
                 return self.entry(term.name, subscripts)
-            case Term("guard" | "within", (value, *_)) | Term("slope", (_, _, value)):
+            case Term(Head.GUARD | Head.WITHIN, (value, *_)) | Term(Head.SLOPE, (_, _, value)):
                 return self.of(value)
-            case Term("slope", (_, _, away_from_kinks, right, left)):
+            case Term(Head.SLOPE, (_, _, away_from_kinks, right, left)):
                 at_kink = terms.choice(terms.delta(right, left), right, terms.KINK)
                 return Either(self.of(away_from_kinks), self.of(at_kink))
-            case Term("test", (subject,)):
+            case Term(Head.TEST, (subject,)):
                 return _test(self.of(subject), term.name)
-            case Term("choice", (test, patch, usual)) if term.name == terms.PATCH:
+            case Term(Head.CHOICE, (test, patch, usual)) if term.name == terms.PATCH:
                 return Either(self.of(usual), self.of(terms.choice(test, patch, terms.GAP)))
-            case Term("choice", (test, value, otherwise)):
+            case Term(Head.CHOICE, (test, value, otherwise)):
                 if self.of(test).is_Number:
                     return self.of(value if self.of(test) else otherwise)
                 return Choice(*map(self.of, term.parts))
-            case Term("max", (terms.ZERO, other) | (other, terms.ZERO)):
+            case Term(Head.MAX, (terms.ZERO, other) | (other, terms.ZERO)):
                 return heads.Relu(self.of(other))
-            case Term("sum" | "product"):
+            case Term(Head.SUM | Head.PRODUCT):
                 return self.repeated(term)
-            case Term("pi"):
+            case Term(Head.PI):
                 return heads.PI
-            case Term("gap" | "kink" | "unknown"):
+            case Term(Head.GAP | Head.KINK | Head.UNKNOWN):
                 return UNDEFINED
-            case Term("integral" | "limit" | "oo"):
+            case Term(Head.INTEGRAL | Head.LIMIT | Head.INFINITY):
                 raise FormulaError(
                     "`Integral`, `Limit` and `oo` cannot be compiled. "
                     "Derive the closed form and compile that."
@@ -117,10 +117,10 @@ class Lowering:
         if not (first.free | last.free) <= self.signature.sizes:
             # The index covers the widest range in the batch; each sum takes its own part of it.
             inside = terms.mul(terms.subtract(bound, first), terms.subtract(last, bound))
-            empty = terms.ZERO if term.head == "sum" else terms.ONE
+            empty = terms.ZERO if term.head == Head.SUM else terms.ONE
             body = terms.choice(terms.test(inside, "+0"), body, empty)
             body = terms.choice(terms.test(terms.subtract(last, first), "+0"), body, empty)
-        if term.head == "product":
+        if term.head == Head.PRODUCT:
             return Product(inner.of(body), index)
         return self.sums.total(inner.of(body), index)
 
@@ -131,16 +131,16 @@ class Lowering:
 
 
 def _hides(term: Term, name: str, choices: tuple[Term, ...]) -> bool:
-    if name not in term.free or any(choice.head != "number" for choice in choices):
+    if name not in term.free or any(choice.head != Head.NUMBER for choice in choices):
         return False
-    return any(part.head in ("log", "power") and name in part.free for part in term.walk())
+    return any(part.head in (Head.LOG, Head.POWER) and name in part.free for part in term.walk())
 
 
 @lru_cache(maxsize=4096)
 def _nesting(term: Term) -> int:
-    if term.heads.isdisjoint(("sum", "product")):
+    if term.heads.isdisjoint((Head.SUM, Head.PRODUCT)):
         return 0
-    return max(map(_nesting, term.parts)) + (term.head in ("sum", "product"))
+    return max(map(_nesting, term.parts)) + (term.head in (Head.SUM, Head.PRODUCT))
 
 
 def _test(subject: Expr, signs: str) -> Expr:

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping, Set
 
 import numpy as np
 
-from ..formula.terms import Term
+from ..formula.terms import Head, Term
 from .primitives import Array
 from .program import Program
 from .signature import Signature
@@ -90,5 +90,7 @@ class _Sampler:
 
 
 def _numbers_in(tests: Iterable[Term]) -> Array:
-    sizes = [float(part.value) for test in tests for part in test.walk() if part.head == "number"]
+    sizes = [
+        float(part.value) for test in tests for part in test.walk() if part.head == Head.NUMBER
+    ]
     return np.array([0.0, *sizes, *np.negative(sizes)])

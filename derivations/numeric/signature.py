@@ -10,7 +10,7 @@ from ..formula.domain import domain_of
 from ..formula.errors import FormulaError
 from ..formula.given import Given
 from ..formula.meaning import Reading, Scope
-from ..formula.terms import GAP, Term, choice, fresh
+from ..formula.terms import GAP, Head, Term, choice, fresh
 from ..formula.tree import Call, Index, Membership, Name, Node, Number, Relation, Tuple
 from ..formula.vectors import Span, Vector
 
@@ -56,7 +56,7 @@ class Signature:
         found = {name: span for name, span in spans.items() if span and name in self.term.free}
         for part in self.term.walk():
             match part:
-                case Term("within", (Term("variable") as subscript, first, last)):
+                case Term(Head.WITHIN, (Term(Head.VARIABLE) as subscript, first, last)):
                     if subscript.name in self.term.free - first.free - last.free:
                         found.setdefault(subscript.name, (first, last))
         return found

@@ -11,7 +11,7 @@ import numpy as np
 
 from ..formula.domain import ANY_ENTRY, VectorDomain
 from ..formula.source import to_text
-from ..formula.terms import ONE, Term, substitute, variable
+from ..formula.terms import ONE, Head, Term, substitute, variable
 from ..formula.tree import ForAll, Membership, Name, Node
 from .batch import Batch
 from .primitives import Array
@@ -46,7 +46,10 @@ class Validator:
                 self.rules.append(Rule(names, self._test(condition.test), _needs(condition.line)))
         for part in signature.term.walk():
             match part:
-                case Term("guard", (Term("variable") as p, Term("choice", (test, _, Term("gap"))))):
+                case Term(
+                    Head.GUARD,
+                    (Term(Head.VARIABLE) as p, Term(Head.CHOICE, (test, _, Term(Head.GAP)))),
+                ):
                     if test.free == {p.name} <= known - signature.bounded:
                         demand = "`Bernoulli` takes a probability, from 0 to 1"
                         self.rules.append(Rule((p.name,), self._test(test), demand))
@@ -95,7 +98,7 @@ class Validator:
     def _of_vector(self, name: str, vector: VectorDomain) -> Iterator[Callable[[Arrays], Array]]:
         axes = tuple(range(len(vector.sizes)))
         for axis, size in enumerate(vector.sizes):
-            if size.head != "variable":
+            if size.head != Head.VARIABLE:
                 yield partial(_has_length, name, axis, self._value(size))
         if vector.kind == "onehot":
             yield lambda arrays: (arrays[name] == 0) | (arrays[name] == 1)
@@ -146,7 +149,7 @@ class Validator:
 
     def _rounding(self, term: Term) -> float:
         """How far its numbers move in the arguments' type: float32's 0.1 is above 0.1."""
-        numbers = np.array([float(part.value) for part in term.walk() if part.head == "number"])
+        numbers = np.array([float(part.value) for part in term.walk() if part.head == Head.NUMBER])
         return float(abs(numbers - numbers.astype(self.dtype)).max(initial=0))
 
     def _declared(self, name: str) -> str:

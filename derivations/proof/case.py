@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from ..formula.domain import Domain
-from ..formula.terms import Term
+from ..formula.terms import Head, Term
 from .algebra.factoring import factored, is_zero
 from .algebra.normal import Normaliser
 from .algebra.poly import ZERO, Poly, power_of
@@ -106,8 +106,8 @@ class Case:
         )
 
     def _is_whole_atom(self, base: Term) -> bool:
-        if base.head != "variable":
-            return base.head == "test"
+        if base.head != Head.VARIABLE:
+            return base.head == Head.TEST
         return base.name in self.domain.whole or base in self.setting.spans
 
     def _take_in_facts(self, facts: Sequence[Fact]) -> bool:
@@ -165,7 +165,7 @@ class Case:
         if len(possible) > 1:
             raise Split(possible[0].term, (NIL, NONZERO))
         [factor] = possible
-        plain = {p for p in factor.term.walk() if p.head in ("variable", "entry")}
+        plain = {p for p in factor.term.walk() if p.head in (Head.VARIABLE, Head.ENTRY)}
         for unknown in sorted((p for p in plain if p.free <= factor.free), key=self._reluctance):
             if unknown == self.setting.vanishing:
                 raise Stuck
@@ -174,8 +174,8 @@ class Case:
                 if value is not None and value.number is not None:
                     raise Impossible
                 continue
-            if unknown.head == "variable":  # entries are known by subscripts that may now change
-                self.values = {k: v for k, v in self.values.items() if k.head == "variable"}
+            if unknown.head == Head.VARIABLE:  # entries are known by subscripts that may now change
+                self.values = {k: v for k, v in self.values.items() if k.head == Head.VARIABLE}
             self.values[unknown] = value.term
             return True
         return False
@@ -184,4 +184,4 @@ class Case:
         """Solve for a real before a whole number, and for the innermost index first."""
         serial = unknown.name.partition("'")[2]
         newest_first = str(10**12 - int(serial)) if serial.isdigit() else "~"
-        return self._is_whole_atom(unknown), unknown.head != "variable", newest_first + unknown
+        return self._is_whole_atom(unknown), unknown.head != Head.VARIABLE, newest_first + unknown

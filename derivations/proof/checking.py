@@ -12,7 +12,8 @@ from ..formula.domain import Domain
 from ..formula.doubts import read_and_warn
 from ..formula.errors import FormulaError
 from ..formula.given import Given
-from ..formula.terms import SIGNS_OF, Term, TooLarge
+from ..formula.operators import SIGNS_OF
+from ..formula.terms import Term, TooLarge
 from ..formula.tree import Node, Relation
 from .budget import allowance
 from .case import Setting

@@ -11,8 +11,9 @@ from ..formula import terms
 from ..formula.errors import FormulaError, Place
 from ..formula.given import Given
 from ..formula.meaning import meaning
+from ..formula.operators import SIGNS_OF
 from ..formula.printing.names import Anatomy, dissect
-from ..formula.terms import SIGNS_OF, Term, TooLarge, infinite_sign, subtract, test
+from ..formula.terms import Head, Term, TooLarge, infinite_sign, subtract, test
 from ..formula.tree import Name, Negation, Node, Number
 from .evaluator import Evaluator
 from .intervals import signs_of
@@ -74,7 +75,9 @@ def read_side(side: Node, given: Given) -> Term:
 
 
 def refuse_enormous_numbers(term: Term, place: Place | None) -> None:
-    constants = (part for part in term.walk() if part.head in ("power", "exp") and not part.free)
+    constants = (
+        part for part in term.walk() if part.head in (Head.POWER, Head.EXP) and not part.free
+    )
     for part in sorted(constants, key=lambda part: part.size):
         if _is_enormous(part):
             raise TooLarge(
@@ -83,10 +86,10 @@ def refuse_enormous_numbers(term: Term, place: Place | None) -> None:
 
 
 def _is_enormous(constant: Term) -> bool:
-    if constant.head == "power" and constant.parts[1] == terms.MINUS_ONE:
+    if constant.head == Head.POWER and constant.parts[1] == terms.MINUS_ONE:
         return False
     size = constant.parts[0]
-    if constant.head == "power":
+    if constant.head == Head.POWER:
         size = terms.mul(terms.log(terms.absolute(size)), constant.parts[1])
     largest = terms.mul(terms.number(MAX_DIGITS), terms.log(terms.number(10)))
     excess = subtract(terms.absolute(size), largest)
@@ -97,12 +100,12 @@ def _is_enormous(constant: Term) -> bool:
 
 def endlessness(limit: Term, sign: int) -> Term | None:
     """The test that a limit is `oo` (sign 1) or `-oo`: then 1/max(±f, 1) tends to 0."""
-    if limit.head == "mul" and limit.parts[:-1] == (terms.MINUS_ONE,):
+    if limit.head == Head.MUL and limit.parts[:-1] == (terms.MINUS_ONE,):
         return endlessness(limit.parts[-1], -sign)
-    if limit.head != "limit":
+    if limit.head != Head.LIMIT:
         return None
     body, *rest = limit.parts
-    at_least_one = Term("max", (terms.mul(terms.number(sign), body), terms.ONE))
+    at_least_one = Term(Head.MAX, (terms.mul(terms.number(sign), body), terms.ONE))
     return test(limit.over((terms.divide(terms.ONE, at_least_one), *rest)), "0")
 
 

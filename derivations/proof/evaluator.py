@@ -13,7 +13,7 @@ from dataclasses import dataclass
 from functools import reduce
 
 from ..formula import terms
-from ..formula.terms import Rational, Term
+from ..formula.terms import Head, Rational, Term
 from . import obstacles
 from .budget import spend
 from .intervals import Arithmetic, Interval, Real, signs_of
@@ -77,7 +77,7 @@ class Evaluator:
 
     def __call__(self, term: Term) -> Real:
         spend(0.6)
-        if term.head == "number":
+        if term.head == Head.NUMBER:
             return term.value
         if term in self.done:
             return self.done[term]
@@ -97,47 +97,47 @@ class Evaluator:
     def value(self, term: Term) -> Real:
         numbers = self.numbers
         match term.head, term.parts:  # much quicker than class patterns
-            case "variable" | "entry", subscripts:
+            case Head.VARIABLE | Head.ENTRY, subscripts:
                 found = self.point[term.name]
                 if isinstance(found, Array):
                     found = found.at([self.whole(s, obstacles.BAD_SUBSCRIPT) for s in subscripts])
                 return self(found) if isinstance(found, Term) else found
-            case "pi", _:
+            case Head.PI, _:
                 return numbers.pi()
-            case "add", parts:
+            case Head.ADD, parts:
                 return reduce(numbers.add, map(self, parts))
-            case "mul", parts:
+            case Head.MUL, parts:
                 return self.product(parts)
-            case "power", (base, exponent):
+            case Head.POWER, (base, exponent):
                 return self.power(self(base), self(exponent))
-            case "exp", (argument,):
+            case Head.EXP, (argument,):
                 return numbers.exp(self(argument))
-            case "log", (argument,):
+            case Head.LOG, (argument,):
                 return numbers.log(_required(self(argument), POSITIVE, obstacles.BAD_LOG))
-            case "abs", (argument,):
+            case Head.ABS, (argument,):
                 return numbers.absolute(self(argument))
-            case "max", (a, b):
+            case Head.MAX, (a, b):
                 return numbers.maximum(self(a), self(b))
-            case "min", (a, b):
+            case Head.MIN, (a, b):
                 opposites = (numbers.multiply(-1, self(each)) for each in (a, b))
                 return numbers.multiply(-1, numbers.maximum(*opposites))
-            case "test", (subject,):
+            case Head.TEST, (subject,):
                 return int(_has(self(subject), spelt(term.name)))
-            case "choice", (test, chosen, otherwise):
+            case Head.CHOICE, (test, chosen, otherwise):
                 return self(chosen if self(test) else otherwise)
-            case "guard", parts:
+            case Head.GUARD, parts:
                 guarded, *_ = map(self, parts)
                 return guarded
-            case "within", parts:
+            case Head.WITHIN, parts:
                 subscript, first, last = (self.whole(p, obstacles.BAD_SUBSCRIPT) for p in parts)
                 if not first <= subscript <= last:
                     raise Undefined(obstacles.BAD_SUBSCRIPT)
                 return subscript
-            case "slope", (function, _, *slopes):
+            case Head.SLOPE, (function, _, *slopes):
                 return self.slope(function, *slopes)
-            case "sum" | "product", _:
+            case Head.SUM | Head.PRODUCT, _:
                 return self.repeated(term)
-            case "integral" | "limit" | "unknown", _:
+            case Head.INTEGRAL | Head.LIMIT | Head.UNKNOWN, _:
                 return self.beyond_arithmetic(term)
         raise Undefined(obstacles.WITHOUT_VALUE[term.head])
 
@@ -153,7 +153,7 @@ class Evaluator:
         return int(value)
 
     def product(self, parts: tuple[Term, ...]) -> Real:
-        logs_of_zero = [p for p in parts if p.head == "log" and _has(self(p.parts[0]), NIL)]
+        logs_of_zero = [p for p in parts if p.head == Head.LOG and _has(self(p.parts[0]), NIL)]
         factors = [self(part) for part in parts if part not in logs_of_zero]
         result = reduce(self.numbers.multiply, factors) if factors else 1
         return _required(result, NIL, obstacles.BAD_LOG) if logs_of_zero else result
@@ -205,7 +205,7 @@ class Evaluator:
         """The index from which all terms are the same, since the vectors' entries are."""
         body, index, *_ = term.parts
         users = [part for part in body.walk() if index in part.parts]
-        if body == index or any(part.head != "entry" or len(part.parts) > 1 for part in users):
+        if body == index or any(part.head != Head.ENTRY or len(part.parts) > 1 for part in users):
             return math.inf
         arrays = (self.point[part.name] for part in users)
         return max((len(each.entries) for each in arrays if isinstance(each, Array)), default=0)
@@ -215,12 +215,14 @@ class Evaluator:
         return self.joined(term, (self.at(body, index, n) for n in range(first, last + 1)))
 
     def joined(self, term: Term, values: Iterable[Real]) -> Real:
-        combine = self.numbers.add if term.head == "sum" else self.numbers.multiply
-        empty: Real = 0 if term.head == "sum" else 1
+        combine = self.numbers.add if term.head == Head.SUM else self.numbers.multiply
+        empty: Real = 0 if term.head == Head.SUM else 1
         return reduce(combine, values, empty)
 
     def copies(self, term: Term, value: Real, count: int) -> Real:
-        return (self.numbers.multiply if term.head == "sum" else self.numbers.power)(value, count)
+        return (self.numbers.multiply if term.head == Head.SUM else self.numbers.power)(
+            value, count
+        )
 
     def at(self, body: Term, bound: Term, value: Real) -> Real:
         outer = self.point.get(bound.name, 0)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from ..formula.terms import Term
+from ..formula.terms import Head, Term
 from .signs import NEGATIVE, NIL, POSITIVE, Signs
 
 DIVISION_BY_ZERO = "division by 0"
@@ -12,9 +12,9 @@ BAD_SUBSCRIPT = "a subscript out of range"
 BAD_LIMITS = "the limits of a sum are not whole numbers"
 NO_DERIVATIVE = "a derivative at a kink"
 WITHOUT_VALUE = {
-    "gap": "no case applies",
-    "kink": NO_DERIVATIVE,
-    "oo": "`oo` is not a number",
+    Head.GAP: "no case applies",
+    Head.KINK: NO_DERIVATIVE,
+    Head.INFINITY: "`oo` is not a number",
 }
 
 

@@ -8,7 +8,7 @@ from dataclasses import replace
 
 from ..formula import terms
 from ..formula.domain import Domain
-from ..formula.terms import Term, TooLarge, subtract
+from ..formula.terms import Head, Term, TooLarge, subtract
 from .algebra.entries import open_choice
 from .algebra.factoring import is_zero
 from .algebra.indicators import split_on
@@ -61,7 +61,7 @@ class Prover:
         if (
             not parts
             and self.wanted != NIL
-            and "sum" in self.subject.heads
+            and Head.SUM in self.subject.heads
             and not setting.is_thorough
         ):
             parts = [replace(setting, is_thorough=True)]
@@ -98,7 +98,7 @@ class Prover:
         with suppress(Obstacle):
             sizes = [size for vector in case.domain.vectors.values() for size in vector.sizes]
             is_fixed = any(case.known(size).number is not None for size in sizes)
-            if is_fixed and not setting.unrolls and "entry" in self.subject.heads:
+            if is_fixed and not setting.unrolls and Head.ENTRY in self.subject.heads:
                 yield [replace(setting, unrolls=True)]
         indices = {*map(terms.variable, self.names & case.domain.whole)}
         indices |= {index for index in setting.spans if index.name.endswith("'hot")}
@@ -128,7 +128,7 @@ def _parts(setting: Setting, split: Split) -> list[Setting]:
 
 
 def _free_tests(poly: Poly) -> Iterator[Term]:
-    return (p for p in poly.term.walk() if p.head == "test" and p.free <= poly.free)
+    return (p for p in poly.term.walk() if p.head == Head.TEST and p.free <= poly.free)
 
 
 def _values(case: Case, index: Term) -> range:

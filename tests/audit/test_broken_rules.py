@@ -8,6 +8,7 @@ import pytest
 
 from derivations import check, derive
 from derivations.formula import builtins, domain, slopes, terms
+from derivations.formula.terms import Head
 from derivations.proof import checking
 from derivations.proof.algebra import solving
 from derivations.proof.search import witness
@@ -36,7 +37,7 @@ def solving_divides_by_what_may_be_zero(monkeypatch):
 def exp_has_no_chain_rule(monkeypatch):
     rule = slopes._Beside._slope
     monkeypatch.setattr(
-        slopes._Beside, "_slope", lambda self, f: f if f.head == "exp" else rule(self, f)
+        slopes._Beside, "_slope", lambda self, f: f if f.head == Head.EXP else rule(self, f)
     )
 
 

@@ -5,6 +5,7 @@ import mpmath
 from derivations.formula.given import Given
 from derivations.formula.meaning import meaning
 from derivations.formula.parser import parse
+from derivations.formula.terms import Head
 
 mp = mpmath.MPContext()
 mp.prec = 2490  # mpmath's logarithm slows down beyond
@@ -28,28 +29,30 @@ def _computed(term, point, known):
         return _value(part, point | bound, known)
 
     head, parts = term.head, term.parts
-    if head == "number":
+    if head == Head.NUMBER:
         return mp.mpf(term.value.numerator) / term.value.denominator
-    if head in ("variable", "entry"):
+    if head in (Head.VARIABLE, Head.ENTRY):
         value = point[term.name]
         for subscript in parts:
             value = value[int(of(subscript)) - 1]
         return mp.mpf(float(value))
-    if head in ("sum", "product"):
+    if head in (Head.SUM, Head.PRODUCT):
         body, index, first, last = parts
         values = [of(body, **{index.name: n}) for n in range(int(of(first)), int(of(last)) + 1)]
-        return sum(values, mp.zero) if head == "sum" else mp.fprod(values)
-    if head == "choice":
+        return sum(values, mp.zero) if head == Head.SUM else mp.fprod(values)
+    if head == Head.CHOICE:
         test = of(parts[0])
         return test if mp.isnan(test) else of(parts[1] if test else parts[2])
-    if head in ("guard", "within", "slope"):
-        return of(parts[2 if head == "slope" else 0])
+    if head in (Head.GUARD, Head.WITHIN, Head.SLOPE):
+        return of(parts[2 if head == Head.SLOPE else 0])
     values = list(map(of, parts))
-    if head == "mul" and 0 in values:  # 0 log 0 = 0
-        values = [0 if p.head == "log" else value for p, value in zip(parts, values, strict=True)]
+    if head == Head.MUL and 0 in values:  # 0 log 0 = 0
+        values = [
+            0 if p.head == Head.LOG else value for p, value in zip(parts, values, strict=True)
+        ]
     if any(map(mp.isnan, values)):
         return mp.nan
-    if head == "test":
+    if head == Head.TEST:
         return mp.mpf("0+-"[int(mp.sign(values[0]))] in term.name)
     try:
         value = _OPERATIONS[head](*values) if head in _OPERATIONS else mp.nan
@@ -59,13 +62,13 @@ def _computed(term, point, known):
 
 
 _OPERATIONS = {
-    "add": lambda *values: sum(values),
-    "mul": lambda *values: mp.fprod(values),
-    "power": mp.power,
-    "exp": mp.exp,
-    "log": mp.log,
-    "abs": abs,
-    "max": max,
-    "min": min,
-    "pi": lambda: +mp.pi,
+    Head.ADD: lambda *values: sum(values),
+    Head.MUL: lambda *values: mp.fprod(values),
+    Head.POWER: mp.power,
+    Head.EXP: mp.exp,
+    Head.LOG: mp.log,
+    Head.ABS: abs,
+    Head.MAX: max,
+    Head.MIN: min,
+    Head.PI: lambda: +mp.pi,
 }

@@ -7,7 +7,7 @@ from fractions import Fraction
 from itertools import pairwise, product
 from typing import TYPE_CHECKING
 
-from ..terms import SIGNS_OF
+from ..operators import SIGNS_OF
 from ..tree import Name, Negation, Node, Number, Relation
 from .printed import Height, Level, Printed
 

@@ -10,10 +10,10 @@ from dataclasses import replace
 from functools import lru_cache
 
 from ..given import Given
+from ..operators import bound_names
+from ..shapes import Shapes
 from ..tree import Call, Definition, Index, Name, Node, Number, Range, Shape, Tuple
-from .binders import bound_names
 from .names import Anatomy, dissect
-from .shapes import Shapes
 
 # The letter that each of these is printed with, unless it names a variable.
 _LETTERS = {"exp": "e", "Derivative": "d", "Integral": "d"}

@@ -7,8 +7,8 @@ from copy import copy
 from dataclasses import replace
 
 from ..given import Given
+from ..operators import bound_names, free_names
 from ..tree import Binary, Call, Definition, Index, Name, Negation, Node, Number, Relation, Tuple
-from .binders import bound_names, free_names
 from .calls import has_partials, print_call
 from .context import in_context
 from .entrywise import is_entrywise, print_entrywise, spread

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
+from ..operators import free_names
 from ..tree import (
     Call,
     Definition,
@@ -18,7 +19,6 @@ from ..tree import (
     Set,
     Side,
 )
-from .binders import free_names
 from .printed import Break, Level, Printed, row
 
 if TYPE_CHECKING:

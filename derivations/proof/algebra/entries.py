@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from ...formula import terms
-from ...formula.terms import Term
+from ...formula.terms import Head, Term
 from ..signs import NIL, POSITIVE
 from .indicators import indicator
 from .poly import ONE, Poly, power_of, total
@@ -45,7 +45,7 @@ def _last_of_simplex(case: Case, last: Term) -> Poly:
 
 def is_all_of_simplex(case: Case, plain: Term, indices: Sequence[Term]) -> bool:
     """Whether summing this entry over these indices gives 1."""
-    vector = case.domain.vectors.get(plain.name) if plain.head == "entry" else None
+    vector = case.domain.vectors.get(plain.name) if plain.head == Head.ENTRY else None
     if not vector or vector.kind != "simplex" or sorted(plain.parts) != sorted(indices):
         return False
     spans = [(ONE, case.known(size)) for size in vector.sizes]
@@ -55,9 +55,11 @@ def is_all_of_simplex(case: Case, plain: Term, indices: Sequence[Term]) -> bool:
 def open_choice(case: Case, term: Term, name: str | None = None) -> tuple[Term, ...] | None:
     """A variable or entry from a finite set that is not yet fixed, and then its values."""
     for part in term.walk():
-        if part.head == "variable":
+        if part.head == Head.VARIABLE:
             choices = case.domain.choices.get(part.name)
-        elif part.head == "entry" and part.name in case.domain.vectors and part.free <= term.free:
+        elif (
+            part.head == Head.ENTRY and part.name in case.domain.vectors and part.free <= term.free
+        ):
             choices = case.domain.vectors[part.name].choices
         else:
             continue

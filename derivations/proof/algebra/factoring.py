@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from fractions import Fraction
 from functools import lru_cache
 
-from ...formula.terms import Rational, Term
+from ...formula.terms import Head, Rational, Term
 from ..budget import spend
 from .poly import Monomial, Poly, bits, bracket, constant, inside_of, monomial, power_of, total
 
@@ -63,7 +63,7 @@ def factored(poly: Poly, *, thorough: bool = True) -> Factored:
         factors[factor] = factors.get(factor, 0) + exponent
 
     for base, exponent in taken.items():
-        if base.head != "guard":
+        if base.head != Head.GUARD:
             include(power_of(base), exponent)
         elif exponent.denominator > 1:
             include(Poly({((base, 1),): 1}), exponent)
@@ -119,7 +119,7 @@ def quotient(dividend: Poly, divisor: Poly) -> Poly | None:
 
 def _denominators(poly: Poly) -> Rational:
     lowest = _common_powers(poly).items()
-    return -sum(exponent for base, exponent in lowest if base.head == "guard" and exponent < 0)
+    return -sum(exponent for base, exponent in lowest if base.head == Head.GUARD and exponent < 0)
 
 
 def _common_powers(poly: Poly) -> dict[Term, Rational]:

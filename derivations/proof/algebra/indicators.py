@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from ...formula.terms import Term
+from ...formula.terms import Head, Term
 from ..obstacles import Split
 from ..signs import ANY, NIL, NONZERO, POSITIVE, Signs, is_strict, scaled, sign_of
 from .factoring import factored, is_zero
@@ -21,9 +21,9 @@ def indicator(case: Case, subject: Poly, wanted: Signs) -> Poly:
         return ONE if possible <= wanted else ZERO
     side, core = deciding_part(case, subject)
     possible, wanted = scaled(possible, side), scaled(wanted, side)
-    zero = power_of(atom("test", core, name="0")) if 0 in possible else ZERO
+    zero = power_of(atom(Head.TEST, core, name="0")) if 0 in possible else ZERO
     if possible >= NONZERO:
-        above = power_of(atom("test", core, name="+"))
+        above = power_of(atom(Head.TEST, core, name="+"))
     else:
         above = ONE - zero if 1 in possible else ZERO
     each = {1: above, 0: zero, -1: ONE - above - zero}
@@ -58,5 +58,5 @@ def split_on(test: Term) -> Split:
 def require_no_test(poly: Poly) -> None:
     """Inside a log, a power or a denominator, a test is best decided first."""
     for base in poly.atoms:
-        if base.head == "test":
+        if base.head == Head.TEST:
             raise split_on(base)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from ...formula import terms
-from ...formula.terms import Term
+from ...formula.terms import Head, Term
 from .. import obstacles
 from ..analysis.integrals import integral
 from ..analysis.limits import limit
@@ -54,51 +54,51 @@ class Normaliser:
     def normal(self, term: Term) -> Poly:
         case = self.case
         match term:
-            case Term("number"):
+            case Term(Head.NUMBER):
                 return constant(term.value)
-            case Term("variable" | "pi"):
+            case Term(Head.VARIABLE | Head.PI):
                 return case.value_of(term)
-            case Term("entry", subscripts):
+            case Term(Head.ENTRY, subscripts):
                 return entry(case, term.name, [self(each) for each in subscripts])
-            case Term("add", parts):
+            case Term(Head.ADD, parts):
                 addends = [self(part) for part in parts]
                 return case.learn(total(addends), of_sum(map(case.plain_signs, addends)))
-            case Term("mul", parts):
+            case Term(Head.MUL, parts):
                 return self.product(parts)
-            case Term("power", (base, exponent)):
+            case Term(Head.POWER, (base, exponent)):
                 return self.power(base, self(exponent))
-            case Term("exp", (argument,)):
+            case Term(Head.EXP, (argument,)):
                 return powers.exp(case, self.argument(argument))
-            case Term("log", (argument,)):
+            case Term(Head.LOG, (argument,)):
                 return self.log(self.argument(argument))
-            case Term("abs", (argument,)):
+            case Term(Head.ABS, (argument,)):
                 size = self(argument) * self.side(self.argument(argument))
                 return case.learn(size, NONNEGATIVE)
-            case Term("max" | "min", (a, b)):
-                lead = (self.argument(a) - self.argument(b)) * (1 if term.head == "max" else -1)
+            case Term(Head.MAX | Head.MIN, (a, b)):
+                lead = (self.argument(a) - self.argument(b)) * (1 if term.head == Head.MAX else -1)
                 return self(a) if self.side(lead) > 0 else self(b)
-            case Term("test", (subject,)):
+            case Term(Head.TEST, (subject,)):
                 return indicator(case, self(subject), spelt(term.name))
-            case Term("choice", (test, value, otherwise)):
+            case Term(Head.CHOICE, (test, value, otherwise)):
                 return self(
                     value if self.decide(self(test.parts[0]), spelt(test.name)) else otherwise
                 )
-            case Term("guard", parts):
+            case Term(Head.GUARD, parts):
                 guarded, *_ = map(self, parts)
                 return guarded
-            case Term("within", parts):
+            case Term(Head.WITHIN, parts):
                 return self.subscript(*map(self, parts))
-            case Term("slope", (function, nudged, *slopes)):
+            case Term(Head.SLOPE, (function, nudged, *slopes)):
                 return self.slope(function, nudged, slopes[1:] or slopes)
-            case Term("sum", (_, _, *ends)) if any(map(terms.infinite_sign, ends)):
+            case Term(Head.SUM, (_, _, *ends)) if any(map(terms.infinite_sign, ends)):
                 return series(case, term)
-            case Term("sum" | "product"):
+            case Term(Head.SUM | Head.PRODUCT):
                 return repeated(case, term, self.checks)
-            case Term("integral"):
+            case Term(Head.INTEGRAL):
                 return integral(case, term)
-            case Term("limit"):
+            case Term(Head.LIMIT):
                 return limit(case, term)
-            case Term("unknown"):
+            case Term(Head.UNKNOWN):
                 raise Stuck
         raise Undefined(obstacles.WITHOUT_VALUE[term.head])
 
@@ -131,7 +131,7 @@ class Normaliser:
         logs_of_zero = [
             part
             for part in parts
-            if self.checks and part.head == "log" and self.vanishes(self.argument(part.parts[0]))
+            if self.checks and part.head == Head.LOG and self.vanishes(self.argument(part.parts[0]))
         ]
         factors = [self(part) for part in parts if part not in logs_of_zero]
         if logs_of_zero:
@@ -162,9 +162,9 @@ class Normaliser:
         value = exponent.number
         if value is None:
             return self.symbolic_power(self.argument(base_term), exponent)
-        if value == -1 and base_term.head == "mul":
+        if value == -1 and base_term.head == Head.MUL:
             return self(terms.mul(*(terms.divide(terms.ONE, part) for part in base_term.parts)))
-        if value == -1 and base_term.head == "power" and base_term.parts[1] == terms.number(2):
+        if value == -1 and base_term.head == Head.POWER and base_term.parts[1] == terms.number(2):
             return self.power(base_term.parts[0], constant(-2))
         is_plain = value >= 0 and value.denominator == 1
         base = self(base_term) if is_plain else self.argument(base_term)
@@ -203,7 +203,7 @@ class Normaliser:
             if isinstance(obstacle, Undefined) and obstacle.reason == obstacles.NO_DERIVATIVE:
                 raise
             # The rules fail here, yet the derivative may exist.
-            if nudged.head == "nudged" and not nudged.free:
+            if nudged.head == Head.NUDGED and not nudged.free:
                 return self.slope_by_definition(function, *nudged.parts)
             raise obstacle if isinstance(obstacle, Stuck) else Stuck from None
         if not is_zero(right - left):
@@ -213,7 +213,7 @@ class Normaliser:
     def slope_by_definition(self, function: Term, moved: Term, step: Term) -> Poly:
         quotient = terms.divide(terms.subtract(moved, function), step)
         try:
-            return self(Term("limit", (quotient, step, terms.ZERO)))
+            return self(Term(Head.LIMIT, (quotient, step, terms.ZERO)))
         except Undefined:
             raise Undefined(obstacles.NO_DERIVATIVE) from None
 
@@ -224,4 +224,4 @@ def _alternating(exponent: Poly) -> Poly:
     sign = -1 if exponent.coefficients.get((), 0) % 2 else 1
     if not odd:
         return constant(sign)
-    return power_of(atom("power", constant(-1), odd.term)) * sign
+    return power_of(atom(Head.POWER, constant(-1), odd.term)) * sign

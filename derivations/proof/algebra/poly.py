@@ -13,7 +13,7 @@ from fractions import Fraction
 from functools import cached_property
 
 from ...formula import terms
-from ...formula.terms import Rational, Term
+from ...formula.terms import Head, Rational, Term
 from ..budget import spend
 from ..obstacles import Stuck
 
@@ -28,7 +28,7 @@ class Atom(Term):
     inside: Poly
 
 
-def atom(head: str, inside: Poly, *rest: Term, name: str = "") -> Atom:
+def atom(head: Head, inside: Poly, *rest: Term, name: str = "") -> Atom:
     made = Atom(head, (inside.term, *rest), name)
     made.inside = inside
     return made
@@ -36,7 +36,7 @@ def atom(head: str, inside: Poly, *rest: Term, name: str = "") -> Atom:
 
 def bracket(inside: Poly) -> Atom:
     """A polynomial kept whole, to stand in a denominator or under a root."""
-    return atom("guard", inside)
+    return atom(Head.GUARD, inside)
 
 
 def inside_of(term: Term) -> Poly:
@@ -183,11 +183,13 @@ def monomial(powers: Mapping[Term, Rational], coefficient: Rational = 1) -> Poly
     """A product of powers of atoms. Whole powers of a bracket are multiplied out."""
     kept, opened = [], []
     for base, exponent in sorted(powers.items()):
-        if base.head == "guard" and (exponent >= 1 or (exponent < 0 and len(inside_of(base)) == 1)):
+        if base.head == Head.GUARD and (
+            exponent >= 1 or (exponent < 0 and len(inside_of(base)) == 1)
+        ):
             opened.append(inside_of(base) ** math.floor(exponent))
             exponent %= 1
         if exponent:
-            kept.append((base, 1 if base.head == "test" else _whole(exponent)))
+            kept.append((base, 1 if base.head == Head.TEST else _whole(exponent)))
     return math.prod(opened, start=Poly({tuple(kept): _whole(coefficient)}))
 
 

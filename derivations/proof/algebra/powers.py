@@ -5,7 +5,7 @@ from __future__ import annotations
 from fractions import Fraction
 from typing import TYPE_CHECKING
 
-from ...formula.terms import Rational
+from ...formula.terms import Head, Rational
 from ..obstacles import Split, Stuck
 from ..signs import NEGATIVE, NONNEGATIVE, NONPOSITIVE, POSITIVE, is_one_sided, is_strict, sign_of
 from .factoring import Factored, cancelled, factored, prime_factors
@@ -78,7 +78,7 @@ def log(case: Case, argument: Poly) -> Poly:
     if not parts.scale:
         raise Stuck
     primes = prime_factors(parts.scale).items()
-    logs = [power_of(atom("log", constant(prime))) * count for prime, count in primes]
+    logs = [power_of(atom(Head.LOG, constant(prime))) * count for prime, count in primes]
     sides = {f: side for f, e in parts.factors.items() if (side := _side(case, f, e))}
     odd = [f for f, e in parts.factors.items() if f not in sides and e % 2]
     if len(odd) == 1:
@@ -95,18 +95,18 @@ def log(case: Case, argument: Poly) -> Poly:
 
 def _log_of_factor(case: Case, factor: Poly) -> Poly:
     lone = factor.lone_atom
-    if lone and lone.head in ("exp", "guard"):
-        return inside_of(lone) if lone.head == "exp" else log(case, inside_of(lone))
+    if lone and lone.head in (Head.EXP, Head.GUARD):
+        return inside_of(lone) if lone.head == Head.EXP else log(case, inside_of(lone))
     case.learn(factor, POSITIVE)
-    return power_of(atom("log", factor))
+    return power_of(atom(Head.LOG, factor))
 
 
 def exp(case: Case, argument: Poly) -> Poly:
     factors = []
     for powers, coefficient in cancelled(argument).coefficients.items():
         exponent = Poly({powers: 1})
-        if (lone := exponent.lone_atom) and lone.head == "log":
+        if (lone := exponent.lone_atom) and lone.head == Head.LOG:
             factors.append(raise_to(case, inside_of(lone), coefficient))
         else:
-            factors.append(power_of(atom("exp", exponent), coefficient))
+            factors.append(power_of(atom(Head.EXP, exponent), coefficient))
     return product(factors)

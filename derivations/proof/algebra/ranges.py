@@ -6,7 +6,7 @@ from contextlib import suppress
 from typing import TYPE_CHECKING
 
 from ...formula import terms
-from ...formula.terms import Term, fresh, substitute
+from ...formula.terms import Head, Term, fresh, substitute
 from ..obstacles import BAD_LIMITS, Obstacle, Split, Stuck, Undefined
 from ..signs import NONPOSITIVE, POSITIVE, is_one_sided
 from .entries import MAX_UNROLLED
@@ -34,17 +34,21 @@ def repeated(case: Case, term: Term, checks: bool) -> Poly:
                 raise Stuck if limit.number is None else Undefined(BAD_LIMITS)
         if not case.has(count, POSITIVE):
             if case.has(count, NONPOSITIVE):
-                return ZERO if term.head == "sum" else ONE
+                return ZERO if term.head == Head.SUM else ONE
             raise Split(count.term, (POSITIVE, NONPOSITIVE))
     size = count.number
-    if size is not None and size <= MAX_UNROLLED and (case.unrolls or "entry" not in body.heads):
+    if size is not None and size <= MAX_UNROLLED and (case.unrolls or Head.ENTRY not in body.heads):
         values = [normal(_at(term, first + step)) for step in range(int(size))]
-        return total(values) if term.head == "sum" else product(values)
-    if checks and term.head == "sum" and (trimmed := _trimmed(case, term, first, last)) is not None:
+        return total(values) if term.head == Head.SUM else product(values)
+    if (
+        checks
+        and term.head == Head.SUM
+        and (trimmed := _trimmed(case, term, first, last)) is not None
+    ):
         return trimmed
     index = case.index(fresh(bound.name), first.term, last.term)
     body = substitute(body, {bound.name: index})
-    if term.head == "product":
+    if term.head == Head.PRODUCT:
         return _product(case, body, index, checks)
     if not checks:
         return summed(case, normal(body), index)
@@ -85,10 +89,12 @@ def _trimmed(case: Case, term: Term, first: Poly, last: Poly) -> Poly | None:
 def _product(case: Case, body: Term, index: Term, checks: bool) -> Poly:
     first, last = case.span(index)
     if not checks:
-        return power_of(closed(case, "product", case.known(body), index))
+        return power_of(closed(case, Head.PRODUCT, case.known(body), index))
     with suppress(Stuck, Undefined):
-        return case.normal(terms.exp(Term("sum", (terms.log(body), index, first.term, last.term))))
+        return case.normal(
+            terms.exp(Term(Head.SUM, (terms.log(body), index, first.term, last.term)))
+        )
     factor, _ = summand(case, body, index)
     if index.name not in factor.free:
         return case.normal(terms.power(factor.term, (last - first + 1).term))
-    return power_of(closed(case, "product", factor, index))
+    return power_of(closed(case, Head.PRODUCT, factor, index))

@@ -7,7 +7,7 @@ from fractions import Fraction
 from typing import TYPE_CHECKING
 
 from ...formula import terms
-from ...formula.terms import Term
+from ...formula.terms import Head, Term
 from ..obstacles import Obstacle
 from ..signs import NONZERO, POSITIVE
 from . import powers
@@ -24,7 +24,7 @@ def solution(case: Case, poly: Poly, unknown: Term, *, surely: bool = True) -> P
     Unless `surely`, it is one root, and there may be others.
     """
     holders = [base for base in poly.atoms if _mentions(base, unknown)]
-    if len(holders) > 1 and all(base.head == "log" for base in holders):
+    if len(holders) > 1 and all(base.head == Head.LOG for base in holders):
         return _solution_of_logs(case, poly, unknown, holders, surely)
     if len(holders) != 1:
         return None
@@ -38,17 +38,17 @@ def solution(case: Case, poly: Poly, unknown: Term, *, surely: bool = True) -> P
         return None
     value = -offset * powers.inverse(slope)
     if exponent != 1 and value:
-        is_unique = exponent.numerator % 2 == 1 or holder.head == "exp"
+        is_unique = exponent.numerator % 2 == 1 or holder.head == Head.EXP
         if not (is_unique and case.has(value, POSITIVE)):
             return None
         value = powers.raise_to(case, value, 1 / Fraction(exponent))
     if holder == unknown:
         return value
-    if holder.head == "exp" and case.has(value, POSITIVE):
+    if holder.head == Head.EXP and case.has(value, POSITIVE):
         value = powers.log(case, value)
-    elif holder.head == "log":
+    elif holder.head == Head.LOG:
         value = powers.exp(case, value)
-    elif holder.head != "guard":
+    elif holder.head != Head.GUARD:
         return None
     return _solution_once_cleared(case, inside_of(holder) - value, unknown, surely)
 
@@ -72,7 +72,7 @@ def _solution_once_cleared(case: Case, poly: Poly, unknown: Term, surely: bool) 
 
 
 def _mentions(base: Term, unknown: Term) -> bool:
-    is_other_entry = base.head == unknown.head == "entry" and base != unknown
+    is_other_entry = base.head == unknown.head == Head.ENTRY and base != unknown
     return unknown.name in base.free and not is_other_entry
 
 

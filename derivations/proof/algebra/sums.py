@@ -12,7 +12,7 @@ from itertools import count, permutations
 from math import comb
 from typing import TYPE_CHECKING
 
-from ...formula.terms import Rational, Term, fresh, substitute, variable
+from ...formula.terms import Head, Rational, Term, fresh, substitute, variable
 from ..signs import NONNEGATIVE, NONZERO
 from .entries import is_all_of_simplex
 from .factoring import cancelled
@@ -55,7 +55,7 @@ def flattened(case: Case, term: Poly, name: str | None = None) -> tuple[list[Ter
         inner = [
             base
             for base, exponent in powers
-            if base.head == "sum" and exponent >= 1 and exponent.denominator == 1
+            if base.head == Head.SUM and exponent >= 1 and exponent.denominator == 1
             if name is None or not names.isdisjoint(base.free)
             if all(names.isdisjoint(limit.free) for limit in base.parts[2:])
         ]
@@ -97,14 +97,18 @@ def _innermost(case: Case, term: Poly, index: Term) -> Poly:
         return outside * (_power_sum(int(degree), last) - _power_sum(int(degree), first - 1))
     if (geometric := _geometric_sum(case, powers, index)) is not None:
         return outside * geometric
-    return outside * power_of(closed(case, "sum", body, index))
+    return outside * power_of(closed(case, Head.SUM, body, index))
 
 
 def _only_place(case: Case, powers: dict[Term, Rational], index: Term) -> Poly | None:
     """The one value of the index that a delta among the factors lets through."""
     first, last = case.span(index)
     for base in powers:
-        if base.head == "test" and base.name == "0" and (line := inside_of(base).linear_in(index)):
+        if (
+            base.head == Head.TEST
+            and base.name == "0"
+            and (line := inside_of(base).linear_in(index))
+        ):
             slope, offset = line
             if slope.number in (1, -1) and index.name not in offset.free:
                 place = -offset * slope
@@ -116,7 +120,7 @@ def _only_place(case: Case, powers: dict[Term, Rational], index: Term) -> Poly |
 
 def _sums_to_one(case: Case, body: Poly, index: Term) -> bool:
     indices, lone = [index], body.lone_atom
-    while lone and lone.head == "sum":
+    while lone and lone.head == Head.SUM:
         indices.append(lone.parts[1])
         lone = inside_of(lone).lone_atom
     return lone is not None and is_all_of_simplex(case, lone, indices)
@@ -135,7 +139,7 @@ def _geometric_sum(case: Case, powers: dict[Term, Rational], index: Term) -> Pol
     """The sum of k^d r^k, from the telescoping sum of (k + 1)^d r^(k + 1) - k^d r^k."""
     rate, degree = ZERO, powers.get(index, 0)
     for base, exponent in powers.items():
-        line = inside_of(base).linear_in(index) if base.head == "exp" else None
+        line = inside_of(base).linear_in(index) if base.head == Head.EXP else None
         if line and index.name not in line[0].free:
             rate += line[0] * exponent
         elif base != index:
@@ -144,7 +148,7 @@ def _geometric_sum(case: Case, powers: dict[Term, Rational], index: Term) -> Pol
         return None
     first, last = case.span(index)
     ratio, start, end = (
-        case.known(Term("exp", ((rate * n).term,))) for n in (ONE, first, last + 1)
+        case.known(Term(Head.EXP, ((rate * n).term,))) for n in (ONE, first, last + 1)
     )
     sums: list[Poly] = []
     for d in range(int(degree) + 1):
@@ -153,10 +157,10 @@ def _geometric_sum(case: Case, powers: dict[Term, Rational], index: Term) -> Pol
     return sums[-1]
 
 
-def closed(case: Case, head: str, body: Poly, index: Term) -> Atom:
+def closed(case: Case, head: Head, body: Poly, index: Term) -> Atom:
     """The atom of a sum or product, its index named after its depth and range alone."""
     first, last = (limit.term for limit in case.span(index))
-    inner = (part.parts[1] for part in body.term.walk() if part.head in ("sum", "product"))
+    inner = (part.parts[1] for part in body.term.walk() if part.head in (Head.SUM, Head.PRODUCT))
     taken = {name.partition(" ")[0] for name in (*(bound.name for bound in inner), *body.free)}
     depth = next(label for n in count(1) if (label := f"'{n}") not in taken)
     bound = case.index(variable(f"{depth} {first} {last}"), first, last)

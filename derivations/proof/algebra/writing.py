@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable
 from functools import partial, reduce
 
-from ...formula.terms import Rational, Term
+from ...formula.terms import Head, Rational, Term
 from ...formula.tree import Binary, Call, Name, Negation, Node, Number, number
 from ..obstacles import Stuck
 from .factoring import factored
@@ -18,7 +18,7 @@ def tree_of(poly: Poly) -> Node:
     if poly.number is not None:
         return number(poly.number)
     denominators = (base for term in poly.coefficients for base, e in term if e < 0)
-    if len(poly) > 1 and any(base.head == "guard" for base in denominators):
+    if len(poly) > 1 and any(base.head == Head.GUARD for base in denominators):
         parts = factored(poly, thorough=False)
         powers = ((f.lone_atom or bracket(f), e) for f, e in parts.factors.items())
         return _fraction(powers, parts.scale)
@@ -34,7 +34,7 @@ def _fraction(powers: Iterable[tuple[Term, Rational]], scale: Rational) -> Node:
     bottom: list[Node] = [number(scale.denominator)] if scale.denominator != 1 else []
     exponent = ZERO
     for base, power in powers:
-        if base.head == "exp":
+        if base.head == Head.EXP:
             exponent += inside_of(base) * power
         else:
             (top if power > 0 else bottom).append(_power(base, max(power, -power)))
@@ -46,11 +46,11 @@ def _fraction(powers: Iterable[tuple[Term, Rational]], scale: Rational) -> Node:
 
 def _power(base: Term, exponent: Rational) -> Node:
     tree: Node
-    if base.head == "pi":
+    if base.head == Head.PI:
         tree = Name("pi")
-    elif base.head == "log":
+    elif base.head == Head.LOG:
         tree = Call("log", (tree_of(inside_of(base)),))
-    elif base.head == "guard":
+    elif base.head == Head.GUARD:
         tree = tree_of(inside_of(base))
     else:
         raise Stuck

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from ...formula import terms
 from ...formula.slopes import derivative
-from ...formula.terms import Rational, Term, substitute
+from ...formula.terms import Head, Rational, Term, substitute
 from ..algebra.factoring import is_zero
 from ..algebra.poly import ONE, ZERO, Poly, atom, inside_of, monomial, parted, power_of, total
 from ..obstacles import Obstacle, Split, Stuck, Undefined
@@ -65,7 +65,7 @@ class Growth:
 
     def at_zero(self, poly: Poly) -> Poly | None:
         """Every atom but a test is continuous wherever it is defined."""
-        if any(part.head == "test" and self.t.name in part.free for part in poly.term.walk()):
+        if any(part.head == Head.TEST and self.t.name in part.free for part in poly.term.walk()):
             raise Stuck
         with suppress(Obstacle):
             return self.case.normal(substitute(poly.term, {self.t.name: terms.ZERO}))
@@ -103,11 +103,11 @@ class Growth:
     def with_tame_logs(self, poly: Poly) -> Poly:
         """log(1 + exp(1/t)) is 1/t + log(1 + exp(-1/t)), whose first part may cancel."""
         for base in poly.atoms:
-            if base.head == "log" and (line := poly.linear_in(base)):
+            if base.head == Head.LOG and (line := poly.linear_in(base)):
                 rate = self.lead(inside_of(base))[1].rate
                 if rate:
                     tame = inside_of(base) * self.checked(terms.exp((-rate).term))
-                    poly = line[0] * (rate + power_of(atom("log", tame))) + line[1]
+                    poly = line[0] * (rate + power_of(atom(Head.LOG, tame))) + line[1]
         return poly
 
     def after_cancelling(self, poly: Poly, scale: Scale) -> Lead:
@@ -143,11 +143,11 @@ class Growth:
 
     def lead_of_monomial(self, term: Poly) -> Lead:
         coefficient, powers = parted(term, self.t.name)
-        exponent = total(inside_of(base) * e for base, e in powers.items() if base.head == "exp")
+        exponent = total(inside_of(base) * e for base, e in powers.items() if base.head == Head.EXP)
         factor, scale = self.lead_of_exp(exponent)
         coefficient *= factor
         for base, e in powers.items():
-            if base.head != "exp":
+            if base.head != Head.EXP:
                 factor, own = self.lead_of_atom(base)
                 coefficient *= self.checked(terms.power(factor.term, terms.number(e)))
                 scale *= own**e
@@ -174,9 +174,9 @@ class Growth:
     def lead_of_atom(self, base: Term) -> Lead:
         if base == self.t:
             return ONE, Scale(power=ONE)
-        if base.head == "guard":
+        if base.head == Head.GUARD:
             return self.lead(inside_of(base))
-        if base.head == "log":
+        if base.head == Head.LOG:
             return self.lead_of_log(inside_of(base))
         value = self.at_zero(power_of(base))
         if not value:

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from ...formula import terms
 from ...formula.slopes import derivative
-from ...formula.terms import Term, infinite_sign, subtract
+from ...formula.terms import Head, Term, infinite_sign, subtract
 from ..algebra import powers
 from ..algebra.factoring import is_zero
 from ..algebra.indicators import split_on
@@ -80,7 +80,7 @@ def _upwards(case: Case, body: Term, x: Term, start: Term, end: Term, depth: int
 def _continuous(case: Case, body: Term, x: Term) -> Poly:
     poly = case.normal(body)
     for part in poly.term.walk():
-        if part.head == "test" and x.name in part.free:
+        if part.head == Head.TEST and x.name in part.free:
             raise split_on(part) if part.free <= poly.free else Stuck
     return poly
 
@@ -120,8 +120,13 @@ def _shape(term: Poly, x: Term) -> tuple[Poly, Fraction, Poly, dict[Term, Fracti
     """The c, n, u and other powers of c * x^n * exp(u) * ..."""
     outside, inside = parted(term, x.name)
     degree = Fraction(inside.pop(x, 0))
-    exponent = total(inside_of(base) * e for base, e in inside.items() if base.head == "exp")
-    return outside, degree, exponent, {b: Fraction(e) for b, e in inside.items() if b.head != "exp"}
+    exponent = total(inside_of(base) * e for base, e in inside.items() if base.head == Head.EXP)
+    return (
+        outside,
+        degree,
+        exponent,
+        {b: Fraction(e) for b, e in inside.items() if b.head != Head.EXP},
+    )
 
 
 def _from_table(case: Case, term: Poly, x: Term) -> Poly | None:

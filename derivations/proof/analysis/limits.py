@@ -7,7 +7,7 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from ...formula import terms
-from ...formula.terms import Term, fresh, infinite_sign, substitute
+from ...formula.terms import Head, Term, fresh, infinite_sign, substitute
 from ..algebra.factoring import is_zero
 from ..algebra.poly import Poly
 from ..obstacles import Obstacle, Split, Stuck, Undefined
@@ -58,7 +58,7 @@ def one_sided_limit(case: Case, body: Term, bound: Term, point: Term, side: int)
 
 def _as_it_vanishes(case: Case, body: Term, t: Term) -> Poly:
     positive = case.setting.assuming(t, POSITIVE)
-    if not body.heads.isdisjoint(("integral", "limit")):
+    if not body.heads.isdisjoint((Head.INTEGRAL, Head.LIMIT)):
         # These must be found for each t, and not only for those that are small enough.
         try:
             body = type(case)(positive).normal(body).term

@@ -8,7 +8,7 @@ from fractions import Fraction
 
 from ...formula import terms
 from ...formula.slopes import derivative
-from ...formula.terms import INFINITY, Term, infinite_sign, substitute, subtract
+from ...formula.terms import INFINITY, Head, Term, infinite_sign, substitute, subtract
 from ..algebra.poly import ONE, ZERO, Poly, constant, power_of
 from ..algebra.solving import likely_roots
 from ..budget import allowance
@@ -22,7 +22,7 @@ WORK_PER_VARIABLE = 60_000
 
 
 def has_signs_by_calculus(case: Case, poly: Poly, wanted: Signs, order: int = 1) -> bool:
-    if wanted >= NONZERO or not poly.term.heads.isdisjoint(("test", "product")):
+    if wanted >= NONZERO or not poly.term.heads.isdisjoint((Head.TEST, Head.PRODUCT)):
         return False
     for x in _real_variables(case, poly, only_newest=order > 1):
         with suppress(Obstacle), allowance(WORK_PER_VARIABLE):

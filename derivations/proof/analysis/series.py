@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from ...formula import terms
-from ...formula.terms import INFINITY, Term, infinite_sign
+from ...formula.terms import INFINITY, Head, Term, infinite_sign
 from ..algebra.poly import Poly
 from ..obstacles import Split, Stuck, Undefined
 from ..signs import POSITIVE
@@ -38,7 +38,10 @@ def series(case: Case, term: Term) -> Poly:
         if isinstance(obstacle, Split) and obstacle.subject.free <= term.free:
             raise
         raise Stuck from None
-    if any(p.head in ("sum", "product", "test") and count.name in p.free for p in partial.walk()):
+    if any(
+        p.head in (Head.SUM, Head.PRODUCT, Head.TEST) and count.name in p.free
+        for p in partial.walk()
+    ):
         raise Stuck
     try:
         return one_sided_limit(case, partial, count, INFINITY, -1)

@@ -12,7 +12,7 @@ from ...formula import terms
 from ...formula.errors import FormulaError
 from ...formula.given import Given
 from ...formula.meaning import meaning
-from ...formula.terms import Term, substitute
+from ...formula.terms import Head, Term, substitute
 from ..budget import seconds_left, spend
 
 MAX_SECONDS = 5.0
@@ -31,7 +31,7 @@ def suggested_antiderivative(integrand: Term, x: Term) -> list[Term]:
     from ...formula.symbolic import term_to_sympy
 
     spend(WORK)
-    if "entry" in integrand.heads:
+    if Head.ENTRY in integrand.heads:
         return []
     plain = {name: terms.variable(f"x{n}") for n, name in enumerate(sorted(integrand.free))}
     answer = _ask(term_to_sympy(substitute(integrand, plain)), term_to_sympy(plain[x.name]))
@@ -41,7 +41,7 @@ def suggested_antiderivative(integrand: Term, x: Term) -> list[Term]:
         guess = meaning(from_sympy(answer), Given())
     except FormulaError:
         return []
-    if "integral" in guess.heads:
+    if Head.INTEGRAL in guess.heads:
         return []
     guess = substitute(guess, {new.name: terms.variable(old) for old, new in plain.items()})
     return [guess, _with_logs_of_sizes(guess)]
@@ -65,4 +65,4 @@ def _ask(integrand: Any, x: Any) -> Any:
 def _with_logs_of_sizes(term: Term) -> Term:
     """SymPy writes log(x - 1) where a real antiderivative needs log|x - 1|."""
     parts = tuple(map(_with_logs_of_sizes, term.parts))
-    return terms.log(terms.absolute(*parts)) if term.head == "log" else term.over(parts)
+    return terms.log(terms.absolute(*parts)) if term.head == Head.LOG else term.over(parts)

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 from ...formula import terms
 from ...formula.domain import ANY_ENTRY
-from ...formula.terms import Term, substitute
+from ...formula.terms import Head, Term, substitute
 from ..algebra import powers
 from ..algebra.poly import ONE, ZERO, Poly, constant, inside_of, power_of
 from ..algebra.sums import at, opened
@@ -64,9 +64,9 @@ class Bounds:
         """exp(u) > 2 says that u > log 2, and log(u) > 2 that u > exp 2."""
         if bound.value.free:
             return
-        if base.head == "log":
+        if base.head == Head.LOG:
             value = powers.exp(self.case, bound.value)
-        elif base.head == "exp" and self.case.has(bound.value, POSITIVE):
+        elif base.head == Head.EXP and self.case.has(bound.value, POSITIVE):
             value = powers.log(self.case, bound.value)
         else:
             return
@@ -85,19 +85,19 @@ class Bounds:
         if base in case.setting.spans:
             first, last = case.span(base)
             yield from (Bound(1, first, False), Bound(-1, last, False))
-        elif base.head == "variable":
+        elif base.head == Head.VARIABLE:
             yield from _between(case.domain.choices.get(base.name, ()))
-        elif base.head == "entry" and base.name in case.domain.vectors:
+        elif base.head == Head.ENTRY and base.name in case.domain.vectors:
             yield from self._of_entry(base)
-        elif base.head == "test":
+        elif base.head == Head.TEST:
             yield from (Bound(1, ZERO, False), Bound(-1, ONE, False))
-        elif base.head == "power":
+        elif base.head == Head.POWER:
             yield from (Bound(1, -ONE, False), Bound(-1, ONE, False))
-        elif base.head == "exp":
+        elif base.head == Head.EXP:
             yield from self._of_exp(inside_of(base))
-        elif base.head == "log":
+        elif base.head == Head.LOG:
             yield from self._of_log(inside_of(base))
-        elif base.head == "sum":
+        elif base.head == Head.SUM:
             yield from self._of_sum(base, among)
 
     def _of_entry(self, base: Term) -> Iterator[Bound]:
@@ -136,7 +136,7 @@ class Bounds:
             return
         first, last = case.span(bound)
         is_strict = case.has(body, POSITIVE) and case.has(last - first, POSITIVE)
-        entries = (part for part in among.term.walk() if part.head == "entry")
+        entries = (part for part in among.term.walk() if part.head == Head.ENTRY)
         for place in sorted({s for part in entries for s in part.parts if s.free <= among.free}):
             gaps = case.known(place) - first, last - case.known(place)
             if all(case.has(gap, NONNEGATIVE) for gap in gaps):
@@ -145,7 +145,7 @@ class Bounds:
 
 
 def _between(choices: tuple[Term, ...]) -> Iterator[Bound]:
-    if choices and all(choice.head == "number" for choice in choices):
+    if choices and all(choice.head == Head.NUMBER for choice in choices):
         values = [choice.value for choice in choices]
         yield Bound(1, constant(min(values)), False)
         yield Bound(-1, constant(max(values)), False)

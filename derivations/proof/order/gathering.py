@@ -8,7 +8,7 @@ from fractions import Fraction
 from typing import TYPE_CHECKING
 
 from ...formula import terms
-from ...formula.terms import Term, fresh, substitute
+from ...formula.terms import Head, Term, fresh, substitute
 from ..algebra.entries import is_all_of_simplex
 from ..algebra.poly import Poly, power_of, product, total
 from ..algebra.powers import inverse
@@ -22,7 +22,7 @@ MAX_INDICES = 3
 
 def gathered(case: Case, poly: Poly) -> Iterator[tuple[list[Term], Poly]]:
     """Indices, and a summand whose sum over them is the polynomial; in several ways."""
-    if not any(base.head == "sum" for base in poly.atoms):
+    if not any(base.head == Head.SUM for base in poly.atoms):
         return
     shared: dict[tuple[tuple[Poly, Poly], int], Term] = {}
     pieces = []
@@ -75,7 +75,7 @@ def _levelled(case: Case, body: Poly, index: Term) -> Iterator[Poly]:
 
 def _position(index: Term, flat: Poly) -> int:
     """Whether the index runs over the rows or the columns of a matrix."""
-    matrices = (p for p in flat.term.walk() if p.head == "entry" and len(p.parts) > 1)
+    matrices = (p for p in flat.term.walk() if p.head == Head.ENTRY and len(p.parts) > 1)
     return next((p.parts.index(index) for p in matrices if index in p.parts), 0)
 
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from contextlib import suppress
 from typing import TYPE_CHECKING
 
-from ...formula.terms import Term
+from ...formula.terms import Head, Term
 from ..algebra.factoring import Factored, factored
 from ..algebra.poly import ONE, Poly, inside_of, power_of
 from ..analysis.growth import eventual_signs
@@ -38,7 +38,7 @@ if TYPE_CHECKING:
 MAX_VISITS = 150
 MAX_LEMMA_DEPTH = 4
 
-_FIXED = {"exp": POSITIVE, "pi": POSITIVE, "test": NONNEGATIVE, "power": NONZERO}
+_FIXED = {Head.EXP: POSITIVE, Head.PI: POSITIVE, Head.TEST: NONNEGATIVE, Head.POWER: NONZERO}
 
 
 class Knowledge:
@@ -106,15 +106,15 @@ class Knowledge:
         return self.atoms.get(base, ANY)
 
     def _atom_signs(self, base: Term) -> Signs:
-        if base.head in ("variable", "entry"):
+        if base.head in (Head.VARIABLE, Head.ENTRY):
             return self.bounded_signs(power_of(base))
-        if base.head == "log":
+        if base.head == Head.LOG:
             return self.signs(inside_of(base) - 1)
-        if base.head == "guard":
+        if base.head == Head.GUARD:
             return self.signs(inside_of(base))
-        if base.head in ("sum", "product"):
+        if base.head in (Head.SUM, Head.PRODUCT):
             signs = self.signs(self.bounds.any_term_of(base)[1])
-            if base.head == "sum":
+            if base.head == Head.SUM:
                 return signs if is_one_sided(signs) else ANY
             return signs if signs <= NONNEGATIVE else signs | NONZERO
         return ANY
@@ -178,7 +178,7 @@ class Knowledge:
 
     def factor_signs(self, factor: Poly) -> Signs:
         lone = factor.lone_atom
-        if lone and lone.head == "guard":
+        if lone and lone.head == Head.GUARD:
             return self.atom_signs(lone)
         self.depth -= 1  # factoring is no lemma
         try:

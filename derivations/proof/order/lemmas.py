@@ -7,6 +7,7 @@ from contextlib import suppress
 from fractions import Fraction
 from typing import TYPE_CHECKING
 
+from ...formula.terms import Head
 from ..algebra import powers
 from ..algebra.indicators import split_on
 from ..algebra.poly import ZERO, Poly, common_measure, power_of, total
@@ -45,7 +46,7 @@ def term_by_term(case: Case, poly: Poly) -> Signs:
 
 def exponentiated(case: Case, poly: Poly) -> Signs:
     """u has the sign of exp(u) - 1, which helps if u is a multiple of a sum of logs."""
-    lines = [poly.linear_in(base) for base in poly.atoms if base.head == "log" and base.free]
+    lines = [poly.linear_in(base) for base in poly.atoms if base.head == Head.LOG and base.free]
     weights = [line[0].primitive for line in lines if line]
     if len(weights) < len(lines) or len({common for _, common in weights}) != 1:
         return ANY
@@ -60,7 +61,7 @@ def exponentiated(case: Case, poly: Poly) -> Signs:
 
 def by_cases(case: Case, poly: Poly) -> Signs:
     """An indicator is 0 or 1, and says something about its subject either way."""
-    test = next((base for base in poly.atoms if base.head == "test"), None)
+    test = next((base for base in poly.atoms if base.head == Head.TEST), None)
     if test is None:
         return ANY
     signs, split = Signs(), split_on(test)
@@ -78,8 +79,8 @@ def logarithms_compared(case: Case, poly: Poly) -> Signs:
     """For positive a and b, a - b has the sign of log a - log b."""
     if len(poly) != 2:
         return ANY
-    exponents = [e for term in poly.coefficients for base, e in term if base.head != "exp"]
-    if all(e == 1 for e in exponents) and all(base.head != "exp" for base in poly.atoms):
+    exponents = [e for term in poly.coefficients for base, e in term if base.head != Head.EXP]
+    if all(e == 1 for e in exponents) and all(base.head != Head.EXP for base in poly.atoms):
         return ANY
     a, b = poly.monomials()
     side = case.signs(a)
@@ -94,7 +95,7 @@ def squared(case: Case, poly: Poly) -> Signs:
     for base in poly.atoms:
         groups = poly.by_powers_of(base)
         halves = [e for e in groups if e.denominator == 2]
-        if base.head != "exp" and halves:
+        if base.head != Head.EXP and halves:
             rooted = total(power_of(base, e) * groups[e] for e in halves)
             plain = poly - rooted
             for side, signs in ((1, NONNEGATIVE), (-1, NONPOSITIVE)):

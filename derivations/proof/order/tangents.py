@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from fractions import Fraction
 from typing import TYPE_CHECKING
 
-from ...formula.terms import Term
+from ...formula.terms import Head, Term
 from ..algebra import powers
 from ..algebra.factoring import cancelled
 from ..algebra.poly import ONE, Poly, common_measure, power_of, total
@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 
 
 def tangent_line(case: Case, poly: Poly) -> Signs:
-    if all(part.head != "log" or not part.free for part in poly.term.walk()):
+    if all(part.head != Head.LOG or not part.free for part in poly.term.walk()):
         return ANY
     for indices, body in list(gathered(case, poly)) or [([], poly)]:
         for side in (1, -1):
@@ -37,7 +37,7 @@ def _lower_bounds(case: Case, poly: Poly) -> Iterator[Poly]:
     weights: dict[Term, Poly] = {}
     rest = poly
     for base in poly.atoms:
-        if base.head == "log" and (line := rest.linear_in(base)):
+        if base.head == Head.LOG and (line := rest.linear_in(base)):
             weights[base], rest = line
     whole = list(weights.items())
     termwise = [(base, term) for base, weight in whole for term in weight.monomials()]

@@ -9,7 +9,7 @@ from fractions import Fraction
 
 from ...formula import terms
 from ...formula.slopes import derivative
-from ...formula.terms import Term, infinite_sign, number, substitute
+from ...formula.terms import Head, Term, infinite_sign, number, substitute
 from ..evaluator import Evaluator
 from ..intervals import Real, signs_of
 from ..obstacles import BAD_LIMITS, Obstacle, Stuck, Undefined
@@ -33,15 +33,15 @@ class Encloser(Evaluator):
     last_cut = CUTS[1]  # the furthest that a series is added up only to narrow its bounds
 
     def value(self, term: Term) -> Real:
-        if term.head not in ("test", "choice"):
+        if term.head not in (Head.TEST, Head.CHOICE):
             return super().value(term)
-        condition = term if term.head == "test" else term.parts[0]
+        condition = term if term.head == Head.TEST else term.parts[0]
         self(condition.parts[0])
         try:
             holds = super().value(condition)
         except Stuck:
             return self.either(*(term.parts[1:] or (terms.ONE, terms.ZERO)))
-        return holds if term.head == "test" else self(term.parts[1 if holds else 2])
+        return holds if term.head == Head.TEST else self(term.parts[1 if holds else 2])
 
     def either(self, *branches: Term) -> Real:
         try:
@@ -51,11 +51,11 @@ class Encloser(Evaluator):
 
     def beyond_arithmetic(self, term: Term) -> Real:
         match term.head:
-            case "integral":
+            case Head.INTEGRAL:
                 return area(self, term, self.tolerance)[0]
-            case "limit":
+            case Head.LIMIT:
                 return self.limit(term)
-            case "sum" | "product":
+            case Head.SUM | Head.PRODUCT:
                 return self.series(term)
         raise Stuck
 
@@ -67,13 +67,13 @@ class Encloser(Evaluator):
 
     def block(self, term: Term, first: int, last: int) -> Real:
         value = self.at(term.parts[0], term.parts[1], self.numbers.hull(first, last))
-        if term.head == "product" and first < last and not is_strict(signs_of(value)):
+        if term.head == Head.PRODUCT and first < last and not is_strict(signs_of(value)):
             raise Stuck
         return self.copies(term, value, last - first + 1)
 
     def limit(self, term: Term) -> Real:
         body, bound, point = term.parts
-        is_partial = body.head in ("sum", "product") and body.parts[-1] == bound
+        is_partial = body.head in (Head.SUM, Head.PRODUCT) and body.parts[-1] == bound
         if is_partial and point == terms.INFINITY:
             series = body.over((*body.parts[:-1], point))
             if bound.name not in series.free:
@@ -129,7 +129,7 @@ class Encloser(Evaluator):
     def beyond(self, term: Term, cut: int) -> Real:
         """The sum or the product of the terms after an even cut."""
         body, index, *_ = term.parts
-        if term.head == "product":
+        if term.head == Head.PRODUCT:
             logs = Tail(self, index, cut, whole=True).area(terms.log(body), slack=1)
             if logs is None:
                 raise Stuck
@@ -160,9 +160,9 @@ class Encloser(Evaluator):
 
     def without_alternation(self, body: Term, index: Term) -> Term:
         """The body divided by ±(-1)^index, which must be one of its factors."""
-        factors = list(body.parts if body.head == "mul" else [body])
+        factors = list(body.parts if body.head == Head.MUL else [body])
         for position, factor in enumerate(factors):
-            if factor.head == "power" and index.name not in (base := factor.parts[0]).free:
+            if factor.head == Head.POWER and index.name not in (base := factor.parts[0]).free:
                 exponent, tail = factor.parts[1], Tail(self, index, FAR, whole=True)
                 if signs_of(self(base)) == {-1}:
                     halves = (substitute(exponent, {index.name: n}) for n in _even_and_odd(index))

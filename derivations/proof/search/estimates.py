@@ -8,7 +8,7 @@ from decimal import Decimal
 from fractions import Fraction
 from typing import Any
 
-from ...formula.terms import Term, infinite_sign
+from ...formula.terms import Head, Term, infinite_sign
 from ..intervals import Interval, Real
 from ..obstacles import Obstacle, Stuck
 from .areas import area
@@ -39,15 +39,15 @@ class Estimator(Encloser):
 
     def enclosure(self, term: Term) -> tuple[Real, bool]:
         """Loose bounds on an area may hide a peak, which the nodes of a quadrature would miss."""
-        if term.head == "integral":
+        if term.head == Head.INTEGRAL:
             return area(self, term, ROUGH_AREA)
         enclosure = super().beyond_arithmetic(term)
         return enclosure, self.numbers.width(enclosure) >= NEGLIGIBLE
 
     def estimate(self, term: Term, is_enclosed: bool) -> Real:
-        if term.head == "limit":
+        if term.head == Head.LIMIT:
             return self.agreed(list(self.approaches(term)))
-        if term.head != "integral":
+        if term.head != Head.INTEGRAL:
             raise Stuck
         # Without bounds there may be a pole, whose two sides cancel if the nodes are symmetric.
         shares = [None] if is_enclosed else [None, 0.37]
@@ -101,7 +101,7 @@ class Estimator(Encloser):
         sizes = [
             abs(Fraction(part.value))
             for part in body.walk()
-            if part.head == "number" and part.value
+            if part.head == Head.NUMBER and part.value
         ]
         landmark = max((max(size, 1 / size) for size in sizes), default=1)
         found = 0

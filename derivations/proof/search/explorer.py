@@ -9,7 +9,7 @@ from decimal import Decimal
 from fractions import Fraction
 from itertools import pairwise
 
-from ...formula.terms import Rational, Term
+from ...formula.terms import Head, Rational, Term
 from ..algebra.poly import bits
 from ..budget import allowance, spend
 from ..claims import Claim
@@ -51,7 +51,7 @@ class Explorer:
         self.claim, self.mover, self.subjects, self.attempt = claim, mover, subjects, attempt
         self.is_equation = claim.tests[0].name == "0"
         parts = (part for test in claim.tests for part in test.walk())
-        sizes = {abs(Fraction(part.value)) for part in parts if part.head == "number"}
+        sizes = {abs(Fraction(part.value)) for part in parts if part.head == Head.NUMBER}
         self.landmarks = sorted(size for size in sizes if size > 4)[:LANDMARKS]
 
     def explore(self, point: Point, *, is_greedy: bool) -> None:

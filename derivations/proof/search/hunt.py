@@ -12,7 +12,7 @@ from itertools import zip_longest
 from ...formula import terms
 from ...formula.domain import Domain
 from ...formula.slopes import derivative
-from ...formula.terms import Term, TooLarge, substitute
+from ...formula.terms import Head, Term, TooLarge, substitute
 from ..algebra.poly import bits
 from ..budget import allowance
 from ..claims import Claim
@@ -234,12 +234,14 @@ class Hunt:
 
 def _delicate(test: Term) -> Iterator[Term]:
     """The subterms whose zeros matter, each bound index put at its first value."""
-    firsts = {p.parts[1].name: p.parts[2] for p in test.walk() if p.head in ("sum", "product")}
+    firsts = {
+        p.parts[1].name: p.parts[2] for p in test.walk() if p.head in (Head.SUM, Head.PRODUCT)
+    }
     for part in test.walk():
         subject = None
-        if part.head in ("log", "abs", "test", "power"):
+        if part.head in (Head.LOG, Head.ABS, Head.TEST, Head.POWER):
             subject = part.parts[0]
-        elif part.head in ("max", "min"):
+        elif part.head in (Head.MAX, Head.MIN):
             subject = terms.subtract(*part.parts)
         if subject and subject.free:
             subject = substitute(subject, firsts)

@@ -11,7 +11,7 @@ from itertools import cycle, islice, pairwise
 from typing import TypeVar
 
 from ...formula.domain import ANY_ENTRY, Condition, Domain, VectorDomain
-from ...formula.terms import Rational, Term
+from ...formula.terms import Head, Rational, Term
 from ..budget import spend
 from ..evaluator import Array, Evaluator, Point, Scalar
 from ..intervals import Interval
@@ -58,7 +58,7 @@ class Sampler:
                 abs(Fraction(part.value))
                 for term in hints
                 for part in term.walk()
-                if part.head == "number"
+                if part.head == Head.NUMBER
             }
         ) or [Fraction(1)]
         self.random = random.Random(0)

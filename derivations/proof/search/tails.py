@@ -9,7 +9,7 @@ from functools import reduce
 from typing import NamedTuple
 
 from ...formula import terms
-from ...formula.terms import Rational, Term
+from ...formula.terms import Head, Rational, Term
 from ..budget import spend
 from ..evaluator import Evaluator
 from ..intervals import Interval, Real, signs_of
@@ -94,39 +94,39 @@ class Tail:
 
     def rule(self, term: Term) -> Trend:
         match term:
-            case Term("variable"):
+            case Term(Head.VARIABLE):
                 return Trend(0, 1, LINEAR)
-            case Term("add", parts):
+            case Term(Head.ADD, parts):
                 return self.total(piece for part in parts for piece in self.trend(part).pieces)
-            case Term("mul", parts):
+            case Term(Head.MUL, parts):
                 return reduce(self.product, map(self.trend, parts))
-            case Term("power", (base, terms.MINUS_ONE)) if inverse := self.inverted(base):
+            case Term(Head.POWER, (base, terms.MINUS_ONE)) if inverse := self.inverted(base):
                 return self.trend(inverse)
-            case Term("product", (body, index, first, last)):
+            case Term(Head.PRODUCT, (body, index, first, last)):
                 return self.shrinking_product(body, index, first, last)
-            case Term("power", (base, exponent)):
+            case Term(Head.POWER, (base, exponent)):
                 return self.power(base, exponent)
-            case Term("exp", (argument,)):
+            case Term(Head.EXP, (argument,)):
                 return self.exp(self.trend(argument))
-            case Term("log", (argument,)):
+            case Term(Head.LOG, (argument,)):
                 return self.log(self.trend(argument))
-            case Term("abs", (argument,)):
-                return self.trend(Term("max", (argument, terms.negative(argument))))
-            case Term("max" | "min", (a, b)):
+            case Term(Head.ABS, (argument,)):
+                return self.trend(Term(Head.MAX, (argument, terms.negative(argument))))
+            case Term(Head.MAX | Head.MIN, (a, b)):
                 lead = self.signs(terms.subtract(a, b))
                 if lead <= NONNEGATIVE or lead <= NONPOSITIVE:
-                    return self.trend(a if (lead <= NONNEGATIVE) == (term.head == "max") else b)
-            case Term("test", (subject,)):
+                    return self.trend(a if (lead <= NONNEGATIVE) == (term.head == Head.MAX) else b)
+            case Term(Head.TEST, (subject,)):
                 signs, wanted = self.signs(subject), spelt(term.name)
                 if signs <= wanted or not signs & wanted:
                     return Trend(int(signs <= wanted))
-            case Term("choice", (test, chosen, otherwise)):
+            case Term(Head.CHOICE, (test, chosen, otherwise)):
                 if (holds := self.trend(test).steady) in (0, 1):
                     return self.trend(chosen if holds else otherwise)
-            case Term("guard", parts):
+            case Term(Head.GUARD, parts):
                 guarded, *_ = map(self.trend, parts)
                 return guarded
-            case Term("slope", (function, _, smooth, *_)):
+            case Term(Head.SLOPE, (function, _, smooth, *_)):
                 self.trend(function)
                 return self.trend(smooth)
         raise Stuck
@@ -167,13 +167,13 @@ class Tail:
     def inverted(self, term: Term) -> Term | None:
         """What grows faster than any scale is out of reach, but its inverse is not."""
         match term:
-            case Term("exp", (argument,)):
+            case Term(Head.EXP, (argument,)):
                 return terms.exp(terms.negative(argument))
-            case Term("power", (base, exponent)) if self.x.name in exponent.free:
+            case Term(Head.POWER, (base, exponent)) if self.x.name in exponent.free:
                 return terms.power(base, terms.negative(exponent))
-            case Term("mul", parts):
+            case Term(Head.MUL, parts):
                 return terms.mul(*(terms.divide(terms.ONE, part) for part in parts))
-            case Term("product", (body, *rest)):
+            case Term(Head.PRODUCT, (body, *rest)):
                 return term.over((terms.divide(terms.ONE, body), *rest))
         return None
 
@@ -190,7 +190,7 @@ class Tail:
         is_cut_inside = self.signs(terms.subtract(cut, first)) | self.signs(rest) <= NONNEGATIVE
         if not is_cut_inside or signs_of(factors) not in (POSITIVE, NONNEGATIVE):
             raise Stuck
-        head = self.constant(Term("product", (body, index, first, cut)))
+        head = self.constant(Term(Head.PRODUCT, (body, index, first, cut)))
         rate = Trend(numbers.log(numbers.highest(factors)))
         return self.product(
             Trend(numbers.hull(0, head)), self.exp(self.product(self.trend(rest), rate))
@@ -208,8 +208,10 @@ class Tail:
     def is_whole_polynomial(self, term: Term) -> bool:
         if self.x.name not in term.free:
             return not isinstance(value := self.constant(term), Interval) and value % 1 == 0
-        is_plain = term.head in ("variable", "add", "mul") or (
-            term.head == "power" and term.parts[1].head == "number" and term.parts[1].value > 0
+        is_plain = term.head in (Head.VARIABLE, Head.ADD, Head.MUL) or (
+            term.head == Head.POWER
+            and term.parts[1].head == Head.NUMBER
+            and term.parts[1].value > 0
         )
         return is_plain and all(map(self.is_whole_polynomial, term.parts))
 

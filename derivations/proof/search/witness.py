@@ -10,7 +10,7 @@ from ...formula.errors import FormulaError
 from ...formula.forms import PI_IS_CONSTANT
 from ...formula.given import Given
 from ...formula.source import to_text
-from ...formula.terms import TooLarge, add
+from ...formula.terms import Head, TooLarge, add
 from ...formula.tree import Definition, Name
 from ..budget import allowance
 from ..claims import refuse_enormous_numbers
@@ -29,7 +29,7 @@ def inhabited_domain(given: Given) -> Domain:
     for condition in domain.conditions:
         refuse_enormous_numbers(condition.test, condition.line.place)
         if not condition.test.free and not (truth := truth_at(condition.test, {})):
-            hint = f" {PI_IS_CONSTANT}" if "pi" in condition.test.heads else ""
+            hint = f" {PI_IS_CONSTANT}" if Head.PI in condition.test.heads else ""
             problem = "could not be shown to hold" if truth is None else "is false"
             raise FormulaError(
                 f"The given line `{to_text(condition.line)}` {problem}.{hint}", condition.line.place

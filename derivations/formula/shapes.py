@@ -9,10 +9,11 @@ from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from dataclasses import replace
 
-from ..builtins import OF_NUMBERS
-from ..given import Given
-from ..meaning import VECTOR_KINDS
-from ..tree import (
+from .builtins import OF_NUMBERS
+from .given import Given
+from .meaning import VECTOR_KINDS
+from .operators import bound_names
+from .tree import (
     Binary,
     Call,
     Definition,
@@ -26,7 +27,6 @@ from ..tree import (
     Tuple,
     number,
 )
-from .binders import bound_names
 
 Local = Mapping[str, Shape]
 

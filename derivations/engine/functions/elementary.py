@@ -1,0 +1,73 @@
+"""The functions of numbers. The algebra has laws of its own for the primitives among these."""
+
+from .record import Function, Layout, Sign
+
+EXP = Function(
+    "exp(x)",
+    derivative="exp(x)",
+    values={"0": "1"},
+    bounds=(0, None),
+    arb="exp",
+    sympy="exp",
+    numpy="exp",
+    layout=Layout.POWER_OF_E,
+    sign=Sign(r"\exp", "exp", "the exponential"),
+)
+
+LOG = Function(
+    "log(x)",
+    other_forms=("log(x, b) := log(x)/log(b)",),
+    spellings=("ln",),
+    domain="x > 0",
+    derivative="1/x",
+    values={"1": "0"},
+    arb="log",
+    sympy="log",
+    numpy="log",
+    layout=Layout.OPERATOR,
+    sign=Sign(r"\log", "log", "log"),
+)
+
+SQRT = Function("sqrt(x) := x^(1/2)", layout=Layout.ROOT)
+
+SIGMOID = Function(
+    "sigma(z) := 1/(1 + exp(-z))", derivative="sigma(z)*(1 - sigma(z))", title="the sigmoid"
+)
+
+TANH = Function(
+    "tanh(z) := (exp(z) - exp(-z))/(exp(z) + exp(-z))",
+    derivative="1 - tanh(z)^2",
+    sympy="tanh",
+    layout=Layout.OPERATOR,
+    sign=Sign(r"\tanh", "tanh", "tanh"),
+)
+
+# These have kinks or jumps, so no one formula is their derivative.
+
+ABS = Function(
+    "Abs(x)",
+    spellings=("abs",),
+    sympy="Abs",
+    layout=Layout.BARS,
+    sign=Sign(r"\operatorname{abs}", 'op("abs")', "the entrywise absolute value"),
+)
+
+MAX = Function(
+    "Max(a, b)",
+    is_associative=True,
+    spellings=("max",),
+    sympy="Max",
+    layout=Layout.BRACKETED,
+    sign=Sign(r"\max", "max", "the maximum"),
+)
+
+MIN = Function(
+    "Min(a, b)",
+    is_associative=True,
+    spellings=("min",),
+    sympy="Min",
+    layout=Layout.BRACKETED,
+    sign=Sign(r"\min", "min", "the minimum"),
+)
+
+DELTA = Function("delta(i, j)", sympy="KroneckerDelta", layout=Layout.SUBSCRIPTS)

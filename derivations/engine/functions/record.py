@@ -1,0 +1,82 @@
+"""What there is to know about a built-in function."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import KW_ONLY, dataclass, field
+from enum import Enum, auto
+
+
+class Action(Enum):
+    """What a function takes and gives."""
+
+    ENTRYWISE = auto()  # numbers to a number; given vectors, it acts on each entry
+    VECTORS_TO_NUMBER = auto()
+    VECTOR_TO_VECTOR = auto()
+    DISTRIBUTION = auto()  # numbers to the probabilities of the outcomes 0, 1, ...
+
+
+class Layout(Enum):
+    """Where a function's arguments stand on the page."""
+
+    NAMED = auto()  # σ(z), softmax(z): as a function of the author's would be
+    OPERATOR = auto()  # log p, but log(1 - p); a second argument is a base
+    BRACKETED = auto()  # max(a, b)
+    DIVERGENCE = auto()  # D(P ‖ Q)
+    POWER_OF_E = auto()
+    ROOT = auto()
+    BARS = auto()
+    SUBSCRIPTS = auto()  # δᵢⱼ
+    INNER_PRODUCT = auto()
+
+
+@dataclass(frozen=True)
+class Sign:
+    """A function's sign in each notation."""
+
+    latex: str
+    typst: str
+    words: str
+
+
+@dataclass(frozen=True, eq=False)
+class Function:
+    """Each text is in the formula language, where `Sum(v)` adds up the entries of a vector.
+
+    A form with a definition, as `sigma(z) := 1/(1 + exp(-z))`, needs nothing more. A form without
+    one, as `sin(x)`, is a primitive: it has one argument, is analytic on its domain, and needs
+    `derivative`, `arb`, `sympy` and `numpy`. The prover takes every field on trust, so
+    tests/engine/test_functions.py holds them against each other.
+    """
+
+    form: str
+    _: KW_ONLY
+    other_forms: tuple[str, ...] = ()  # with other numbers of arguments
+    is_associative: bool = False  # so it takes two arguments or more
+    spellings: tuple[str, ...] = ()  # other names that are read as this one
+    action: Action = Action.ENTRYWISE
+    domain: str = ""  # one comparison, which for a primitive is strict
+
+    derivative: str = ""  # of a function of one number
+    values: Mapping[str, str] = field(default_factory=dict)  # of a primitive, at some arguments
+    bounds: tuple[int | None, int | None] = (None, None)  # that a primitive never passes
+    # Equal forms that a worked solution prefers to the definition. The first whose logs have
+    # positive arguments is taken.
+    worked_as: tuple[str, ...] = ()
+
+    # Its name in each library.
+    arb: str = ""
+    sympy: str = ""
+    numpy: str = ""
+
+    layout: Layout = Layout.NAMED
+    sign: Sign | None = None
+    title: str = ""  # beside a step, if not its sign: "definition of the sigmoid"
+
+    @property
+    def name(self) -> str:
+        return self.form.partition("(")[0]
+
+    @property
+    def is_primitive(self) -> bool:
+        return ":=" not in self.form
