@@ -1,5 +1,7 @@
 """A formula's value by brute force: as written, one number at a time, with thousands of bits."""
 
+from functools import partial
+
 import mpmath
 
 from derivations.formula.given import Given
@@ -14,7 +16,11 @@ mp.prec = 2490  # mpmath's logarithm slows down beyond
 def oracle(formula, given):
     """A function from a point to the true value, which is nan where the formula is undefined."""
     term = meaning(parse(formula), Given.read(given))
-    return lambda point: _value(term, point, {})
+    return partial(value_of, term)
+
+
+def value_of(term, point):
+    return _value(term, point, {})
 
 
 def _value(term, point, known):
