@@ -10,9 +10,11 @@ import math
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import reduce
+from functools import cache, reduce
 
+from ..engine.functions import Function
 from ..formula import terms
+from ..formula.builtins import at
 from ..formula.terms import Head, Rational, Term
 from . import obstacles
 from .budget import spend
@@ -114,6 +116,8 @@ class Evaluator:
                 return numbers.exp(self(argument))
             case Head.LOG, (argument,):
                 return numbers.log(_required(self(argument), POSITIVE, obstacles.BAD_LOG))
+            case Head.CALL, (argument,):
+                return self.call(term, argument)
             case Head.ABS, (argument,):
                 return numbers.absolute(self(argument))
             case Head.MAX, (a, b):
@@ -140,6 +144,13 @@ class Evaluator:
             case Head.INTEGRAL | Head.LIMIT | Head.UNKNOWN, _:
                 return self.beyond_arithmetic(term)
         raise Undefined(obstacles.WITHOUT_VALUE[term.head])
+
+    def call(self, term: Term, argument: Term) -> Real:
+        assert term.function
+        value = self(argument)
+        key = argument if isinstance(value, Interval) else terms.number(value)
+        exact = _exact_values(term.function).get(key)
+        return self(exact) if exact else self.numbers.call(term.function, value)
 
     def beyond_arithmetic(self, term: Term) -> Real:
         raise Stuck
@@ -232,6 +243,12 @@ class Evaluator:
             return self(body)
         finally:
             self.point[bound.name] = outer
+
+
+@cache
+def _exact_values(function: Function) -> dict[Term, Term]:
+    pairs = function.values.items()
+    return {at(function, x, terms.ZERO): at(function, y, terms.ZERO) for x, y in pairs}
 
 
 def _has(value: Real, wanted: Signs) -> bool:

@@ -12,7 +12,9 @@ from decimal import MAX_EMAX, MIN_EMIN, ROUND_CEILING, ROUND_FLOOR, Context, Dec
 from fractions import Fraction
 from functools import cache
 from itertools import product
+from threading import Lock
 
+from ..engine.functions import Function
 from ..formula.terms import Rational
 from .algebra.poly import bits
 from .budget import spend
@@ -21,6 +23,8 @@ from .signs import Signs, sign_of
 
 CHEAP_BITS, MAX_EXACT_BITS = 500, 4000
 MAX_EXPONENT = 10**15
+
+_arb_precision = Lock()
 
 
 @dataclass(frozen=True)
@@ -132,6 +136,23 @@ class Arithmetic:
     def log(self, value: Real) -> Real:
         """Of a value that is surely positive."""
         return 0 if value == 1 else self.increasing(self.down.ln, self.enclosed(value))
+
+    def call(self, function: Function, value: Real) -> Real:
+        """Of a value that is surely in the function's domain."""
+        import flint
+
+        spend(self.digits / 10)
+        value = self.enclosed(value)
+        with _arb_precision, flint.ctx.workdps(self.digits):
+            ball = flint.arb(str(value.low)).union(flint.arb(str(value.high)))
+            ball = getattr(ball, function.arb)()
+            if not ball.is_finite():
+                raise Stuck
+            middle, radius, exponent = map(int, ball.mid_rad_10exp())
+        low, high = (Decimal(f"{middle + side * radius}e{exponent}") for side in (-1, 1))
+        least, most = function.bounds
+        low = low if least is None else max(low, Decimal(least))
+        return self.between(low, high if most is None else min(high, Decimal(most)))
 
     def increasing(self, function: Callable[[Decimal], Decimal], value: Interval) -> Real:
         spend(self.digits**2 / 200)
