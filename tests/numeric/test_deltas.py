@@ -20,7 +20,7 @@ def term(text):
     [
         ("delta(i, j)", 1, "j"),
         ("delta(j, i)", -1, "j"),
-        ("delta(i + 1, 2*j)", 1, "2*j + -1"),
+        ("delta(i + 1, 2*j)", 1, "-1 + 2*j"),
         ("delta(j, 2*(3 - i) + i)", 1, "-j + 6"),
     ],
 )
