@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from derivations.decimals import decimal_text
+from derivations.engine.decimals import decimal_text
 from derivations.scores import Curve
 from derivations.topics.roc import HAND_LABELS, HAND_SCORES
 

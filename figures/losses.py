@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from derivations import arrays
-from derivations.decimals import decimal_text, fixed_text
+from derivations.engine.decimals import decimal_text, fixed_text
 from derivations.topics.arguments import Unit
 
 from . import style

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from derivations.decimals import decimal_text
+from derivations.engine.decimals import decimal_text
 from derivations.scores import confusion
 from derivations.scores.inputs import Floats
 from derivations.scores.losses import are_probabilities

@@ -7,7 +7,7 @@ from derivations import Derivation, FormulaError, RefutedStep, derive
 from derivations.formula.given import Given
 from derivations.formula.parser import parse
 from derivations.formula.source import to_text
-from derivations.values import Undefined, exact, rounded
+from derivations.proof.values import Undefined, exact, rounded
 
 SIGMOID = """
     Derivative(sigma(z), z)

@@ -20,8 +20,8 @@ from .case import Setting
 from .claims import Claim, endlessness, read_claim
 from .prover import Prover
 from .relations import composed
-from .search.hunt import Hunt
-from .search.witness import inhabited_domain
+from .search.counterexamples import Hunt
+from .search.samples import inhabited_domain
 from .signs import spelt
 from .verdict import Audit, Verdict, weakest
 
@@ -97,7 +97,7 @@ def _verdict(claim: Claim, domain: Domain, seconds: float) -> Verdict:
         with allowance(SEARCH_WORK, seconds * 0.3):
             hunt.search(_suspicions(provers[0].last_tried, hunt.names))
     if hunt.failure:
-        from .search.report import refutation
+        from .search.refutations import refutation
 
         with allowance(TIDYING_WORK, seconds * 0.05):
             hunt.simplify()

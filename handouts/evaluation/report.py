@@ -9,7 +9,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import asdict
 from typing import Any
 
-from derivations.decimals import decimal_text
+from derivations.engine.decimals import decimal_text
 from derivations.scores import Confusion
 
 from ..wording import counted, listed

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from derivations.decimals import decimal_text
+from derivations.engine.decimals import decimal_text
 from derivations.scores import Comparison
 
 from ..wording import series

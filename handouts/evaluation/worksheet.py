@@ -14,7 +14,7 @@ from pathlib import Path
 import numpy as np
 from jinja2 import Template
 
-from derivations.decimals import decimal_text
+from derivations.engine.decimals import decimal_text
 from derivations.scores import ClassConfusion, Curve
 from derivations.topics.metrics import FORMULAS
 

@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Sequence
 from decimal import Decimal
 
-from derivations.decimals import SIGNIFICANT_DIGITS, places
 from derivations.derivation import Step
+from derivations.engine.decimals import SIGNIFICANT_DIGITS, places
 from derivations.formula.source import to_text
 from derivations.formula.tree import Binary, Name, Node, Number
 

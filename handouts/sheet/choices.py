@@ -8,8 +8,8 @@ from dataclasses import dataclass, replace
 from itertools import combinations
 from string import ascii_uppercase
 
-from derivations.decimals import fixed_text
 from derivations.derivation import Step
+from derivations.engine.decimals import fixed_text
 from derivations.formula.parser import parse
 from derivations.formula.printing import to_latex
 from derivations.formula.tree import Binary, Definition, ForAll, Membership, Node, Relation, Tuple

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from decimal import Decimal
 from fractions import Fraction
 
-from derivations.decimals import places
+from derivations.engine.decimals import places
 from derivations.formula.tree import Name
 
 from ..document import Blocks, Formula, Prose, Table, Text

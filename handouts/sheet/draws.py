@@ -21,7 +21,7 @@ from derivations.formula.tree import (
     Set,
     number,
 )
-from derivations.values import exact, holds
+from derivations.proof.values import exact, holds
 
 from .lots import Lot
 from .numbers import free_names, names_in, whole_number

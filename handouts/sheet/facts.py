@@ -14,13 +14,13 @@ from functools import cached_property, lru_cache
 from itertools import combinations, islice, product
 from typing import TYPE_CHECKING, ClassVar
 
-from derivations.decimals import decimal_text
+from derivations.engine.decimals import decimal_text
 from derivations.formula.errors import FormulaError
 from derivations.formula.given import Given
 from derivations.formula.source import to_text
 from derivations.formula.tree import Name, Node, Range, Set, number
-from derivations.proof.search.witness import inhabited_domain
-from derivations.values import fingerprint
+from derivations.proof.search.samples import inhabited_domain
+from derivations.proof.values import fingerprint
 
 from .data import COUNTS, THRESHOLD, with_metrics
 from .numbers import free_names, literal

@@ -7,13 +7,13 @@ from decimal import Decimal
 from fractions import Fraction
 from functools import lru_cache
 
-from derivations.decimals import to_decimals
+from derivations.engine.decimals import to_decimals
 from derivations.formula.errors import FormulaError
 from derivations.formula.given import Given
 from derivations.formula.meaning import meaning
 from derivations.formula.source import to_text
 from derivations.formula.tree import Binary, Name, Negation, Node, Number, Tuple, number
-from derivations.values import Rounding, exact, rounded, signed_number
+from derivations.proof.values import Rounding, exact, rounded, signed_number
 
 from ..errors import Complaint
 

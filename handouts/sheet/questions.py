@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from derivations.decimals import places, small_below
+from derivations.engine.decimals import places, small_below
 from derivations.formula.tree import Name
 
 from ..document import Answer, Blocks, Paragraph, flattened, plain_text

@@ -7,8 +7,8 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from derivations.decimals import decimal_text, significant_text
 from derivations.derivation import Step
+from derivations.engine.decimals import decimal_text, significant_text
 from derivations.formula.domain import domain_of
 from derivations.formula.doubts import doubts
 from derivations.formula.errors import FormulaError, did_you_mean
@@ -16,8 +16,8 @@ from derivations.formula.given import Given
 from derivations.formula.printing import in_context
 from derivations.formula.source import to_text
 from derivations.formula.tree import Name, Node, Tuple
-from derivations.proof.search.witness import inhabited_domain
-from derivations.values import Rounding, Undefined
+from derivations.proof.search.samples import inhabited_domain
+from derivations.proof.values import Rounding, Undefined
 
 from ..document import Block, Blocks, Chain
 from ..errors import Complaint, Faults, Location

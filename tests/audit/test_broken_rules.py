@@ -11,8 +11,8 @@ from derivations.formula import builtins, domain, slopes, terms
 from derivations.formula.terms import Head
 from derivations.proof import checking
 from derivations.proof.algebra import solving
-from derivations.proof.search import witness
-from derivations.proof.search.hunt import Hunt
+from derivations.proof.search import samples
+from derivations.proof.search.counterexamples import Hunt
 from handouts import cli
 from handouts.pipeline import workers
 
@@ -20,7 +20,7 @@ from handouts.pipeline import workers
 @pytest.fixture(autouse=True)
 def _without_memory():
     """No verdict may outlive the rule that gave it."""
-    memories = (checking._check_link, domain.domain_of, witness.inhabited_domain)
+    memories = (checking._check_link, domain.domain_of, samples.inhabited_domain)
     for memory in memories:
         memory.cache_clear()
     yield

@@ -18,8 +18,8 @@ from derivations.proof.budget import allowance
 from derivations.proof.claims import read_side
 from derivations.proof.evaluator import Evaluator
 from derivations.proof.obstacles import Stuck
+from derivations.proof.search.counterexamples import Hunt
 from derivations.proof.search.enclosures import Encloser
-from derivations.proof.search.hunt import Hunt
 from derivations.proof.search.tails import Tail
 from handouts.cli import main
 

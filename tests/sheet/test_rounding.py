@@ -5,7 +5,7 @@ from fractions import Fraction
 
 import pytest
 
-from derivations.decimals import decimal_text
+from derivations.engine.decimals import decimal_text
 from handouts import engines
 from handouts.document import Option
 from handouts.pipeline import answer_table

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from decimal import MAX_PREC, Context, Decimal
 from itertools import count
 
-from derivations.decimals import SIGNIFICANT_DIGITS, places
+from derivations.engine.decimals import SIGNIFICANT_DIGITS, places
 
 from ...document import Prose, Tex, Text
 

@@ -9,7 +9,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from decimal import Decimal
 
-from derivations.decimals import places
+from derivations.engine.decimals import places
 from derivations.formula.tree import Name
 
 from ...document import (

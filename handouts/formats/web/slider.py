@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from fractions import Fraction
 
-from derivations.decimals import decimal_text
+from derivations.engine.decimals import decimal_text
 
 from ...document import OperatingPoint
 

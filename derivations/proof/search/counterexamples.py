@@ -19,10 +19,10 @@ from ..claims import Claim
 from ..evaluator import ROOT, Array, Point, Scalar
 from ..intervals import Interval
 from .exact import roots_at
-from .explorer import Explorer
-from .moves import Mover, Place, value_at
-from .points import PLAIN, NoValue, Sampler, nearest
+from .points import Mover, Place, value_at
 from .roots import middle_of
+from .samples import PLAIN, NoValue, Sampler, nearest
+from .sweeps import Explorer
 from .trials import ENCLOSING, Effort, Trial, trial
 
 GLANCES_AT_EQUATION, GLANCES_AT_INEQUALITY = 1, 16

@@ -8,22 +8,22 @@ from decimal import Decimal
 from fractions import Fraction
 from functools import lru_cache
 
-from .decimals import decimal_text, rounded_units
-from .formula.errors import FormulaError
-from .formula.forms import comparisons
-from .formula.given import Given
-from .formula.source import to_text
-from .formula.terms import Rational, Term, TooLarge
-from .formula.tree import Negation, Node, Number, Relation, number
-from .proof import checking, obstacles
-from .proof.algebra.factoring import cancelled
-from .proof.algebra.writing import tree_of
-from .proof.budget import allowance
-from .proof.claims import MAX_DIGITS, read_side
-from .proof.evaluator import Evaluator
-from .proof.intervals import Arithmetic, Interval, Real
-from .proof.search.estimates import Estimator
-from .proof.search.exact import exactly, is_true_at
+from ..engine.decimals import decimal_text, rounded_units
+from ..formula.errors import FormulaError
+from ..formula.forms import comparisons
+from ..formula.given import Given
+from ..formula.source import to_text
+from ..formula.terms import Rational, Term, TooLarge
+from ..formula.tree import Negation, Node, Number, Relation, number
+from . import checking, obstacles
+from .algebra.factoring import cancelled
+from .algebra.writing import tree_of
+from .budget import allowance
+from .claims import MAX_DIGITS, read_side
+from .evaluator import Evaluator
+from .intervals import Arithmetic, Interval, Real
+from .search.estimates import Estimator
+from .search.exact import exactly, is_true_at
 
 Rounding = Callable[[Fraction, int], str]
 
