@@ -46,3 +46,8 @@ LogSoftmax = Function("log_softmax")
 LogComplement = Function("log_complement")
 Complement = Function("complement")  # (softmax, index)
 Residual = Function("residual")  # (softmax, targets, index): their difference
+
+
+def call_name(function: str) -> str:
+    """That of a primitive function with a record, set apart from the names above."""
+    return f"call_{function}"

@@ -2,26 +2,28 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from copy import copy
 from functools import lru_cache
 
-from sympy import Rational, S
+from sympy import Add, Function, Mul, Rational, S, ordered, sift
 
-from ..formula import terms
+from ..formula import builtins, deltas, terms
 from ..formula.errors import FormulaError
 from ..formula.terms import Head, Term
+from ..formula.vectors import Span
 from . import exponentials, heads
+from .exponentials import add, multiply
 from .heads import UNDEFINED, At, Choice, Delta, Either, Expr, Index, Product, Sign
+from .shares import is_distribution
 from .signature import Signature
-from .sums import Sums
 
 MAX_CASES = 8
 MAX_SLOT = 28  # NumPy broadcasts at most 32 axes
 
 _OPERATIONS: dict[Head, Callable[..., Expr]] = {
-    Head.ADD: exponentials.add,
-    Head.MUL: exponentials.multiply,
+    Head.ADD: add,
+    Head.MUL: multiply,
     Head.POWER: exponentials.power,
     Head.EXP: exponentials.exp,
     Head.LOG: exponentials.log,
@@ -41,9 +43,10 @@ class Lowering:
         self.done: dict[Term, Expr] = {}
         for slot, name in enumerate(reversed(axes), signature.rank):
             self.values[name] = Index(slot, *map(self.of, signature.indices[name]))
-        self.sums = Sums({self.values[name] for name in signature.distributions}, {})
-        for name in signature.indices.keys() & signature.symbols.keys() - set(axes):
-            self.sums.ranges[self.values[name]] = tuple(map(self.of, signature.indices[name]))
+        self.spans: dict[Term, Span] = {  # of the indices in scope
+            terms.variable(name): span for name, span in signature.indices.items()
+        }
+        self.distributions = {self.values[name] for name in signature.distributions}
 
     def by_cases(self, term: Term, cases: int = 1) -> Expr:
         """A label inside a logarithm or a power hides its form: take each value in turn."""
@@ -86,6 +89,12 @@ class Lowering:
                 return Choice(*map(self.of, term.parts))
             case Term(Head.MAX, (terms.ZERO, other) | (other, terms.ZERO)):
                 return heads.Relu(self.of(other))
+            case Term(Head.CALL, (argument,), function=record) if record:
+                value = Function(heads.call_name(term.name))(self.of(argument))
+                if not record.domain:
+                    return value
+                is_inside = self.of(builtins.at(record, record.domain, argument))
+                return Choice(is_inside, value, UNDEFINED)
             case Term(Head.SUM | Head.PRODUCT):
                 return self.repeated(term)
             case Term(Head.PI):
@@ -113,7 +122,9 @@ class Lowering:
         if slot > MAX_SLOT:
             raise terms.TooLarge("These sums are nested too deeply to compile.")
         index = Index(slot, self.of(first), self.of(last))
-        inner = self.binding({bound.name: index})
+        inner = copy(self)
+        inner.values, inner.done = self.values | {bound.name: index}, {}
+        inner.spans = self.spans | {bound: (first, last)}
         if not (first.free | last.free) <= self.signature.sizes:
             # The index covers the widest range in the batch; each sum takes its own part of it.
             inside = terms.mul(terms.subtract(bound, first), terms.subtract(last, bound))
@@ -122,12 +133,69 @@ class Lowering:
             body = terms.choice(terms.test(terms.subtract(last, first), "+0"), body, empty)
         if term.head == Head.PRODUCT:
             return Product(inner.of(body), index)
-        return self.sums.total(inner.of(body), index)
+        return inner.total(inner.of(body), bound)
 
-    def binding(self, values: Mapping[str, Expr]) -> Lowering:
-        inner = copy(self)
-        inner.values, inner.done = {**self.values, **values}, {}
-        return inner
+    def total(self, body: Expr, bound: Term) -> Expr:
+        """With deltas contracted: the sum of `a + delta(i, j)*b` is that of `a`, plus `b` at j."""
+        if body == 0:
+            return body
+        index = self.of(bound)
+        for delta in ordered(body.atoms(Delta)):
+            if (place := self.place_of(delta, bound)) and (parts := _linear(body, delta)):
+                without, coefficient = parts
+                return add(self.total(without, bound), _rebuilt(coefficient, index, self.of(place)))
+        varying, constant = sift(Mul.make_args(body), lambda f: f.has(index), binary=True)
+        summand = Mul(*varying)
+        if summand == 1:
+            _, first, last = index.args
+            return multiply(*constant, heads.Relu(last - first + 1))
+        if is_distribution(summand, index, self.distributions):
+            return Mul(*constant)
+        return multiply(*constant, heads.Total(summand, index))
+
+    def place_of(self, delta: Expr, bound: Term) -> Term | None:
+        """The other index of a delta, if the sum surely has a term there."""
+        indices = {self.values.get(index.name): index for index in self.spans}
+        sides = (indices.get(side, terms.UNKNOWN) for side in delta.args)
+        place = deltas.place_of(terms.delta(*sides), bound)
+        if place is None or place not in self.spans:
+            return None
+        known = set(map(self.of, deltas.margins(place, *self.spans[place])))
+        is_inside = deltas.lies_within(
+            place,
+            *self.spans[bound],
+            is_whole=self.spans.__contains__,
+            is_nonnegative=lambda margin: self.of(margin) in known,
+        )
+        return place if is_inside else None
+
+
+def _linear(expression: Expr, delta: Expr) -> tuple[Expr, Expr] | None:
+    """The `a` and `b` of `a + delta*b`."""
+    if expression == delta:
+        return S.Zero, S.One
+    holding, others = sift(expression.args, lambda part: part.has(delta), binary=True)
+    if not holding:
+        return expression, S.Zero
+    if not (expression.is_Add or (expression.is_Mul and len(holding) == 1)):
+        return None
+    parts = [pair for part in holding if (pair := _linear(part, delta))]
+    if len(parts) < len(holding):
+        return None
+    without, coefficients = zip(*parts, strict=True)
+    if expression.is_Add:
+        return add(*others, *without), add(*coefficients)
+    return multiply(*others, *without), multiply(*others, *coefficients)
+
+
+def _rebuilt(expression: Expr, index: Expr, subscript: Expr) -> Expr:
+    """The expression at one subscript, where more of it may cancel."""
+    if expression == index:
+        return subscript
+    if not expression.has(index):
+        return expression
+    parts = [_rebuilt(part, index, subscript) for part in expression.args]
+    return {Add: add, Mul: multiply}.get(expression.func, expression.func)(*parts)
 
 
 def _hides(term: Term, name: str, choices: tuple[Term, ...]) -> bool:

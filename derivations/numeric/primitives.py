@@ -7,11 +7,14 @@ its values, with no axes above its own.
 from __future__ import annotations
 
 from collections.abc import Callable
-from functools import lru_cache
+from functools import cache, lru_cache
 from typing import Any
 
 import mpmath
 import numpy as np
+from sympy.utilities.lambdify import MPMATH_TRANSLATIONS
+
+from ..engine.functions import Function
 
 Array = Any
 
@@ -25,7 +28,10 @@ mp.prec = 2400
 def _elementary(of_floats: Any, of_many_digits: Callable[..., Any]) -> Callable[..., Array]:
     @lru_cache(maxsize=1024)
     def real(*numbers: Any) -> Any:
-        value = of_many_digits(*map(mp.convert, numbers))
+        try:
+            value = of_many_digits(*map(mp.convert, numbers))
+        except (ValueError, ZeroDivisionError):  # a pole
+            return mp.nan
         return mp.nan if isinstance(value, mp.mpc) else value
 
     precisely = np.frompyfunc(real, of_floats.nin, 1)
@@ -40,6 +46,19 @@ def _precise_power(base: Any, exponent: Any) -> Any:
     if abs(exponent) > 2**64:
         return _precise_exp(exponent * mp.log(base)) if base >= 0 else mp.nan
     return mp.inf if base == 0 and exponent < 0 else base**exponent
+
+
+@cache
+def of_record(record: Function) -> Callable[..., Array]:
+    function = getattr(mp, MPMATH_TRANSLATIONS.get(record.sympy, record.sympy))
+
+    def precisely(x: Any) -> Any:
+        if not abs(x) >= mp.ldexp(1, mp.prec - 64):
+            return function(x)
+        # Even this many digits may not place x within a period, so only a limit will do.
+        return limit if mp.isfinite(limit := function(mp.inf * x)) else mp.nan
+
+    return _elementary(getattr(np, record.numpy), precisely)
 
 
 add, subtract, multiply, negative, absolute = np.add, np.subtract, np.multiply, np.negative, np.abs

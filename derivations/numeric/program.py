@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import inspect
 from collections.abc import Callable, Mapping
-from functools import cached_property, lru_cache
+from functools import cache, cached_property, lru_cache, partial
 from math import prod
 from typing import Any
 
@@ -13,11 +13,14 @@ import sympy
 from sympy import Function, S, sift
 from sympy.printing.str import StrPrinter
 
+from ..engine import functions
+from ..formula.builtins import tree_of
+from ..formula.given import Given
 from ..formula.terms import Term, TooLarge
 from . import heads, precise, rounding
 from .heads import Expr
 from .lowering import Lowering
-from .primitives import Array
+from .primitives import Array, of_record
 from .rounding import Estimate
 from .signature import Signature
 from .stabilising import Stabiliser
@@ -29,7 +32,7 @@ class Program:
     def __init__(self, term: Term, signature: Signature, axes: tuple[str, ...]) -> None:
         self.signature = signature
         lowering = Lowering(signature, axes)
-        self.expression = Stabiliser(lowering.sums).of(lowering.by_cases(term))
+        self.expression = Stabiliser(lowering.distributions).of(lowering.by_cases(term))
         self.names = self._names_in(self.expression)
 
     def estimate(self, arrays: Mapping[str, Array]) -> Estimate:
@@ -81,24 +84,36 @@ class Program:
 
     @cached_property
     def _over_floats(self) -> Callable[..., Estimate]:
-        return self._lambdified(rounding.FUNCTIONS)
+        return self.lambdified(
+            rounding.FUNCTIONS, lambda f, x: rounding.sloped(of_record(f), _slope_of(f), x)
+        )
 
     @cached_property
     def _over_many_digits(self) -> Callable[..., Array]:
-        return self._lambdified(precise.FUNCTIONS)
+        return self.lambdified(precise.FUNCTIONS, lambda f, x: of_record(f)(x))
 
-    def _lambdified(self, functions: dict[str, Any]) -> Any:
+    def lambdified(self, operations: dict[str, Any], call: Callable[..., Any]) -> Any:
+        """In one arithmetic, where `call(record, x)` is the value of a primitive function."""
+        calls = {heads.call_name(f.name): partial(call, f) for f in functions.FUNCTIONS.values()}
         steps = _Steps()
         result = steps.of(self.expression)
         return sympy.lambdify(
             [self.signature.symbols[name] for name in self.names],
             result,
-            modules=[functions],
+            modules=[operations | calls],
             printer=StrPrinter,
             use_imps=False,
             cse=lambda _: ([(symbol, call) for call, symbol in steps.calls.items()], result),
             docstring_limit=0,
         )
+
+
+@cache
+def _slope_of(record: functions.Function) -> Callable[[Array], Array]:
+    signature = Signature(tree_of(record.derivative), Given.read(None))
+    program = Program(signature.term, signature, ())
+    run = program.lambdified(rounding.FUNCTIONS, lambda f, x: rounding.smooth(of_record(f), x))
+    return lambda x: run(*(Estimate(x) for _ in program.names)).value
 
 
 @lru_cache(maxsize=4096)

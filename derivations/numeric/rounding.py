@@ -71,9 +71,19 @@ def _moved(function: Callable[..., Array], value: Array, *arguments: Estimate) -
     return _sum(*moves)
 
 
-def _smooth(function: Callable[..., Array], *arguments: Estimate) -> Estimate:
+def smooth(function: Callable[..., Array], *arguments: Estimate) -> Estimate:
     value, lost = _watched(function, *arguments, invalid="ignore")  # log(-1) is surely undefined
     return Estimate(value, 3 * ROUNDING, _sum(lost, _moved(function, value, *arguments)))
+
+
+def sloped(function: Callable[..., Array], slope: Callable[..., Array], x: Estimate) -> Estimate:
+    """A function of any shape, known by its slope. That tells nothing of a long way off."""
+    value, lost = _watched(function, x, invalid="ignore")
+    if (error := x.error()) is not None:
+        steepest = np.maximum(abs(slope(x.value - error)), abs(slope(x.value + error)))
+        moved = np.where(error == 0, 0, _scaled(error, np.multiply, steepest))
+        lost = _sum(lost, np.where(error <= 1e-6 * np.fmax(1, abs(x.value)), moved, np.nan))
+    return Estimate(value, 3 * ROUNDING, lost)
 
 
 def _additive(function: Callable[..., Array], a: Estimate, b: Estimate) -> Estimate:
@@ -235,7 +245,7 @@ subtract = partial(_additive, np.subtract)
 
 FUNCTIONS: dict[str, Callable[..., Any]] = {
     **{
-        name: partial(_smooth, getattr(primitives, name))
+        name: partial(smooth, getattr(primitives, name))
         for name in ("exp", "expm1", "log", "log1p", "power", "tanh", "expit", "softplus")
     },
     **{f.__name__: f for f in (at, choice, complement, either, has_sign, index, number)},

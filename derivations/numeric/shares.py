@@ -6,11 +6,11 @@ Once a sum of exponentials is one exponential, the log of a sigmoid is `d - soft
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Set
 
 from sympy import Add, Integer, Mul, S
 
-from .heads import At, Expr, Index, LogComplement, LogSumExp, Softplus, Stack
+from .heads import At, Exp, Expr, Index, LogComplement, LogSumExp, Softplus, Stack
 
 
 def softplus(argument: Expr) -> Expr:
@@ -33,6 +33,16 @@ def log_complement(exponent: Expr) -> Expr | None:
                 if exponent + whole == logit:
                     return At(LogComplement(*whole.args), whole.args[1], subscript)
     return None
+
+
+def is_distribution(weights: Expr, index: Expr, declared: Set[Expr]) -> bool:
+    """Whether the weights sum to 1: the entries of a softmax, or of a vector declared so."""
+    is_share = isinstance(weights, Exp)
+    entry = log_complement(weights.args[0]) if is_share else weights
+    if not isinstance(entry, At) or not (is_share or entry.args[0] in declared):
+        return False
+    vector, own_index, subscript = entry.args
+    return subscript == index and same_range(own_index, index) and not vector.has(index)
 
 
 def logits_in(expression: Expr, whole: Expr) -> Iterator[tuple[Expr, Expr]]:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Set
 from itertools import permutations
 
 from sympy import Add, Mul, S, sift
@@ -9,13 +10,12 @@ from sympy import Add, Mul, S, sift
 from . import heads
 from .exponentials import MAX_PAIRED_TERMS, by_exponent, exp
 from .heads import At, Exp, Expr, Log, Log1p, LogSumExp, Relu, Softmax, Softplus, Total
-from .shares import log_complement, logits_in, multiple_of, same_range
-from .sums import Sums
+from .shares import is_distribution, log_complement, logits_in, multiple_of, same_range
 
 
 class Stabiliser:
-    def __init__(self, sums: Sums) -> None:
-        self.sums = sums
+    def __init__(self, distributions: Set[Expr]) -> None:
+        self.distributions = distributions
         self.done: dict[Expr, Expr] = {}
 
     def of(self, expression: Expr) -> Expr:
@@ -94,7 +94,8 @@ class Stabiliser:
             for mean in _factors(others, Total):
                 summand, own = mean.args
                 weights, rest = multiple_of(logits.xreplace({index: own}), summand)
-                if rest == 0 and same_range(own, index) and self.sums.is_distribution(weights, own):
+                is_mean = rest == 0 and is_distribution(weights, own, self.distributions)
+                if is_mean and same_range(own, index):
                     slope, rest = multiple_of(mean, others)
                     entries = log_shares if own == index else At(log_shares, index, own)
                     mean_log = self.of(slope) * Total(self.of(weights) * entries, own)

@@ -9,6 +9,8 @@ from typing import Any
 
 import numpy as np
 
+from ..engine.functions.vectors import BERNOULLI
+from ..formula.builtins import at
 from ..formula.domain import ANY_ENTRY, VectorDomain
 from ..formula.source import to_text
 from ..formula.terms import ONE, Head, Term, substitute, variable
@@ -50,7 +52,8 @@ class Validator:
                     Head.GUARD,
                     (Term(Head.VARIABLE) as p, Term(Head.CHOICE, (test, _, Term(Head.GAP)))),
                 ):
-                    if test.free == {p.name} <= known - signature.bounded:
+                    is_probability = test == at(BERNOULLI, BERNOULLI.domain, p)
+                    if is_probability and p.name in known - signature.bounded:
                         demand = "`Bernoulli` takes a probability, from 0 to 1"
                         self.rules.append(Rule((p.name,), self._test(test), demand))
 
