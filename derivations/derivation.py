@@ -18,6 +18,9 @@ from .formula.tree import Node, Relation, Tuple
 from .proof.relations import composed
 from .proof.verdict import Status, Verdict, weakest
 
+if TYPE_CHECKING:
+    from .formula.printing.display import Display
+
 _ASSUMED = re.compile(r"assume\b\s*:\s*", re.IGNORECASE)
 
 
@@ -117,14 +120,10 @@ class Derivation:
 
     def latex(self) -> str:
         """An `aligned` environment: a step a line, with its reason."""
-        from .display import aligned_latex
-
-        return aligned_latex(self)
+        return _display(self).aligned_latex()
 
     def _repr_latex_(self) -> str:
-        from .display import titled_latex
-
-        return f"$${titled_latex(self)}$$"
+        return f"$${_display(self).titled_latex()}$$"
 
     def _latex(self, _printer: Any) -> str:
         return self.latex()
@@ -139,9 +138,7 @@ class Derivation:
             raise AttributeError(f"A derivation has no `{name}`. {advice}")
 
     def __repr__(self) -> str:
-        from .display import plain_text
-
-        return plain_text(self)
+        return _display(self).plain_text()
 
 
 def derive(text: str, given: Any = None, *, audit: bool = False) -> Derivation:
@@ -182,6 +179,21 @@ def read_line(text: str, line: int | None = None) -> tuple[str | None, str, str,
 def conclusion(steps: Sequence[Step]) -> str:
     """The relation between the first line and the last. It is an error if there is none."""
     return composed([step.relation for step in steps], [step.formula for step in steps])
+
+
+def _display(derivation: Derivation) -> Display:
+    """Showing a derivation proves nothing."""
+    from .formula.printing.display import Display, Row
+
+    def remark(step: Step) -> str:
+        if step.assumed:
+            return f"assume: {step.reason}"
+        if step.is_checked and step.status != "proved":
+            return f"{step.reason} ({step.status}, not proved)".strip()
+        return step.reason
+
+    rows = [Row(step.relation, step.formula, remark(step)) for step in derivation.steps]
+    return Display(derivation.title, derivation.given, derivation.start, rows)
 
 
 def _read_chain(text: str, given: Given, first_line: int) -> tuple[Node, tuple[Step, ...]]:

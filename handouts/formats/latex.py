@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import replace
 
 from derivations.formula.errors import FormulaError
-from derivations.formula.printing.latex import LATEX
+from derivations.formula.printing import LATEX
 
 from ..document import Document, Tex
 from ..errors import Fault, Faults, InputError

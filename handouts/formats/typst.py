@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import re
 
+from derivations.formula.printing import TYPST
 from derivations.formula.printing.tex_to_typst import quoted
-from derivations.formula.printing.typst import TYPST
 
 from ..document import Document
 from .paper.language import Language

@@ -2,8 +2,7 @@ from dataclasses import replace
 
 import pytest
 
-from derivations.formula.printing.latex import LATEX
-from derivations.formula.printing.typst import TYPST
+from derivations.formula.printing import LATEX, TYPST
 from handouts import document as model
 from handouts import engines
 from handouts.formats import latex

@@ -6,8 +6,7 @@ from derivations import derive
 from derivations.formula.given import Given
 from derivations.formula.meaning import Reading, Scope
 from derivations.formula.parser import parse, parse_given
-from derivations.formula.printing import in_context, to_latex, to_speech
-from derivations.formula.printing.latex import LATEX
+from derivations.formula.printing import LATEX, in_context, to_latex, to_speech
 from derivations.formula.printing.tex_to_typst import tex_to_typst
 from handouts.document import Formula
 from handouts.formats.dialect import dialect_of

@@ -12,9 +12,7 @@ from hypothesis import strategies as st
 
 from derivations.formula.given import Given
 from derivations.formula.parser import parse
-from derivations.formula.printing import in_context, to_latex, to_speech
-from derivations.formula.printing.latex import LATEX
-from derivations.formula.printing.printer import Printer
+from derivations.formula.printing import LATEX, Printer, in_context, to_latex, to_speech
 from derivations.formula.tree import Binary, Call, Index, Name, Negation, Number
 from tests.printing.reader import FUNCTIONS, log, power, read
 

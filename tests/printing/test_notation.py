@@ -3,10 +3,8 @@ import pytest
 import typst
 
 from derivations.formula.parser import parse, parse_given
-from derivations.formula.printing import relation_latex, to_latex, to_speech
-from derivations.formula.printing.printer import Printer
+from derivations.formula.printing import TYPST, Printer, relation_latex, to_latex, to_speech
 from derivations.formula.printing.tex_to_typst import tex_to_typst
-from derivations.formula.printing.typst import TYPST
 
 FORMULAS = {
     "-p*log(p) - (1-p)*log(1-p)": r"-p\log p-(1-p)\log(1-p)",

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping
 from dataclasses import KW_ONLY, dataclass, field
 from enum import Enum, auto
+from typing import NamedTuple
 
 
 class Action(Enum):
@@ -30,8 +31,7 @@ class Layout(Enum):
     INNER_PRODUCT = auto()
 
 
-@dataclass(frozen=True)
-class Sign:
+class Sign(NamedTuple):
     """A function's sign in each notation."""
 
     latex: str

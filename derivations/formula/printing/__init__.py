@@ -4,17 +4,19 @@ Pass a tree through `in_context` first, or its names are taken for numbers.
 `notation` says how a name is printed, as LaTeX: `{"J": r"\\mathcal{J}"}`.
 """
 
+# ruff: noqa: F401
+
 from __future__ import annotations
 
 import re
 from collections.abc import Mapping
 
 from ..tree import Node
-from .calls import has_partials  # noqa: F401
-from .context import in_context  # noqa: F401
-from .latex import LATEX
-from .printer import Printer, low_quotients
-from .speech import SPEECH
+from . import arithmetic, calls, statements  # they register their layouts
+from .boxes import Break, Notation, Piece
+from .context import in_context
+from .notations import LATEX, SPEECH, TYPST
+from .printer import Printer, has_partials, low_quotients
 
 
 def to_latex(

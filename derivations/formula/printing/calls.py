@@ -1,61 +1,69 @@
-"""The textbook's notation for each built-in function. Any other prints as `f(x)`."""
+"""The textbook's notation for binders, and for a function of each `Layout`."""
 
 from __future__ import annotations
 
 from dataclasses import replace
 from itertools import zip_longest
-from typing import TYPE_CHECKING
 
+from ...engine.functions import FUNCTIONS, Layout
 from ..tree import Binary, Call, Index, Name, Node, Number, Range, Relation, Side, Tuple, number
-from .cases import print_cases
-from .entrywise import entrywise_power
+from .arithmetic import entrywise_power
+from .boxes import Edge, Height, Level, Printed, row
+from .context import layout_of
 from .names import dissect, is_letter
-from .printed import Edge, Height, Level, Printed, row
+from .printer import Printer, laid_out
+from .statements import print_cases
 
-if TYPE_CHECKING:
-    from .printer import Printer
-
-# Upright, a function of the author's with such a name could not be told from the usual one.
-_STANDARD = ("log", "exp", "tanh", "sqrt", "Abs", "Max", "Min")
+# Upright, a function of the author's with the name of one of these would be taken for it.
+_STANDARD = (Layout.OPERATOR, Layout.BRACKETED, Layout.POWER_OF_E, Layout.ROOT, Layout.BARS)
 _HALF = Binary("/", Number("1"), Number("2"))
 
 
-def print_call(printer: Printer, call: Call, followed: bool) -> Printed:
-    setter, script = printer.setter, printer.script
-    is_array, on_matrix = bool(call.sense.shape), call.sense.by_entry and len(call.sense.shape) > 1
-    match call.function, call.arguments:
-        case _ if call.sense.is_defined:
-            pass
-        case "Abs", [argument] if is_array:  # bars would be a norm or a determinant
-            return _applied(printer, setter.sign("abs"), printer.print(argument))
-        case "sqrt", [argument] if on_matrix:
-            return entrywise_power(printer, argument, _HALF)
-        case "log" | "exp" | "tanh" as name, [argument, *base] if on_matrix:
-            sign = setter.form("log base", script(base[0])) if base else setter.sign(name)
-            marked = setter.form("entrywise", sign).but(first=Edge.OPERATOR)
+@laid_out.register
+def _call(call: Call, printer: Printer, followed: bool) -> Printed:
+    is_built_in = not call.sense.is_defined
+    if is_built_in and (printed := _built_in(printer, call, followed) or _binder(printer, call)):
+        return printed
+    function, setter = _function_name(printer, call), printer.setter
+    if _is_on_matrix(call):
+        whole = setter.bracket(function) if function.level is Level.POWER else function
+        function = setter.form("entrywise", whole).but(first=whole.first)
+    return _applied(printer, function, printer.listed(call.arguments))
+
+
+def _built_in(printer: Printer, call: Call, followed: bool) -> Printed | None:
+    setter, is_array, on_matrix = printer.setter, bool(call.sense.shape), _is_on_matrix(call)
+    match layout_of(call), call.arguments:
+        case Layout.OPERATOR | Layout.POWER_OF_E, [argument, *_] if on_matrix:
+            marked = setter.form("entrywise", _sign(printer, call)).but(first=Edge.OPERATOR)
             return _bracketed(printer, marked, printer.print(argument))
-        case "log" | "tanh" as name, [argument]:
-            return _operator_function(printer, setter.sign(name), argument, followed)
-        case "log", [argument, base]:
-            log = setter.form("log base", script(base)).but(first=Edge.OPERATOR)
-            return _operator_function(printer, log, argument, followed)
-        case "exp", [argument]:
-            return _exponential(printer, argument, call.sense.clashes)
-        case "sqrt", [argument]:
+        case Layout.OPERATOR, [argument] | [argument, _]:
+            return _operator_function(printer, _sign(printer, call), argument, followed)
+        case Layout.POWER_OF_E, [_]:
+            return _exponential(printer, call)
+        case Layout.ROOT, [argument] if on_matrix:
+            return entrywise_power(printer, argument, _HALF)
+        case Layout.ROOT, [argument]:
             inner = printer.print(argument)
             root = setter.form("root", inner)
             return root.but(level=Level.POWER, height=inner.height, last=Edge.BRACKET)
-        case "Abs", [argument]:
+        case Layout.BARS, [argument] if not is_array:  # else they would be a norm or a determinant
             return setter.bracket(printer.print(argument), "absolute")
-        case "Max" | "Min" as name, arguments:
-            return _applied(printer, setter.sign(name), printer.listed(arguments))
-        case "delta", [_, _] as pair if not (is_array or call.sense.clashes):
-            return setter.name("delta", [script(index, subscript=True) for index in pair])
-        case "dot", [left, right]:
+        case (Layout.BARS, [_]) | (Layout.BRACKETED, _):
+            return _applied(printer, _sign(printer, call), printer.listed(call.arguments))
+        case Layout.SUBSCRIPTS, [_, _] as pair if not (is_array or call.sense.clashes):
+            return setter.name(call.function, [printer.script(i, subscript=True) for i in pair])
+        case Layout.INNER_PRODUCT, [left, right]:
             return _dot(printer, left, right)
-        case "KL", [_, _] as pair:
-            divergence = setter.sign("KL").but(first=Edge.LETTER)
+        case Layout.DIVERGENCE, [_, _] as pair:
+            divergence = _sign(printer, call).but(first=Edge.LETTER)
             return _applied(printer, divergence, printer.listed(pair, "against"))
+    return None
+
+
+def _binder(printer: Printer, call: Call) -> Printed | None:
+    setter, script = printer.setter, printer.script
+    match call.function, call.arguments:
         case "Expectation", [body, index, distribution]:
             sign = setter.form("expectation", script(index), script(distribution))
             return _applied(printer, sign, printer.print(body), "square")
@@ -91,34 +99,27 @@ def print_call(printer: Printer, call: Call, followed: bool) -> Printed:
             return _evaluated(printer, body, variable, point)
         case "Piecewise", cases if all(isinstance(c, Tuple) and len(c.items) == 2 for c in cases):
             return print_cases(printer, cases)
-    function = _function_name(printer, call)
-    if on_matrix:
-        whole = setter.bracket(function) if function.level is Level.POWER else function
-        function = setter.form("entrywise", whole).but(first=whole.first)
-    return _applied(printer, function, printer.listed(call.arguments))
+    return None
 
 
-def has_partials(node: Node) -> bool:
-    """Whether it needs a `∂`. Then so does the rest of its line, or of its derivation."""
-    calls = (part for part in node.walk() if isinstance(part, Call))
-    return not all(_is_ordinary(call) for call in calls if call.function == "Derivative")
+def _is_on_matrix(call: Call) -> bool:
+    return call.sense.by_entry and len(call.sense.shape) > 1
 
 
-def _is_ordinary(call: Call) -> bool:
-    """Whether the function is seen to have no other variable, so that `d` will do for `∂`."""
-    body, *variables = call.arguments
-    names = {node.name for node in body.walk() if isinstance(node, Name)} - {"pi", "oo"}
-    return len(names) <= 1 and all(
-        isinstance(variable, Number) or (isinstance(variable, Name) and names <= {variable.name})
-        for variable in variables
-    )
+def _sign(printer: Printer, call: Call) -> Printed:
+    sign = printer.setter.sign(f"{call.function}()")
+    if layout_of(call) is not Layout.OPERATOR or len(call.arguments) == 1:
+        return sign
+    base = printer.script(call.arguments[1])
+    return printer.setter.form("base", sign, base).but(first=Edge.OPERATOR)
 
 
 def _function_name(printer: Printer, call: Call) -> Printed:
     name = call.function
     if name in printer.setter.overrides or is_letter(dissect(name).stem) or not name.isalnum():
         return printer.setter.name(name)
-    form = "own function" if call.sense.is_defined and name in _STANDARD else "function"
+    is_taken = call.sense.is_defined and name in FUNCTIONS and FUNCTIONS[name].layout in _STANDARD
+    form = "own function" if is_taken else "function"
     return printer.setter.form(form, name).but(first=Edge.OPERATOR)
 
 
@@ -149,11 +150,12 @@ def _bracketed(printer: Printer, sign: Printed, inner: Printed) -> Printed:
     return _applied(printer, sign, inner).but(level=Level.POWER, last=Edge.ARGUMENT)
 
 
-def _exponential(printer: Printer, argument: Node, e_is_taken: bool) -> Printed:
+def _exponential(printer: Printer, call: Call) -> Printed:
+    [argument] = call.arguments
     exponent = printer.script(argument)
     crowded = exponent.height > Height.BRACKETS or len(list(argument.walk())) > 12
-    if crowded or e_is_taken:
-        return _bracketed(printer, printer.setter.sign("exp"), printer.print(argument))
+    if crowded or call.sense.clashes:
+        return _bracketed(printer, _sign(printer, call), printer.print(argument))
     return printer.power(Printed(("e",)), exponent)
 
 

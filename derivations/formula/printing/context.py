@@ -9,14 +9,18 @@ from collections.abc import Sequence
 from dataclasses import replace
 from functools import lru_cache
 
+from ...engine.functions import FUNCTIONS, Layout
 from ..given import Given
 from ..operators import bound_names
 from ..shapes import Shapes
 from ..tree import Call, Definition, Index, Name, Node, Number, Range, Shape, Tuple
 from .names import Anatomy, dissect
 
-# The letter that each of these is printed with, unless it names a variable.
-_LETTERS = {"exp": "e", "Derivative": "d", "Integral": "d"}
+
+def layout_of(node: Node) -> Layout | None:
+    """That of the built-in function which it calls, if it calls one."""
+    function = FUNCTIONS.get(node.function) if isinstance(node, Call) else None
+    return function.layout if function else None
 
 
 def in_context(lines: Sequence[Node], given: Given) -> tuple[Node, ...]:
@@ -49,10 +53,12 @@ class _Context:
                 sense = replace(sense, clashes=self._reads_as_an_entry(name, running))
             case Call() if self.shapes.is_defined(node):
                 sense = replace(sense, is_defined=True)
-            case Call("delta"):
-                sense = replace(sense, clashes=len(self.shapes.of_name("delta")) == 2)
-            case Call(function) if function in _LETTERS:
-                sense = replace(sense, clashes=_LETTERS[function] in self.names)
+            case Call(function) if layout_of(node) is Layout.SUBSCRIPTS:
+                sense = replace(sense, clashes=len(self.shapes.of_name(function)) == 2)
+            case Call() if layout_of(node) is Layout.POWER_OF_E:
+                sense = replace(sense, clashes="e" in self.names)
+            case Call("Derivative" | "Integral"):
+                sense = replace(sense, clashes="d" in self.names)
             case Call("Sum" | "Product", [body, *indices]):
                 inside |= bound_names(node)
                 sense = replace(sense, ranges=tuple(self._range(i, body) for i in indices))

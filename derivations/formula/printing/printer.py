@@ -1,22 +1,17 @@
-"""The walk over the tree that decides every bracket and every multiplication dot."""
+"""The walk over a tree, which decides every bracket. Other modules lay out each kind of node."""
 
 from __future__ import annotations
 
 from collections.abc import Collection, Mapping
 from copy import copy
 from dataclasses import replace
+from functools import singledispatch
 
 from ..given import Given
-from ..operators import bound_names, free_names
 from ..tree import Binary, Call, Definition, Index, Name, Negation, Node, Number, Relation, Tuple
-from .calls import has_partials, print_call
+from .boxes import Break, Edge, Height, Level, Notation, Printed, Setter, row
 from .context import in_context
-from .entrywise import is_entrywise, print_entrywise, spread
 from .names import dissect
-from .notation import Notation
-from .printed import Break, Edge, Height, Level, Printed, row
-from .setter import Setter
-from .statements import print_statement
 
 # Readers take `f(1 - p)` for a function even where the formula at hand never calls `f`.
 _FUNCTION_LETTERS = {
@@ -66,36 +61,8 @@ class Printer:
         # A part may be tried in two ways, which unremembered would double the work at each level.
         key = id(node), followed, self.setter.small, self.setter.displayed, self.in_subscript
         if key not in self._printed:
-            self._printed[key] = node, self._print(node, followed)
+            self._printed[key] = node, laid_out(node, self, followed)
         return self._printed[key][1]
-
-    def _print(self, node: Node, followed: bool) -> Printed:
-        match node:
-            case Number(digits):
-                return self._number(digits)
-            case Name():
-                return self._variable(node)
-            case Index():
-                return self.indexed(node)
-            case Call():
-                return print_call(self, node, followed)
-            case Negation(operand):
-                return self._negative(self.operand(operand, Level.EVALUATED, followed))
-            case Binary("+" | "-"):
-                return self._terms(node)
-            case Binary() if is_entrywise(node):
-                return print_entrywise(self, node, followed)
-            case Binary("*", left, right):
-                return self._product(left, right, followed)
-            case Binary("/", top, bottom) if node in self.slashed:
-                return self._slash(top, bottom)
-            case Binary("/", top, bottom):
-                return self._quotient(top, bottom)
-            case Binary("^", base, exponent):
-                return self.power(self.operand(base, Level.CLOSED), self.script(exponent))
-            case Tuple(items):
-                return self.setter.bracket(self.listed(items))
-        return print_statement(self, node)
 
     def operand(
         self, node: Node, lowest: Level, followed: bool = False, leading: bool = False
@@ -119,7 +86,7 @@ class Printer:
         small = self.small(subscript)
         match node:
             case Binary("/", top, bottom) if not is_entrywise(node):
-                return small._slash(top, bottom)
+                return small.slash(top, bottom)
         return small.print(node)
 
     def small(self, subscript: bool = False) -> Printer:
@@ -130,7 +97,7 @@ class Printer:
 
     def power(self, base: Printed, exponent: Printed, form: str = "power") -> Printed:
         named = f"{form} {exponent.text}"
-        form = named if named in self.setter.table.forms else form
+        form = named if named in self.setter.table.signs else form
         # The exponent hangs on the last part alone, so a line may still break inside the base.
         raised = self.setter.form(form, str(base.parts[-1]), exponent)
         last = Edge.BRACKET if base.last is Edge.DIGIT else base.last
@@ -167,66 +134,79 @@ class Printer:
         inner.setter = replace(self.setter, displayed=False)
         return inner.print(node)
 
-    def _variable(self, node: Name) -> Printed:
-        printed = self.setter.name(node.name, as_typed=node.sense.clashes)
-        if printed.last is not Edge.LETTER:
-            return printed
-        if node.name in _PREFIXES and node.name not in self.setter.overrides:
-            return printed.but(last=Edge.PREFIX)
-        is_called = not self.functions.isdisjoint((node.name, dissect(node.name).stem))
-        return printed.but(last=Edge.FUNCTION_LETTER) if is_called else printed
-
-    def _terms(self, node: Binary) -> Printed:
-        left, right = node.left, node.right
-        first = self.operand(left, Level.SUM, leading=True)
-        second = self.operand(right, Level.EVALUATED)
-        if (hanging := _hanging_indices(left)) and hanging & free_names(right):
-            first = self.setter.bracket(first)
-        if _is_evaluation(right) and second.level < Level.CLOSED and _varies(left, right):
-            second = self.setter.bracket(second)
-        first, second = spread(self, left, first, node), spread(self, right, second, node)
-        return row(Level.SUM, first, self.setter.gap(node.operator, 1), second)
-
-    def _number(self, digits: str) -> Printed:
-        mantissa, _, exponent = digits.lower().partition("e")
-        printed = Printed((mantissa,), Level.SYMBOL, first=Edge.DIGIT, last=Edge.DIGIT)
-        if not exponent:
-            return printed
-        size: Node = Number(str(abs(int(exponent))))
-        scale = self.print(Binary("^", Number("10"), Negation(size) if "-" in exponent else size))
-        if mantissa == "1":
-            return scale
-        return row(Level.PRODUCT, printed, f" {self.signs['cross']} ", scale)
-
-    def _negative(self, operand: Printed) -> Printed:
-        level = min(operand.level, Level.PRODUCT)
-        return row(level, self.signs["negative"], operand).but(first=Edge.MINUS)
-
-    def _quotient(self, top: Node, bottom: Node) -> Printed:
-        unsigned = _without_leading_minus(top)
-        fraction = self.fraction(
-            self.inside_fraction(unsigned or top), self.inside_fraction(bottom)
-        )
-        return self._negative(fraction) if unsigned else fraction
-
-    def _slash(self, top: Node, bottom: Node) -> Printed:
+    def slash(self, top: Node, bottom: Node) -> Printed:
         first = self.operand(top, Level.PRODUCT, followed=True, leading=True)
         second = self.operand(bottom, Level.POWER, followed=True)
         slash = self.signs["slash"]
         return row(Level.EVALUATED, first, Break(slash, slash, 2), second)
 
-    def _product(self, left: Node, right: Node, followed: bool) -> Printed:
-        first = self.operand(left, Level.PRODUCT, followed=True, leading=True)
-        second = self.operand(right, Level.PRODUCT, followed)
-        gap = self.setter.gap("dot", 3)
-        like_a_call = isinstance(right, Negation) or (
-            isinstance(right, Tuple) and first.last is not Edge.DIGIT
-        )
-        dotted = _needs_dot(first, second) or like_a_call or _bars_meet(left, right)
-        if not (self.setter.table.spoken or self.in_subscript or dotted):
-            glue = self.signs["thin" if _needs_room(first.last, second.first) else "beside"]
-            gap = Break(glue, gap.opening, gap.cost)
-        return row(Level.PRODUCT, first, gap, second)
+
+@singledispatch
+def laid_out(node: Node, printer: Printer, followed: bool) -> Printed:
+    """One function is registered for each kind of node."""
+    raise TypeError(f"{node!r} is not a formula.")
+
+
+@laid_out.register
+def _variable(node: Name, printer: Printer, _followed: bool) -> Printed:
+    printed = printer.setter.name(node.name, as_typed=node.sense.clashes)
+    if printed.last is not Edge.LETTER:
+        return printed
+    if node.name in _PREFIXES and node.name not in printer.setter.overrides:
+        return printed.but(last=Edge.PREFIX)
+    is_called = not printer.functions.isdisjoint((node.name, dissect(node.name).stem))
+    return printed.but(last=Edge.FUNCTION_LETTER) if is_called else printed
+
+
+@laid_out.register
+def _number(node: Number, printer: Printer, _followed: bool) -> Printed:
+    mantissa, _, exponent = node.digits.lower().partition("e")
+    printed = Printed((mantissa,), Level.SYMBOL, first=Edge.DIGIT, last=Edge.DIGIT)
+    if not exponent:
+        return printed
+    size: Node = Number(str(abs(int(exponent))))
+    scale = printer.print(Binary("^", Number("10"), Negation(size) if "-" in exponent else size))
+    if mantissa == "1":
+        return scale
+    return row(Level.PRODUCT, printed, f" {printer.signs['cross']} ", scale)
+
+
+@laid_out.register
+def _entry(node: Index, printer: Printer, _followed: bool) -> Printed:
+    return printer.indexed(node)
+
+
+@laid_out.register
+def _tuple(node: Tuple, printer: Printer, _followed: bool) -> Printed:
+    return printer.setter.bracket(printer.listed(node.items))
+
+
+def is_entrywise(node: Node) -> bool:
+    """Whether it needs a mark, so as not to read as matrix algebra. 2v and v/2 do not."""
+    match node:
+        case Binary("*", left, right):
+            return bool(left.sense.shape and right.sense.shape)
+        case Binary("/", _, bottom):
+            return bool(bottom.sense.shape)
+        case Binary("^"):
+            return bool(node.sense.shape)
+    return False
+
+
+def has_partials(node: Node) -> bool:
+    """Whether it needs a `∂`. Then so does the rest of its line, or of its derivation."""
+    calls = (part for part in node.walk() if isinstance(part, Call))
+    return not all(_is_ordinary(call) for call in calls if call.function == "Derivative")
+
+
+def _is_ordinary(call: Call) -> bool:
+    """Whether the function is seen to have no other variable, so that `d` will do for `∂`."""
+    body, *variables = call.arguments
+    names = {node.name for node in body.walk() if isinstance(node, Name)} - {"pi", "oo"}
+    return len(names) <= 1 and all(
+        isinstance(variable, Number) or (isinstance(variable, Name) and names <= {variable.name})
+        for variable in variables
+    )
 
 
 def low_quotients(node: Node, alone: bool = True) -> list[Node]:
@@ -251,68 +231,3 @@ def _is_short_quotient(quotient: Node) -> bool:
         or (isinstance(part, Call) and part.function in ("Derivative", "Sum", "Product"))
         for part in parts
     )
-
-
-def _without_leading_minus(node: Node) -> Node | None:
-    """`-y*x/p` has its minus before the bar; `(-y)/p` has it above."""
-    match node:
-        case Negation(operand) if not node.bracketed:
-            return operand
-        case Binary("*", left, _) if not node.bracketed:
-            unsigned = _without_leading_minus(left)
-            return unsigned and replace(node, left=unsigned)
-    return None
-
-
-def _hanging_indices(node: Node) -> set[str]:
-    """Those of its sums and limits that no bracket ends: `Σ z_i + z_i` would read as one sum."""
-    match node:
-        case Binary("+" | "-", left, right) if not node.bracketed:
-            return _hanging_indices(left) | _hanging_indices(right)
-        case Binary("*", _, last) | Negation(last) if not node.bracketed:
-            return _hanging_indices(last)
-        case Call("Sum" | "Product" | "Limit" | "log" | "Derivative", [body, *_]):
-            if node.bracketed or node.sense.is_defined:
-                return set()
-            is_enclosed = isinstance(body, Binary) and body.operator in "+-"
-            return bound_names(node) | (set() if is_enclosed else _hanging_indices(body))
-    return set()
-
-
-def _is_evaluation(node: Node) -> bool:
-    return isinstance(node, Call) and node.function == "Subs" and len(node.arguments) == 3
-
-
-def _varies(terms: Node, evaluation: Node) -> bool:
-    """Whether it would matter if the bar of `x + x|_{x=0}` took in the terms before it."""
-    _, variable, _ = evaluation.children()
-    return not free_names(terms).isdisjoint(free_names(variable))
-
-
-def _bars_meet(left: Node, right: Node) -> bool:
-    """Without a dot, `|x|y|z|` could be one absolute value inside another."""
-    return all(
-        any(isinstance(node, Call) and node.function == "Abs" for node in side.walk())
-        for side in (right, left)
-    )
-
-
-def _needs_dot(first: Printed, second: Printed) -> bool:
-    before, after = first.last, second.first
-    if after in (Edge.DIGIT, Edge.FRACTION, Edge.WORD):
-        return True
-    if before is Edge.DIGIT:
-        return first.parts[-1] in ("0", "1")  # such a factor is there to be seen
-    if before in (Edge.WORD, Edge.INITIALS, Edge.ARGUMENT, Edge.PREFIX) or after is Edge.INITIALS:
-        return True
-    if before is Edge.DERIVATIVE:
-        return after is not Edge.DERIVATIVE
-    if before is Edge.FRACTION:
-        return after is Edge.DERIVATIVE
-    return before is Edge.FUNCTION_LETTER and after is Edge.BRACKET
-
-
-def _needs_room(before: Edge, after: Edge) -> bool:
-    if after in (Edge.DERIVATIVE, Edge.INITIALS):
-        return True
-    return (before, after) == (Edge.FRACTION, Edge.LETTER)

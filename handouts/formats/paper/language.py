@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from jinja2 import Template
 
-from derivations.formula.printing.notation import Notation
+from derivations.formula.printing import Notation
 
 from ...settings import Settings
 from ...templating import environment

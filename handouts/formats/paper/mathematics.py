@@ -10,11 +10,15 @@ from functools import cache, lru_cache
 from itertools import accumulate, pairwise
 
 from derivations.formula.errors import FormulaError
-from derivations.formula.printing import to_speech
-from derivations.formula.printing.latex import LATEX
-from derivations.formula.printing.notation import Notation
-from derivations.formula.printing.printed import Break, Piece
-from derivations.formula.printing.printer import Printer, low_quotients
+from derivations.formula.printing import (
+    LATEX,
+    Break,
+    Notation,
+    Piece,
+    Printer,
+    low_quotients,
+    to_speech,
+)
 from derivations.formula.printing.tex_to_typst import tex_tokens
 from derivations.formula.tree import Binary, Negation, Node, Number
 

@@ -6,7 +6,7 @@ import re
 import unicodedata
 from math import inf
 
-from derivations.formula.printing.latex import LATEX
+from derivations.formula.printing import LATEX
 
 from ...document import Code, Formula, Inline, Link, Prose, Styled, Tex, Text
 from ..dialect import Dialect

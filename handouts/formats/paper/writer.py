@@ -8,7 +8,7 @@ from string import ascii_uppercase
 from typing import Any
 
 from derivations.formula.errors import FormulaError
-from derivations.formula.printing.speech import SPEECH
+from derivations.formula.printing import SPEECH
 
 from ... import document as model
 from ...errors import Fault, InputError
