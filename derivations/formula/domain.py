@@ -8,7 +8,6 @@ from functools import lru_cache
 from itertools import product
 
 from .errors import FormulaError, did_you_mean
-from .forms import comparisons
 from .given import Given
 from .meaning import VECTOR_KINDS, Reading, Scope
 from .terms import (
@@ -17,6 +16,7 @@ from .terms import (
     Head,
     Term,
     add,
+    comparisons,
     delta,
     fresh,
     infinite_sign,

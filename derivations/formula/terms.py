@@ -228,6 +228,12 @@ def compared(left: Term, relation: str, right: Term) -> Term:
     return test(subtract(left, right), SIGNS_OF[relation])
 
 
+def comparisons(sides: list[Term], operators: tuple[str, ...]) -> list[Term]:
+    """A test for each link of a chain such as `0 < p <= 1`."""
+    links = zip(sides, operators, sides[1:], strict=False)
+    return [compared(*link) for link in links]
+
+
 def delta(left: Term, right: Term) -> Term:
     return compared(left, "=", right)
 

@@ -10,10 +10,9 @@ from functools import lru_cache
 
 from ..engine.decimals import decimal_text, rounded_units
 from ..formula.errors import FormulaError
-from ..formula.forms import comparisons
 from ..formula.given import Given
 from ..formula.source import to_text
-from ..formula.terms import Rational, Term, TooLarge
+from ..formula.terms import Rational, Term, TooLarge, comparisons
 from ..formula.tree import Negation, Node, Number, Relation, number
 from . import checking, obstacles
 from .algebra.factoring import cancelled

@@ -14,8 +14,8 @@ from typing import TypeVar
 
 from ...formula.domain import ANY_ENTRY, Condition, Domain, VectorDomain, domain_of
 from ...formula.errors import FormulaError
-from ...formula.forms import PI_IS_CONSTANT
 from ...formula.given import Given
+from ...formula.meaning import PI_IS_CONSTANT
 from ...formula.source import to_text
 from ...formula.terms import Head, Rational, Term, TooLarge, add
 from ...formula.tree import Definition, Name
