@@ -14,10 +14,11 @@ import typing as _typing
 
 if _typing.TYPE_CHECKING:
     from .calculus import differentiate
-    from .derivation import Derivation, RefutedStep, derive
+    from .derivation import Derivation, RefutedStep, Step, derive
     from .formula.errors import FormulaError
     from .numeric import check_gradient, to_numpy
     from .proof.checking import check
+    from .proof.verdict import Verdict
     from .scores import auc, average_precision, confusion, log_loss, roc_curve
     from .topics.divergence import cross_entropy, gibbs_inequality, kl_divergence, kl_identity
     from .topics.entropy import (
@@ -58,36 +59,29 @@ else:  # Hidden from type checkers, which would otherwise accept any name.
     def __getattr__(name: str) -> object:
         from importlib import import_module
 
+        from .exports import exported
+
         if name in _SUBMODULES:
             return import_module(f".{name}", __name__)
-        if name in _TOOLS:
-            return getattr(import_module(_TOOLS[name], __name__), name)
-        if not name.startswith("_"):  # Python and Jupyter probe for such names.
-            from .topics import LIBRARY, TOPICS
+        if name not in __all__ and not name.startswith("_"):  # Python and Jupyter probe for those.
+            from .topics import LIBRARY
 
-            if name in __all__ or name in LIBRARY:
-                return next(vars(topic)[name] for topic in TOPICS if name in vars(topic))
-        raise AttributeError(f"module 'derivations' has no attribute '{name}'")
+            if name in LIBRARY:
+                return LIBRARY[name]
+        return exported(__name__, name)
 
     def __dir__() -> list[str]:
         return [*__all__, *_SUBMODULES]
 
 
 _SUBMODULES = ("arrays", "scores", "topics")
-# Where each name lives that is not in a topic.
-_TOOLS = {
-    "FormulaError": ".formula.errors",
-    "check": ".proof.checking",
-    "differentiate": ".calculus",
-    **dict.fromkeys(["Derivation", "RefutedStep", "derive"], ".derivation"),
-    **dict.fromkeys(["check_gradient", "to_numpy"], ".numeric"),
-    **dict.fromkeys(["auc", "average_precision", "confusion", "log_loss", "roc_curve"], ".scores"),
-}
 
 __all__ = [
     "Derivation",
     "FormulaError",
     "RefutedStep",
+    "Step",
+    "Verdict",
     "accuracy",
     "auc",
     "auc_as_ranking",

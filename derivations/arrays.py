@@ -16,8 +16,8 @@ from typing import Any
 
 from numpy.typing import ArrayLike
 
+from .engine.arguments import Unit, is_bits
 from .topics import LIBRARY
-from .topics.arguments import Unit, is_bits
 from .topics.entropy import INFORMATION, NORMAL_DENSITY
 from .topics.sigmoid import LOSS
 

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from derivations import arrays
-from derivations.topics.arguments import Unit
+from derivations.engine import Unit
 
 from . import style
 from .catalogue import Chosen, figure, with_answer

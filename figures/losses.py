@@ -8,8 +8,7 @@ from typing import Any
 import numpy as np
 
 from derivations import arrays
-from derivations.engine.decimals import decimal_text, fixed_text
-from derivations.topics.arguments import Unit
+from derivations.engine import Unit, decimal_text, fixed_text
 
 from . import style
 from .catalogue import Chosen, figure, with_answer

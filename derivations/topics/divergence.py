@@ -10,7 +10,7 @@ from __future__ import annotations
 from typing import Any
 
 from ..derivation import Derivation
-from .arguments import Unit, compare_distributions
+from ..engine.arguments import Unit, compare_distributions
 
 
 def cross_entropy(P: Any, Q: Any, *, unit: Unit = "nats") -> Any:

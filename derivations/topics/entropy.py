@@ -9,7 +9,7 @@ from __future__ import annotations
 from typing import Any
 
 from ..derivation import Derivation
-from .arguments import Unit, distribution, evaluate, probability
+from ..engine.arguments import Unit, distribution, evaluate, probability
 from .expectation import bernoulli
 
 INFORMATION = "-log(p)"

@@ -9,7 +9,7 @@ from __future__ import annotations
 from typing import Any
 
 from ..derivation import Derivation
-from .arguments import density, distribution, evaluate, probability, real, vector
+from ..engine.arguments import density, distribution, evaluate, probability, real, vector
 
 
 def expectation(values: Any, P: Any, *, over: Any = None) -> Any:

@@ -13,7 +13,7 @@ from __future__ import annotations
 from typing import Any
 
 from ..derivation import Derivation
-from .ratios import ratio
+from ..engine.ratios import ratio
 
 FORMULAS = {
     "accuracy": "(TP + TN) / (TP + TN + FP + FN)",

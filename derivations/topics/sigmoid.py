@@ -10,7 +10,7 @@ from __future__ import annotations
 from typing import Any
 
 from ..derivation import Derivation
-from .arguments import Unit, evaluate, probability, real
+from ..engine.arguments import Unit, evaluate, probability, real
 from .divergence import cross_entropy
 from .expectation import bernoulli
 

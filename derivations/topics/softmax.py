@@ -10,7 +10,7 @@ from __future__ import annotations
 from typing import Any
 
 from ..derivation import Derivation
-from .arguments import Unit, class_of, compare_distributions, evaluate, vector
+from ..engine.arguments import Unit, class_of, compare_distributions, evaluate, vector
 
 
 def softmax(z: Any, i: Any = None) -> Any:
