@@ -10,9 +10,7 @@ from dataclasses import dataclass, field
 from decimal import Decimal
 from typing import Literal
 
-from derivations.formula.printing import has_partials
-from derivations.formula.source import to_text
-from derivations.formula.tree import Node
+from derivations.engine import Node, has_partials, to_text
 
 from .errors import Location
 from .settings import Settings
@@ -211,11 +209,14 @@ class Space:
     millimetres: float
 
 
+AsideKind = Literal["hint", "solution", "marking"]
+
+
 @dataclass(frozen=True)
 class Aside:
     """Blocks set off under a label. Students see hints only."""
 
-    kind: Literal["hint", "solution", "marking"]
+    kind: AsideKind
     blocks: Blocks
 
 

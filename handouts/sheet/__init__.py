@@ -4,8 +4,9 @@
 
 from pathlib import Path
 
-from .model import CheckedStep, Sheet
-from .reading import lecture_problems, read_sheet
-from .variant import check_sheet, realise
+from .outline import Sheet
+from .reader import lecture_problems, read_sheet
+from .scope import CheckedStep
+from .variant import realise
 
 STARTER = (Path(__file__).parent / "starter.md").read_text(encoding="utf-8")

@@ -1,29 +1,26 @@
-"""A sheet's headings: which problem, part or solution each block belongs to."""
+"""A sheet's problems, parts and solutions, and the headings that they are read from."""
 
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
+from dataclasses import dataclass, field
 from decimal import Decimal
 from functools import partial
 from itertools import pairwise
 from pathlib import Path
 from string import ascii_lowercase
-from typing import Any
+from typing import Any, Literal
 
 from markdown_it.tree import SyntaxTreeNode
 
-from ..errors import Complaint, Faults, Location, unknown
-from ..settings import one_of, read_decimals, read_space
-from .blocks import BlockReader
-from .labels import is_on_marking
-from .leaks import SOLUTION, Leak, leaks_in_prose, leaks_in_title
-from .model import Passage, Section
-from .options import flag, read_options, word
-from .prose import MARKDOWN, phrase_of
-from .remarks import remarks_in_prose
-from .screening import leaking_lines, lines_of, misread_lines
-from .source import leaking_comments, shown_lines, without_comments
+from ..errors import Complaint, Fault, Faults, Location, unknown
+from ..settings import Settings, one_of, read_decimals, read_space
+from .body import BlockReader
+from .markup import flag, read_options
+from .prose import MARKDOWN, Phrase, phrase_of
+from .scope import Passage
+from .screen import Screen, lines_of
 
 MAX_PARTS = len(ascii_lowercase)
 
@@ -32,14 +29,61 @@ _ENDED_AT_ONCE = (
     "The next heading ends this before it has begun, and students would see what follows. "
     "Put each solution straight after its own question or part, or remove this heading."
 )
-_ON_MARKING = re.compile(r"\W*(Grading|Marking|Scoring|Assessment|Partial credit|Mark scheme)\b")
 _WITH_OPTIONS = re.compile(r"(.*?)(?:(?<!\\)\{([^{}`$]*)\})?", re.DOTALL)
+
+
+@dataclass
+class Section:
+    """A problem or a part."""
+
+    question: Passage
+    title: Phrase = ()
+    id: str = ""
+    asides: list[Passage] = field(default_factory=list)
+    parts: list[Section] = field(default_factory=list)
+    points: Decimal | None = None
+    space: float | None = None
+    decimals: int | None = None
+    grade: Literal["number", "essay"] | None = None
+    shuffle: bool = False
+    beyond: bool = False
+    new_page: bool = False
+    unnumbered: bool = False
+    borrowed: str = ""  # the id of the lecture problem that it stands for
+    home: Passage | None = None  # the introduction of the lecture sheet that it came from
+
+    @property
+    def varies(self) -> bool:
+        return any(section.question.varies for section in (self, *self.parts))
+
+
+@dataclass(frozen=True)
+class Sheet:
+    """As it was read: nothing is drawn, computed or checked yet."""
+
+    path: Path
+    title: str
+    settings: Settings
+    introduction: Passage
+    problems: tuple[Section, ...]
+    inputs: tuple[Path, ...]  # every file that it depends on
+    warnings: tuple[Fault, ...] = ()  # of its text; each paper may add more
+
+    @property
+    def name(self) -> str:
+        return self.path.stem
 
 
 def _points(text: str) -> Decimal:
     if not re.fullmatch(r"[0-9]{1,4}(\.[0-9]{1,2})?", text):
         raise Complaint("Points are a number, as in `points=2` or `points=1.5`.")
     return Decimal(text)
+
+
+def _word(text: str) -> str:
+    if not text:
+        raise Complaint("This option needs a name, as in `from=NAME`.")
+    return text
 
 
 _PART_OPTIONS = {
@@ -50,9 +94,9 @@ _PART_OPTIONS = {
     "beyond": flag,
     "new-page": flag,
     "grade": partial(one_of, {"number": "number", "essay": "essay"}),
-    "id": word,
+    "id": _word,
 }
-_PROBLEM_OPTIONS = {**_PART_OPTIONS, "unnumbered": flag, "from": word}
+_PROBLEM_OPTIONS = {**_PART_OPTIONS, "unnumbered": flag, "from": _word}
 
 
 def _split_heading(text: str) -> tuple[str, str]:
@@ -64,63 +108,31 @@ def _split_heading(text: str) -> tuple[str, str]:
     return match[1].strip(), match[2] or ""
 
 
-def _id_of(title: str) -> str:
-    return "-".join(re.findall(r"\w+", title.lower()))
-
-
 class Outline:
     def __init__(self, text: str, path: Path, faults: Faults, find: Callable[[str], Path]) -> None:
         self.path, self.faults = path, faults
-        self.shown = shown_lines(text)
-        for number, refusal in self._refusals(leaking_comments(text)).items():
-            faults.add(Location(path, number + 1), refusal)
-        text = without_comments(text, path, faults)
-        self.lines = text.split("\n")
+        self.screen = Screen(text, path, faults)
         self.title = ""
         self.introduction = Passage(Location(path, 1))
         self.problems: list[Section] = []
-        nodes = SyntaxTreeNode(MARKDOWN.parse(text)).children
+        nodes = SyntaxTreeNode(MARKDOWN.parse(self.screen.text)).children
         headings = [position for position, node in enumerate(nodes) if node.type == "heading"]
         empty: Location | None = None  # a solution's heading with nothing under it
         for start, end in pairwise([-1, *headings, len(nodes)]):
             first = lines_of(nodes[start]).stop if start >= 0 else 0
-            last = lines_of(nodes[end]).start if end < len(nodes) else len(self.lines)
+            last = lines_of(nodes[end]).start if end < len(nodes) else len(self.screen.lines)
             passage = self._opened_by(nodes[start]) if start >= 0 else self.introduction
             blocks = nodes[start + 1 : end]
-            self._screen(passage, range(first, last), blocks)
+            self.screen.passage(range(first, last), blocks, passage.is_secret, self._has_asked)
             passage.pieces += BlockReader(passage, faults, find).read(blocks)
             if empty and not passage.is_secret:
                 faults.add(empty, _ENDED_AT_ONCE)
             is_read = all(fault.location != passage.location for fault in faults)
             empty = passage.location if passage.is_secret and is_read and not blocks else None
 
-    def _screen(self, passage: Passage, span: range, blocks: list[SyntaxTreeNode]) -> None:
-        found = dict(misread_lines(self.lines, span, blocks))
-        if not passage.is_secret:
-            leaks = leaking_lines(self.lines, span, blocks)
-            found |= self._refusals(each for each in leaks if not self._states_rules(*each))
-        for number, message in found.items():
-            self.faults.add(Location(self.path, number + 1), message)
-
     @property
     def _has_asked(self) -> bool:
         return not all(problem.unnumbered for problem in self.problems)
-
-    def _states_rules(self, number: int, leak: Leak) -> bool:
-        """An exam's instructions may say how it is marked."""
-        is_label = leak in (SOLUTION, SOLUTION.doubted)
-        return is_label and not self._has_asked and bool(_ON_MARKING.match(self.lines[number]))
-
-    def _refusals(self, leaks: Iterable[tuple[int, Leak]]) -> dict[int, str]:
-        """Why each line is refused. One that is only doubted gets a warning."""
-        worst: dict[int, Leak] = {}
-        for number, leak in leaks:
-            if number not in self.shown and (number not in worst or not worst[number].is_plain):
-                worst[number] = leak
-        for number, leak in worst.items():
-            if not leak.is_plain:
-                self.faults.warn(Location(self.path, number + 1), str(leak))
-        return {number: str(leak) for number, leak in worst.items() if leak.is_plain}
 
     def _opened_by(self, heading: SyntaxTreeNode) -> Passage:
         location = Location(self.path, lines_of(heading).start + 1)
@@ -139,7 +151,7 @@ class Outline:
             )
         if heading.tag == "h3":
             return self._within_problem(title, options, location)
-        self._screen_title(title, self.problems, location)
+        self.screen.title(title, (each.id for each in self.problems), location, self._has_asked)
         if heading.tag == "h2":
             self.problems.append(self._section(title, options, _PROBLEM_OPTIONS, location))
             return self.problems[-1].question
@@ -161,11 +173,12 @@ class Outline:
             raise Complaint(f"`### {name}` belongs to a problem. Put `## Title` above it.")
         problem = self.problems[-1]
         if name == "Part":
-            self._screen_title(subtitle, problem.parts, location)
+            ids = [earlier.id for earlier in problem.parts]
+            self.screen.title(subtitle, ids, location, self._has_asked)
             if len(problem.parts) == MAX_PARTS:
                 raise Complaint(f"A problem has at most {MAX_PARTS} parts. Start another.")
             part = self._section(subtitle, options, _PART_OPTIONS, location)
-            if part.id and any(part.id == earlier.id for earlier in problem.parts):
+            if part.id and part.id in ids:
                 raise Complaint(
                     "There is such a part already, and students would see this one too. "
                     "Put each part's `### Solution` straight after it, or retitle this one."
@@ -178,18 +191,9 @@ class Outline:
         (problem.parts or [problem])[-1].asides.append(aside)
         return aside
 
-    def _screen_title(self, title: str, earlier: list[Section], location: Location) -> None:
-        leaks = [*leaks_in_title(title, (section.id for section in earlier))]
-        if is_on_marking(title) and not self._has_asked:
-            leaks = [leak.doubted for leak in leaks]  # before any question, it may be the rules
-        leaks += [*leaks_in_prose(title), *remarks_in_prose(f"Title {title}")]
-        assert location.line
-        for refusal in self._refusals((location.line - 1, leak) for leak in leaks).values():
-            raise Complaint(refusal)
-
     def _section(self, title: str, text: str, readers: Any, location: Location) -> Section:
         options = read_options(text, readers, location, self.faults)
-        options.setdefault("id", _id_of(title))
+        options.setdefault("id", "-".join(re.findall(r"\w+", title.lower())))
         renamed = {"new-page": "new_page", "from": "borrowed"}
         return Section(
             Passage(location),

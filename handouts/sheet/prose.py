@@ -15,9 +15,10 @@ from mdit_py_plugins.dollarmath import dollarmath_plugin
 from mdit_py_plugins.myst_role import myst_role_plugin
 
 from ..document import Code, Inline, LineBreak, Link, Prose, Styled, Tex, Text
-from ..errors import Complaint, Faults, Location
-from .roles import ROLES, Role, read_role
-from .scene import Scene
+from ..errors import Complaint, Faults, Location, unknown
+from .markup import Role
+from .roles import ROLES
+from .scope import Scope
 
 MARKDOWN = (
     MarkdownIt("commonmark", {"html": False, "typographer": True, "maxNesting": 40})
@@ -65,18 +66,19 @@ class DisplayedTex:
     tex: Tex
 
 
-Phrase = tuple[Inline | Role | Span | DisplayedTex, ...]
+Item = Inline | Role | Span | DisplayedTex
+Phrase = tuple[Item, ...]
 
 
-def fill_phrase(phrase: Phrase, scene: Scene) -> Prose:
+def fill_phrase(phrase: Phrase, scope: Scope) -> Prose:
     prose: list[Inline] = []
     for item in phrase:
         match item:
             case Role():
-                with scene.outcome.faults.catching(item.location):
-                    prose += item.fill(scene)
+                with scope.outcome.faults.catching(item.location):
+                    prose += item.fill(scope)
             case Span(style, content, address):
-                inside = fill_phrase(content, scene)
+                inside = fill_phrase(content, scope)
                 prose.append(Link(address, inside) if style == "link" else Styled(style, inside))
             case DisplayedTex(tex):
                 prose.append(tex)
@@ -111,13 +113,13 @@ def read_phrase(inline: SyntaxTreeNode, location: Location, faults: Faults) -> P
     return _PhraseReader(location, faults).read(inline.children)
 
 
+@dataclass
 class _PhraseReader:
-    def __init__(self, location: Location, faults: Faults) -> None:
-        self.location = location
-        self.faults = faults
+    location: Location  # moves down with each line break
+    faults: Faults
 
     def read(self, nodes: Iterable[SyntaxTreeNode]) -> Phrase:
-        phrase: list[Inline | Role | Span | DisplayedTex] = []
+        phrase: list[Item] = []
         for node in nodes:
             with self.faults.catching(self.location):
                 phrase += self._items(node)
@@ -126,7 +128,7 @@ class _PhraseReader:
                 self.location = Location(self.location.file, (self.location.line or 0) + ended)
         return tuple(phrase)
 
-    def _items(self, node: SyntaxTreeNode) -> Iterator[Inline | Role | Span | DisplayedTex]:
+    def _items(self, node: SyntaxTreeNode) -> Iterator[Item]:
         match node.type:
             case "text" | "text_special" if node.content:
                 _refuse_broken_markup(node.content)
@@ -142,7 +144,9 @@ class _PhraseReader:
             case "math_inline_double":
                 yield DisplayedTex(read_tex(node.content, self.location))
             case "myst_role":
-                yield read_role(node.meta["name"], node.content, self.location)
+                if (name := node.meta["name"]) not in ROLES:
+                    raise Complaint(unknown("role", name, ROLES))
+                yield ROLES[name].read(node.content.strip(), self.location)
             case "em" | "strong":
                 yield Span("emphasis" if node.type == "em" else "strong", self.read(node.children))
             case "link":

@@ -3,16 +3,27 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import combinations, islice, product
 
-from derivations.engine.decimals import places, small_below
-from derivations.formula.tree import Name
+from derivations import FormulaError
+from derivations.engine import (
+    Name,
+    Node,
+    Range,
+    Set,
+    from_python,
+    inhabited_domain,
+    literal,
+    places,
+    small_below,
+)
 
 from ..document import Answer, Blocks, Paragraph, flattened, plain_text
 from ..errors import Fault, Location
-from .facts import Fact, unsettled
-from .scene import Findings
+from .scope import Fact, Findings, Scope
+from .values import CASES, COUNTS, THRESHOLD
 
 _COUNTS = ("zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten")
 _TOLD_TO_ROUND = re.compile(
@@ -21,6 +32,10 @@ _TOLD_TO_ROUND = re.compile(
     re.IGNORECASE,
 )
 _ROUNDS_OTHERWISE = re.compile(r"\b(significant|sig\.? ?fig|s\.f\.|nearest)", re.IGNORECASE)
+_MAX_OTHER_DRAWS = 400
+_VALUES_TRIED = {1: 15, 2: 6, 3: 2}  # for each name, when so many change at once
+
+Values = Mapping[str, Node]
 
 
 @dataclass(frozen=True)
@@ -58,7 +73,7 @@ def question_of(
 
 
 def _is_input(option: Fact, needed: Sequence[Fact]) -> bool:
-    if isinstance(option.formula, Name) and option.formula.name in option.scene.values:
+    if isinstance(option.formula, Name) and option.formula.name in option.scope.values:
         return True
     return any(option.formula in [*fact.formula.walk()][1:] for fact in needed)
 
@@ -83,11 +98,11 @@ def _missing_values(
     question: Question, context: Sequence[Question], paper: Sequence[Question]
 ) -> str | None:
     def missing(questions: Sequence[Question]) -> list[str]:
-        return unsettled(question.needed, [fact for each in questions for fact in each.shown])
+        return _unsettled(question.needed, [fact for each in questions for fact in each.shown])
 
     if not (names := missing(context)):
         return None
-    if names == [Fact.DATA]:
+    if names == [CASES]:
         listed, example = "the drawn data", "a `table scores` block"
     else:
         listed = f"the drawn {' and '.join(f'`{name}`' for name in names)}"
@@ -130,3 +145,94 @@ def _other_rounding(question: Question, above: Sequence[Question]) -> str | None
             'that the key has more. Add "or to two significant digits if that is more".'
         )
     return None
+
+
+def _unsettled(needed: Sequence[Fact], shown: Sequence[Fact]) -> list[str]:
+    """The names to show, or `CASES`. Empty if nothing is found to be missing.
+
+    A value is missing only if another draw would print the same question and have another answer.
+    So a sum and one of its terms give the other, and a value that cancels is not needed.
+    """
+    needed = list(needed)
+    for fact in [each for each in needed if each.data_names]:
+        data = fact.scope.data
+        assert data
+        same = [s for s in shown if s.scope.data and s.scope.data.examples is data.examples]
+        seen = frozenset().union(*(each.data_names for each in same))
+        is_hidden = data.is_drawn and CASES not in seen
+        if is_hidden and (fact.data_names - seen - {*COUNTS} or _has_twin_counts(fact, same)):
+            return [CASES]
+        if fact.data_names & {*COUNTS} and not seen & {*COUNTS}:
+            needed.append(Fact(Name(THRESHOLD), fact.scope))
+    if not needed:
+        return []
+    scope = needed[0].scope
+    wanted = set().union(*(fact.drawn_as_in(scope) for fact in needed))
+    shown = [fact for fact in shown if fact.drawn_as_in(scope)]
+    whole = (fact.formula for fact in shown if fact.decimals is None)
+    printed = {formula.name for formula in whole if isinstance(formula, Name)}
+    mentioned = set().union(*(fact.drawn_as_in(scope) for fact in shown))
+    if wanted <= printed or not _has_twin(needed, shown, sorted((wanted | mentioned) - printed)):
+        return []
+    return sorted(wanted - mentioned or wanted - printed)
+
+
+def _has_twin_counts(needed: Fact, shown: Sequence[Fact]) -> bool:
+    """Whether other counts look the same. The totals are kept, as the words may give those."""
+    scope, data = needed.scope, needed.scope.data
+    assert data
+    shown = [s for s in shown if s.scope.data and s.scope.data.threshold == data.threshold]
+    now = [literal(data.values[name]) or 0 for name in COUNTS]
+    for tp, fp in product((-1, 0, 1), repeat=2):
+        counts = [count + step for count, step in zip(now, (tp, fp, -tp, -fp), strict=True)]
+        changes = dict(zip(COUNTS, map(from_python, counts), strict=True))
+        differs = [fact.at(changes, scope) != fact.at({}, scope) for fact in (needed, *shown)]
+        if min(counts) >= 0 and differs[0] and not any(differs[1:]):
+            return True
+    return False
+
+
+def _has_twin(needed: Sequence[Fact], shown: Sequence[Fact], hidden: Sequence[str]) -> bool:
+    """Whether another draw looks the same to a student, and has other answers."""
+    scope = needed[0].scope
+
+    def answers(changes: Values) -> list[str]:
+        return sorted(fact.at(changes, scope) for fact in needed)  # two roots may change places
+
+    seen, key = [fact.at({}, scope) for fact in shown], answers({})
+    return any(
+        all(fact.at(changes, scope) == value for fact, value in zip(shown, seen, strict=True))
+        and answers(changes) != key
+        and _can_be_drawn(changes, scope)
+        for changes in islice(_other_draws(hidden, scope), _MAX_OTHER_DRAWS)
+    )
+
+
+def _other_draws(names: Sequence[str], scope: Scope) -> Iterator[Values]:
+    others = {name: _other_values(name, scope) for name in names}
+    for size, tried in _VALUES_TRIED.items():
+        for changed in combinations(names, size):
+            for values in product(*(others[name][:tried] for name in changed)):
+                yield dict(zip(changed, values, strict=True))
+
+
+def _other_values(name: str, scope: Scope) -> list[Node]:
+    """The neighbours of the value, and then its negative and the ends of its range."""
+    value = scope.values[name]
+    here = literal(value) or 0
+    others = [from_python(here + sign * size) for size in range(1, 7) for sign in (1, -1)]
+    others.append(from_python(-here))
+    for source in scope.domain.memberships[name]:
+        if isinstance(source, Set):
+            return [item for item in source.items if item != value]
+        if isinstance(source, Range):
+            others += [end for end in source.children() if literal(end) is not None]
+    return others
+
+
+def _can_be_drawn(changes: Values, scope: Scope) -> bool:
+    try:
+        inhabited_domain(scope.general.at({**scope.values, **changes}))
+    except FormulaError:
+        return False
+    return True

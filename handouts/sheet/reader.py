@@ -1,21 +1,29 @@
-"""From a file to a `Sheet`."""
+"""From a file to a `Sheet`: its front matter, its outline and the problems that it borrows."""
 
 from __future__ import annotations
 
+import re
+import unicodedata
 from contextlib import suppress
 from dataclasses import replace
 from decimal import Decimal
 from pathlib import Path
+from typing import Any
+
+import yaml
 
 from .. import LECTURE
-from ..errors import Complaint, Faults, InputError
+from ..errors import Complaint, Faults, InputError, Location
 from ..settings import SETTINGS_FILE, Settings, overridden, read_settings
 from ..text_files import read_text
-from .library import not_listed
-from .model import Section, Sheet
-from .outline import Outline
-from .source import normalised, split_front_matter
-from .variant import check_sheet
+from .markup import not_listed
+from .outline import Outline, Section, Sheet
+from .screen import blanked
+from .variant import realise
+
+_FRONT_MATTER = re.compile(
+    r"\A(\s*---[ \t]*\n)(.*?)^(?:---|\.\.\.)[ \t]*$", re.DOTALL | re.MULTILINE
+)
 
 
 def read_sheet(
@@ -27,7 +35,7 @@ def read_sheet(
     if faults:
         # Some faults, such as a name with no value, show only once the sheet is filled in.
         try:
-            check_sheet(sheet, seed="")
+            realise(sheet, seed="")
         except InputError as error:
             faults += error.faults
     faults.raise_any()
@@ -52,7 +60,7 @@ def _read(path: Path, settings_folder: Path | None, text: str | None, faults: Fa
                 return inputs[-1]
         raise Complaint(f"There is no file `{name}`. Give its path from the sheet's folder.")
 
-    text = normalised(read_text(path, faults) if text is None else text)
+    text = _normalised(read_text(path, faults) if text is None else text)
     settings = Settings()
     if settings_folder:
         inputs.append(settings_folder / SETTINGS_FILE)
@@ -60,7 +68,7 @@ def _read(path: Path, settings_folder: Path | None, text: str | None, faults: Fa
             settings = read_settings(settings_folder, faults)
         except InputError as error:
             faults += error.faults
-    entries, body = split_front_matter(text, path, faults)
+    entries, body = _split_front_matter(text, path, faults)
     title = next((v for key, v, _ in entries if key == "title" and isinstance(v, str)), None)
     others = [(key, value, at) for key, value, at in entries if (key, value) != ("title", title)]
     settings = overridden(settings, others, faults)
@@ -74,6 +82,59 @@ def _read(path: Path, settings_folder: Path | None, text: str | None, faults: Fa
     _total_points(sheet, faults)
     _require_distinct_ids(sheet, faults)
     return sheet
+
+
+def _normalised(text: str) -> str:
+    """The text without what editors add unseen."""
+    text = text.lstrip("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+    return unicodedata.normalize("NFC", re.sub(r"(?m)(?<=#)\u00a0|^\u00a0+$", " ", text))
+
+
+def _split_front_matter(
+    text: str, path: Path, faults: Faults
+) -> tuple[list[tuple[str, Any, Location]], str]:
+    """Each (key, value, place) of the front matter, and the text with blank lines in its place."""
+    match = _FRONT_MATTER.match(text)
+    if not match:
+        if text.lstrip().startswith("---"):
+            faults.add(Location(path, 1), "The front matter is never closed. End it with `---`.")
+        return [], text
+    source = blanked(match[1]) + match[2]
+    return _entries(source, path, faults), blanked(match[0]) + text[match.end() :]
+
+
+def _entries(source: str, path: Path, faults: Faults) -> list[tuple[str, Any, Location]]:
+    advice = "Write `key: value`, with a value that holds `:` or `\\` in single quotes."
+    try:
+        # Composing keeps every value as typed: `term: 01` is not a number, nor `title: No` false.
+        root = yaml.compose(source, yaml.BaseLoader)
+    except (yaml.YAMLError, RecursionError) as error:
+        mark = getattr(error, "problem_mark", None)
+        place = Location(path, mark.line + 1 if mark else 1)
+        faults.add(place, f"The front matter cannot be read here. {advice}")
+        return []
+    if not isinstance(root, yaml.MappingNode):
+        if root is not None:
+            faults.add(Location(path, root.start_mark.line + 1), f"This is no setting. {advice}")
+        return []
+    entries: list[tuple[str, Any, Location]] = []
+    for key, value in root.value:
+        place = Location(path, key.start_mark.line + 1)
+        if any(key.value == earlier for earlier, _, _ in entries):
+            faults.add(place, f"`{key.value}` is set twice. Remove one.")
+        if re.match(r"[ \t]*#\w", source[value.end_mark.index :]):
+            faults.add(place, "`#` starts a comment here. Put the value in quotes.")
+        entries.append((str(key.value), _plain(value), place))
+    return entries
+
+
+def _plain(node: yaml.Node) -> Any:
+    """Text, or a list or table of texts: no setting goes deeper."""
+    if isinstance(node, yaml.MappingNode):
+        return {str(key.value): value.value for key, value in node.value}
+    return (
+        [item.value for item in node.value] if isinstance(node, yaml.SequenceNode) else node.value
+    )
 
 
 def _with_lecture_problems(sheet: Sheet, faults: Faults) -> Sheet:

@@ -2,39 +2,96 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property
-from typing import TYPE_CHECKING
+from decimal import Decimal
+from fractions import Fraction
+from functools import cached_property, lru_cache
+from pathlib import Path
+from typing import Literal, Protocol
 
-from derivations.derivation import Step
-from derivations.engine.decimals import decimal_text, significant_text
-from derivations.formula.domain import domain_of
-from derivations.formula.doubts import doubts
-from derivations.formula.errors import FormulaError, did_you_mean
-from derivations.formula.given import Given
-from derivations.formula.printing import in_context
-from derivations.formula.source import to_text
-from derivations.formula.tree import Name, Node, Tuple
-from derivations.proof.search.samples import inhabited_domain
-from derivations.proof.values import Rounding, Undefined
+from derivations import FormulaError, Step
+from derivations.engine import (
+    Definition,
+    Given,
+    Name,
+    Node,
+    Tuple,
+    Undefined,
+    decimal_text,
+    did_you_mean,
+    domain_of,
+    doubts,
+    entrywise,
+    fingerprint,
+    in_context,
+    inhabited_domain,
+    is_written_out,
+    literal,
+    significant_text,
+    to_text,
+    value_of,
+)
 
 from ..document import Block, Blocks, Chain
 from ..errors import Complaint, Faults, Location
 from ..settings import Settings
-from .data import THRESHOLD, Data
-from .draws import drawn_values
-from .facts import Fact
-from .lots import Lot
-from .model import CheckedStep, Passage, Piece
-from .numbers import as_float, free_names, is_written_out, literal, value_of
-
-if TYPE_CHECKING:
-    from .questions import Question
+from .values import CASES, THRESHOLD, Data, Seed, as_float, drawn_values, free_names, with_metrics
 
 UNDEFINED = Name("undefined")
-
 FINE_DIGITS = 20
+_MAX_POWER = 300  # of ten, in a value that is rounded to be compared
+
+Rounding = Callable[[Fraction, int], str]
+
+
+class Piece(Protocol):
+    """Something that becomes blocks of a document once its values are known."""
+
+    def fill(self, scope: Scope) -> Blocks: ...
+
+
+Placed = list[tuple[Piece, Location]]
+
+
+class DataSource(Protocol):
+    @property
+    def is_drawn(self) -> bool: ...
+
+    def realise(self, scope: Scope) -> Data: ...
+
+
+@dataclass
+class Passage:
+    """What stands under one heading, and the names that it brings in."""
+
+    location: Location
+    kind: Literal["question", "hint", "solution", "marking"] = "question"
+    pieces: Placed = field(default_factory=list)
+    given: list[Node] = field(default_factory=list)
+    draws: list[Node] = field(default_factory=list)
+    data: DataSource | None = None
+    # A block that brings in names could not be read, so using them would only add false errors.
+    incomplete: bool = False
+
+    @property
+    def is_secret(self) -> bool:
+        return self.kind in ("solution", "marking")
+
+    @property
+    def varies(self) -> bool:
+        return bool(self.draws) or (self.data is not None and self.data.is_drawn)
+
+
+@dataclass(frozen=True)
+class CheckedStep:
+    file: Path
+    line: int
+    claim: str
+    status: str
+    counterexample: dict[str, str] | None = field(default=None, hash=False)
+    message: str = ""
+    audit: str | None = None
 
 
 @dataclass
@@ -43,7 +100,6 @@ class Outcome:
 
     faults: Faults = field(default_factory=Faults)
     checks: list[CheckedStep] = field(default_factory=list)
-    questions: list[Question] = field(default_factory=list)  # its own text, then its parts
     unlucky: bool = False  # a fault that other drawn values might not have
     accepts_small_options: bool = True  # those that differ only beyond the set decimals
 
@@ -66,7 +122,7 @@ class Findings:
     corrections: list[Block] = field(default_factory=list)
     shuffled_lists: int = 0
     quantities: Sequence[Quantity] = ()  # the options of its last multiple choice
-    last_chain: tuple[Chain, Scene] | None = None  # the last derivation of its solution
+    last_chain: tuple[Chain, Scope] | None = None  # the last derivation of its solution
     is_rounded: bool = False  # whether that ends in a rounding, even one that loses nothing
     decimals: int | None = None  # that its last line, if it is `@rounded`, asks for
     shown: list[Fact] = field(default_factory=list)  # values that students see
@@ -75,9 +131,9 @@ class Findings:
 
 
 @dataclass(frozen=True)
-class Scene:
+class Scope:
     settings: Settings
-    lot: Lot
+    seed: Seed
     outcome: Outcome
     for_students: bool
     findings: Findings = field(default_factory=Findings)
@@ -89,22 +145,22 @@ class Scene:
     audit: bool = False  # whether proofs get a second opinion
     rounding: Rounding = decimal_text
 
-    def entering(self, passage: Passage, lot: Lot) -> Scene:
-        """This scene with the passage's names added and its values drawn."""
-        scene = replace(self, lot=lot, in_solution=passage.is_secret)
+    def entering(self, passage: Passage, seed: Seed) -> Scope:
+        """This scope with the passage's names added and its values drawn."""
+        scope = replace(self, seed=seed, in_solution=passage.is_secret)
         if passage.given or passage.draws:
             domain = self.domain + Given((*passage.given, *passage.draws))
             domain_of(domain)  # refuses lines that make no sense
-            drawn = drawn_values(passage.draws, domain, self.values, lot)
-            scene = replace(scene, domain=domain, values={**self.values, **drawn})
-            scene.doubt((*passage.given, *passage.draws), passage.location)
+            drawn = drawn_values(passage.draws, domain, self.values, seed)
+            scope = replace(scope, domain=domain, values={**self.values, **drawn})
+            scope.doubt((*passage.given, *passage.draws), passage.location)
         if passage.data:
-            scene = replace(scene, data=passage.data.realise(scene))
-        elif scene.data and scene.has_own(THRESHOLD) and not self.has_own(THRESHOLD):
-            scene = replace(scene, data=scene.data.at(scene.number(Name(THRESHOLD))))
+            scope = replace(scope, data=passage.data.realise(scope))
+        elif scope.data and scope.has_own(THRESHOLD) and not self.has_own(THRESHOLD):
+            scope = replace(scope, data=scope.data.at(scope.number(Name(THRESHOLD))))
         if passage.given or passage.draws or passage.data:
-            scene.require_consistency()
-        return scene
+            scope.require_consistency()
+        return scope
 
     def has_own(self, name: str) -> bool:
         """Whether the author has drawn or defined the name."""
@@ -127,7 +183,7 @@ class Scene:
             fault = self.unlucky(error.reason.rstrip("."), advice)
             raise FormulaError(str(fault), error.place) from None
 
-    def fill(self, pieces: Iterable[tuple[Piece, Location]]) -> Blocks:
+    def fill(self, pieces: Placed) -> Blocks:
         blocks: list[Block] = []
         for piece, location in pieces:
             with self.outcome.faults.catching(location):
@@ -184,13 +240,30 @@ class Scene:
             formula = self.particular.definitions[formula.name].body
         return formula.items if isinstance(formula, Tuple) else ()
 
+    def as_drawn(self, line: Node) -> Node:
+        """`w := (a, b)` and `m := a` only name drawn values, so they are printed with them."""
+
+        def filled(node: Node) -> Node:
+            if isinstance(node, Name) and node.name in self.values:
+                self.prints(node)
+                return self.values[node.name]
+            if isinstance(node, Name) and (entries := self.entries(node)):
+                row = Tuple(tuple(map(filled, entries)))
+                return node if row.items == entries else row
+            return entrywise(node, filled)
+
+        match line:
+            case Definition(Name() as name, Tuple() | Name() as body):
+                return Definition(name, filled(body))
+        return line
+
     def prints(self, formula: Node, decimals: int | None = None, *, key_only: bool = False) -> None:
         """Records that the formula's value is on the page; `key_only` if students work it out."""
         if self.for_students:
             return
-        for entry in self.entries(formula):
+        for entry in (entries := self.entries(formula)):
             self.prints(entry, decimals, key_only=key_only)
-        if not self.entries(formula):
+        if not entries:
             findings = self.findings
             prose = findings.remarked if self.in_solution else findings.shown
             (findings.worked_out if key_only else prose).append(Fact(formula, self, decimals))
@@ -205,6 +278,10 @@ class Scene:
     def for_print(self, *lines: Node) -> tuple[Node, ...]:
         """Lines that are read together, knowing their shapes: `A*B` of matrices is no product."""
         return in_context(lines, self.particular)
+
+    def decimals(self, own: int | None) -> int:
+        """Those that a step or a role asks for, or else the set ones."""
+        return self.settings.decimals if own is None else own
 
     def fine_value(self, formula: Node) -> Node:
         """To more significant digits than a sheet prints. It costs less than an exact value."""
@@ -242,17 +319,9 @@ class Scene:
             message = ". ".join(filter(None, (step.verdict.message, advice)))
             if point := step.verdict.counterexample:
                 counterexample = {name: str(value) for name, value in point.items()}
-        self.outcome.checks.append(
-            CheckedStep(
-                location.file,
-                location.line or 0,
-                step.claim,
-                step.status,
-                counterexample,
-                message,
-                step.verdict.audit,
-            )
-        )
+        verdict = step.status, counterexample, message, step.verdict.audit
+        checked = CheckedStep(location.file, location.line or 0, step.claim, *verdict)
+        self.outcome.checks.append(checked)
 
     def _require_known_names(self, formula: Node) -> None:
         if unknown := free_names(formula, self.particular):
@@ -262,3 +331,50 @@ class Scene:
                 f"`{name}` has no value.{guess} Draw it, or define it in a `given` block.",
                 formula.place,
             )
+
+
+@dataclass(frozen=True, eq=False)
+class Fact:
+    """A formula's value at one spot of one paper."""
+
+    formula: Node
+    scope: Scope
+    decimals: int | None = None  # if it is printed rounded
+
+    @cached_property
+    def given(self) -> Given:
+        """Drawn names and the data's counts are left free."""
+        data = self.scope.data
+        return _with_data(self.scope.domain, data.threshold_formula) if data else self.scope.domain
+
+    @cached_property
+    def names(self) -> frozenset[str]:
+        try:
+            return free_names(self.formula, self.given)
+        except FormulaError:  # a vector, which only a whole `draw` can be
+            return frozenset([to_text(self.formula)])
+
+    @property
+    def data_names(self) -> frozenset[str]:
+        data = self.scope.data
+        measured = {CASES, *data.values} - {THRESHOLD} if data else set()
+        return self.names & measured
+
+    def drawn_as_in(self, scope: Scope) -> set[str]:
+        """Two parts may each draw an `x`. Only one draw gives the very same node."""
+        own = self.scope.values
+        return {n for n in self.names if n in own and own[n] is scope.values.get(n)}
+
+    def at(self, changes: Mapping[str, Node], scope: Scope) -> str:
+        """Its value if `scope` had drawn otherwise, as far as is needed to compare two."""
+        values = {n: self.scope.known[n] for n in sorted(self.names) if n in self.scope.known}
+        values |= {n: changes[n] for n in self.drawn_as_in(scope) | self.data_names if n in changes}
+        value = fingerprint(self.formula, self.given, values)
+        if value and self.decimals is not None and abs(Decimal(value).adjusted()) < _MAX_POWER:
+            return decimal_text(Fraction(value), self.decimals)
+        return value or str(values)
+
+
+@lru_cache(maxsize=256)
+def _with_data(domain: Given, threshold: Node | None) -> Given:
+    return with_metrics(domain.at({THRESHOLD: threshold}) if threshold else domain)

@@ -1,54 +1,44 @@
-"""Markdown's blocks, read into the pieces of a passage."""
+"""What stands under a heading: Markdown's blocks, read into the pieces of a passage."""
 
 from __future__ import annotations
 
 import re
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import groupby
 from pathlib import Path
 from typing import Any
+from urllib.parse import unquote
 
 from markdown_it.tree import SyntaxTreeNode
 
-from derivations.formula.parser import parse_given
-from derivations.formula.tree import Node
-
+from .. import pictures
 from ..document import (
     Block,
     Blocks,
-    Conditions,
     Display,
     Formula,
     Items,
     Listing,
     Paragraph,
+    Picture,
     Table,
     Tex,
     Text,
 )
 from ..errors import Complaint, Faults, Location, unknown
-from .choices import MAX_OPTIONS, Choice, MultipleChoice
-from .computed_tables import read_computed_table
-from .data import read_data
-from .derive import read_derive
-from .draws import read_draw
-from .illustrations import read_figure, read_image
-from .library import from_library, library_name
-from .model import Passage, Piece, Ready
-from .options import Fence, flag
+from .answers import MAX_OPTIONS, Choice, MultipleChoice
+from .blocks import BLOCKS
+from .markup import Fence, FencedBlock, Role, flag, read_options, read_width
 from .prose import DisplayedTex, Phrase, fill_phrase, phrase_of, read_phrase, read_tex
-from .roles import Role, as_drawn
-from .scene import Scene
+from .scope import Passage, Piece, Placed, Scope
 
-OWN_BLOCKS = ("given", "draw", "derive", "data", "table", "figure")
 LANGUAGES = (
     *("text", "txt", "python", "py", "pycon", "r", "julia", "matlab", "c", "cpp", "java", "sql"),
     *("javascript", "bash", "sh", "console", "csv", "json", "yaml", "toml", "latex", "markdown"),
 )
+_NOT_PUBLIC = "|".join(name for name, kind in BLOCKS.items() if not kind.is_public)
 _TICK_BOX = re.compile(r"\[\s*([xX×✓✔*]?)\s*\](?![(\[])\s*")
-
-Placed = list[tuple[Piece, Location]]
 
 
 @dataclass(frozen=True)
@@ -56,10 +46,10 @@ class Wording:
     phrase: Phrase
     may_display: bool
 
-    def fill(self, scene: Scene) -> Blocks:
+    def fill(self, scope: Scope) -> Blocks:
         blocks: list[Block] = []
         for _, run in groupby(self.phrase, lambda item: isinstance(item, DisplayedTex)):
-            match phrase := tuple(run), fill_phrase(phrase, scene):
+            match phrase := tuple(run), fill_phrase(phrase, scope):
                 case (DisplayedTex(), *_), prose:
                     blocks += [Display(tex) for tex in prose if isinstance(tex, Tex)]
                 case (Role(),), (Formula() as formula,) if self.may_display:
@@ -70,11 +60,13 @@ class Wording:
 
 
 @dataclass(frozen=True)
-class ShownGiven:
-    lines: tuple[Node, ...]
+class Ready:
+    """A block that is the same on every paper."""
 
-    def fill(self, scene: Scene) -> Blocks:
-        return (Conditions(scene.for_print(*(as_drawn(line, scene) for line in self.lines))),)
+    block: Block
+
+    def fill(self, scope: Scope) -> Blocks:
+        return (self.block,)
 
 
 @dataclass(frozen=True)
@@ -82,8 +74,8 @@ class List:
     items: list[Placed]
     start: int | None
 
-    def fill(self, scene: Scene) -> Blocks:
-        return (Items(tuple(map(scene.fill, self.items)), self.start),)
+    def fill(self, scope: Scope) -> Blocks:
+        return (Items(tuple(map(scope.fill, self.items)), self.start),)
 
 
 @dataclass(frozen=True)
@@ -91,9 +83,18 @@ class Grid:
     rows: list[list[Phrase]]
     alignment: tuple[Any, ...]
 
-    def fill(self, scene: Scene) -> Blocks:
-        header, *rows = (tuple(fill_phrase(cell, scene) for cell in row) for row in self.rows)
+    def fill(self, scope: Scope) -> Blocks:
+        header, *rows = (tuple(fill_phrase(cell, scope) for cell in row) for row in self.rows)
         return (Table(header, tuple(rows), self.alignment),)
+
+
+@dataclass(frozen=True)
+class Image:
+    picture: Picture
+    caption: Phrase
+
+    def fill(self, scope: Scope) -> Blocks:
+        return (replace(self.picture, caption=fill_phrase(self.caption, scope)),)
 
 
 @dataclass(frozen=True)
@@ -124,7 +125,7 @@ class BlockReader:
             case "paragraph":
                 inline = node.children[0]
                 if inline.children and inline.children[0].type == "image":
-                    return read_image(inline, location, self.faults, self.find)
+                    return self._image(inline, location)
                 if _TICK_BOX.match(inline.content) or re.search(
                     r"(?<![\w)\]])\[[xX]\](\s|$)", _unquoted(inline)
                 ):
@@ -165,7 +166,7 @@ class BlockReader:
         return MultipleChoice(tuple(choices))
 
     def _grid(self, node: SyntaxTreeNode) -> Piece:
-        rows = [row for group in node.children for row in group.children]
+        rows = rows_of(node)
         cells = [
             [read_phrase(cell.children[0], self._at(row), self.faults) for cell in row.children]
             for row in rows
@@ -173,67 +174,97 @@ class BlockReader:
         styles = (str(cell.attrs.get("style", "left")) for cell in rows[0].children)
         return Grid(cells, tuple(style.removeprefix("text-align:") for style in styles))
 
+    def _image(self, inline: SyntaxTreeNode, location: Location) -> Piece:
+        """A paragraph that begins with an image."""
+        image, *rest = inline.children
+        after = "".join(node.content for node in rest).strip()
+        if not re.fullmatch(r"(\{[^{}]*\})?", after) or any(node.type != "text" for node in rest):
+            raise Complaint("An image needs a paragraph of its own. Put blank lines around it.")
+        options = read_options(after, {"width": read_width}, location, self.faults)
+        alt = "".join(
+            " " if node.type == "softbreak" else node.content
+            for node in image.walk(include_self=False)
+            if not node.children
+        )
+        if not alt.strip():
+            raise Complaint(
+                "Describe the image for those who cannot see it: `![A plot of ...](...)`."
+            )
+        file = self.find(unquote(str(image.attrs["src"])))
+        picture = pictures.image(file, " ".join(alt.split()))
+        caption = phrase_of(str(image.attrs.get("title", "")), location, self.faults)
+        return Image(replace(picture, width=options.get("width")), caption)
+
     def _fenced(self, node: SyntaxTreeNode, location: Location) -> Piece | None:
-        kind, _, arguments = " ".join(node.info.split()).partition(" ")
-        kind = kind.strip("{}")
-        fence = Fence(arguments, node.content, location, self.faults)
+        name, arguments = opening_of(node)
+        kind = BLOCKS.get(name)
         was_incomplete, faults_before = self.passage.incomplete, len(self.faults)
-        self.passage.incomplete = True
+        self.passage.incomplete = True  # until the block is read, or known to declare no names
         assert node.map
         has_no_end = node.map[1] - node.map[0] < len(node.content.splitlines()) + 2
         if has_no_end or re.search(rf"(?m)^\s*{node.markup}\w", node.content):
             raise Complaint(f"This block is never closed. End it with {node.markup}.")
-        if kind and kind not in (*OWN_BLOCKS, "math") and kind.lower() not in LANGUAGES:
-            raise Complaint(unknown("block", kind, (*OWN_BLOCKS, "python", "text")))
-        if kind in ("given", "draw", "data"):
-            piece = self._declared(kind, fence)
+        if not kind and name not in ("", "math") and name.lower() not in LANGUAGES:
+            raise Complaint(unknown("block", name, (*BLOCKS, "python", "text")))
+        if kind and kind.declares_names:
+            piece = self._block(kind, arguments, node.content, location)
             self.passage.incomplete = was_incomplete or len(self.faults) > faults_before
             return piece
         self.passage.incomplete = was_incomplete
-        match kind:
-            case "derive":
-                return read_derive(fence, self.passage.is_secret)
-            case "table":
-                return read_computed_table(fence)
-            case "figure":
-                return read_figure(fence)
-            case "math":
-                return Ready(Display(read_tex(node.content, location)))
+        if kind:
+            return self._block(kind, arguments, node.content, location)
+        if name == "math":
+            return Ready(Display(read_tex(node.content, location)))
         return _listing(node.content)
 
-    def _declared(self, kind: str, fence: Fence) -> Piece | None:
-        """Adds a `given`, `draw` or `data` block to the passage."""
-        passage = self.passage
-        if kind != "given" and passage.kind != "question":
+    def _block(
+        self, kind: type[FencedBlock], arguments: str, content: str, location: Location
+    ) -> Piece | None:
+        passage, faults = self.passage, self.faults
+        if kind.is_for_questions and passage.kind != "question":
             raise Complaint(
-                f"A `{kind}` block belongs to the question. Move it above this heading."
+                f"A `{kind.name}` block belongs to the question. Move it above this heading."
             )
-        if kind == "data":
-            if passage.data:
-                raise Complaint("There is a `data` block here already. Start a part for this one.")
-            passage.data = read_data(fence, self.find)
-        elif kind == "draw":
-            fence.options({})
-            passage.draws += _statements(fence, read_draw)
-        else:
-            options = fence.options({"show": flag, "from": library_name})
-            theirs = from_library(options["from"]).given.lines if "from" in options else ()
-            lines = (*theirs, *_statements(fence, parse_given))
-            passage.given += lines
-            return ShownGiven(lines) if "show" in options and lines else None
-        return None
+        must_be_shown = not (kind.is_public or kind.declares_names)
+        subject, arguments = _subject(kind, arguments)
+        readers = {**kind.options, "show": flag} if must_be_shown else kind.options
+        options = read_options(arguments, readers, location, faults)
+        may_print = passage.is_secret or kind.is_public or options.keys() & kind.shown_by
+        if must_be_shown and not may_print:
+            faults.add(
+                location,
+                f"Students would see this {kind.noun}. Put `### Solution` above it, "
+                f"or write `{f'{kind.name} {subject}'.strip()} show` if they are meant to.",
+            )
+        fence = Fence(subject, arguments, options, content, location, passage, faults, self.find)
+        piece = kind.read(fence)
+        return piece if may_print else None
 
 
-def _statements(fence: Fence, read: Callable[[str, int | None], Node]) -> list[Node]:
-    statements = []
-    for text, location in fence.lines():
-        with fence.faults.catching(location):
-            statements.append(read(text.partition("#")[0], location.line))
-    return statements
+def opening_of(fence: SyntaxTreeNode) -> tuple[str, str]:
+    """The name after the backticks, and the words after it."""
+    name, _, arguments = " ".join(fence.info.split()).partition(" ")
+    return name.strip("{}"), arguments
+
+
+def _subject(kind: type[FencedBlock], arguments: str) -> tuple[str, str]:
+    """As `roc` in `table roc blank`, and the options after it."""
+    if not (known := kind.subjects()):
+        return "", arguments
+    subject, _, options = arguments.partition(" ")
+    if not subject:
+        raise Complaint(f"Say which {kind.name} you want, as in `{kind.name} {next(iter(known))}`.")
+    if subject not in known:
+        raise Complaint(unknown(kind.name, subject, known))
+    return subject, options
+
+
+def rows_of(table: SyntaxTreeNode) -> list[SyntaxTreeNode]:
+    return [row for group in table.children for row in group.children]
 
 
 def _listing(code: str) -> Piece:
-    if re.search(r"(?m)^\s*((```|~~~)(derive|given|draw)|~?= *@\w+|[-*] \[[xX]\])", code):
+    if re.search(rf"(?m)^\s*((```|~~~)({_NOT_PUBLIC})|~?= *@\w+|[-*] \[[xX]\])", code):
         raise Complaint(
             "This would be printed as it is. Unindent it, or name its block, as in ```derive."
         )

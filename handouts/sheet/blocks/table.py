@@ -2,60 +2,66 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from dataclasses import dataclass
-from decimal import Decimal
 from fractions import Fraction
+from typing import ClassVar, Self
 
-from derivations.engine.decimals import places
-from derivations.formula.tree import Name
+from derivations.engine import Name, from_python, places_shown
 
-from ..document import Blocks, Formula, Prose, Table, Text
-from ..errors import Complaint
-from .data import COUNTS, MAX_EXAMPLES, Examples
-from .facts import Fact
-from .numbers import MAX_ZEROS_SHOWN, from_python
-from .options import Fence, flag
-from .scene import Scene
+from ...document import Blocks, Formula, Prose, Table, Text
+from ...errors import Complaint
+from ..markup import Fence, FencedBlock, flag
+from ..scope import Scope
+from ..values import CASES, COUNTS, MAX_EXAMPLES, Examples
 
 
 @dataclass(frozen=True)
-class ComputedTable:
-    kind: str
+class TableBlock(FencedBlock):
+    name = "table"
+    options: ClassVar = {"blank": flag}
+    holds_prose = False
+    is_public = True
+
+    subject: str
     blank: bool
 
-    def fill(self, scene: Scene) -> Blocks:
-        header, *rows = _TABLES[self.kind](scene)
-        for name in _PRINTED[self.kind]:
-            scene.prints(Name(name), key_only=self.blank)
-        if self.blank and scene.for_students:
+    @classmethod
+    def subjects(cls) -> Collection[str]:
+        return _TABLES
+
+    @classmethod
+    def read(cls, fence: Fence) -> Self:
+        fence.entries(())
+        return cls(fence.subject, "blank" in fence.options)
+
+    def fill(self, scope: Scope) -> Blocks:
+        cells, printed = _TABLES[self.subject]
+        header, *rows = cells(scope)
+        for name in printed:
+            scope.prints(Name(name), key_only=self.blank)
+        if self.blank and scope.for_students:
             rows = [[row[0], *[()] * (len(row) - 1)] for row in rows]
         return (Table(tuple(header), tuple(map(tuple, rows)), tuple("center" for _ in header)),)
 
 
-def read_computed_table(fence: Fence) -> ComputedTable:
-    kind, options = fence.named("table", _TABLES, {"blank": flag})
-    fence.entries(())
-    return ComputedTable(kind, "blank" in options)
-
-
-def _confusion(scene: Scene) -> list[list[Prose]]:
+def _confusion(scope: Scope) -> list[list[Prose]]:
     def count(name: str) -> Prose:
-        has_value = name in scene.particular.definitions
-        return (Formula(scene.value(Name(name)) if has_value else Name(name)),)
+        has_value = name in scope.particular.definitions
+        return (Formula(scope.value(Name(name)) if has_value else Name(name)),)
 
     classes = ["positive", "negative"]
     cells = [["TP", "FN"], ["FP", "TN"]]
-    if scene.settings.confusion_matrix == "negative-first":
+    if scope.settings.confusion_matrix == "negative-first":
         classes, cells = classes[::-1], [row[::-1] for row in cells[::-1]]
     header = [(), *(_text(f"Predicted {name}") for name in classes)]
     rows = zip(classes, cells, strict=True)
     return [header, *([_text(f"Actually {name}"), *map(count, row)] for name, row in rows)]
 
 
-def _scores(scene: Scene) -> list[list[Prose]]:
+def _scores(scope: Scope) -> list[list[Prose]]:
     """Across the page for a dozen examples, and down it for more."""
-    examples = _examples(scene)
+    examples = _examples(scope)
     score = _score_printer(examples)
     rows = [
         [_text("Case"), *(_number(n) for n in range(1, len(examples.labels) + 1))],
@@ -66,11 +72,11 @@ def _scores(scene: Scene) -> list[list[Prose]]:
     return rows if fits_across else [list(column) for column in zip(*rows, strict=True)]
 
 
-def _roc(scene: Scene) -> list[list[Prose]]:
+def _roc(scope: Scope) -> list[list[Prose]]:
     def rate(count: int, total: int) -> Prose:
         return (Text("undefined"),) if not total else _number(Fraction(count, total))
 
-    examples = _examples(scene)
+    examples = _examples(scope)
     curve, score = examples.curve, _score_printer(examples)
     rows = [
         [
@@ -85,18 +91,17 @@ def _roc(scene: Scene) -> list[list[Prose]]:
     return [list(map(_text, ("Threshold", "TP", "FP", "TPR", "FPR"))), *rows]
 
 
-def _examples(scene: Scene) -> Examples:
-    if scene.data is None:
+def _examples(scope: Scope) -> Examples:
+    if scope.data is None:
         raise Complaint("This table needs labels and scores. Add a `data` block.")
-    if len(scene.data.examples.labels) > MAX_EXAMPLES:
+    if len(scope.data.examples.labels) > MAX_EXAMPLES:
         raise Complaint(f"A table prints at most {MAX_EXAMPLES} cases. Use `figure roc`.")
-    return scene.data.examples
+    return scope.data.examples
 
 
 def _score_printer(examples: Examples) -> Callable[[float], Prose]:
     """Gives every score as many decimals as the longest has, bar those with an exponent."""
-    typed = [Decimal(repr(float(score))).normalize() for score in examples.scores]
-    decimals = max([0, *(places(each) for each in typed if each.adjusted() >= -MAX_ZEROS_SHOWN)])
+    decimals = max(map(places_shown, examples.scores), default=0)
     return lambda score: (Formula(from_python(float(score), decimals)),)
 
 
@@ -108,5 +113,5 @@ def _number(value: int | Fraction) -> Prose:
     return (Formula(from_python(value)),)
 
 
-_TABLES = {"confusion": _confusion, "scores": _scores, "roc": _roc}
-_PRINTED = {"confusion": COUNTS, "scores": [Fact.DATA], "roc": [Fact.DATA]}
+# Each table's cells, and the names whose values they show.
+_TABLES = {"confusion": (_confusion, COUNTS), "scores": (_scores, [CASES]), "roc": (_roc, [CASES])}
