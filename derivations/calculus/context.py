@@ -6,6 +6,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import lru_cache
 
+from ..engine.functions import FUNCTIONS, Action, Function
 from ..formula.errors import FormulaError
 from ..formula.given import Given, parameters
 from ..formula.tree import Call, Index, Membership, Name, Node, Number, Range, Tuple
@@ -55,6 +56,12 @@ class Context:
             return bool(check(claim, self.given + Given(tuple(ranges))))
         except FormulaError:
             return False
+
+    def built_in(self, node: Node, action: Action | None = None) -> Function | None:
+        """The record of the function that is called, unless the author has defined that name."""
+        is_free = isinstance(node, Call) and node.function not in self.given.definitions
+        function = FUNCTIONS.get(node.function) if isinstance(node, Call) and is_free else None
+        return function if function and action in (None, function.action) else None
 
     def range_of(self, index: Node) -> Range | None:
         ranges = [line.domain for line in self.bound if line.members == (index,)]

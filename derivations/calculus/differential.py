@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
-from ..formula.tree import Call, Index, Name, Node, Range, Tuple
+from ..formula.tree import Binary, Call, Index, Name, Node, Range, Tuple
 from .algebra import Factor, Product, exponent_tree, product_of, terms
 from .context import Context
 from .trees import ONE, ZERO, call, is_call, is_sum, name_of, plus, substitute, times
@@ -90,10 +90,11 @@ class Differential:
         return name_of(f) == name_of(self.variable)
 
     def chained(self, outer: Node, inner: Node) -> Node:
-        """The chain rule, with a plain inner derivative in front: `a*exp(a*x)`."""
+        """The chain rule, with a plain inner derivative in front: `a*exp(a*x)`, but `1/u*a`."""
         slope = self.of_linear(inner)
         is_plain = slope and not any(isinstance(part, Index) for part in slope.walk())
-        return times(self(inner), outer) if is_plain else times(outer, self(inner))
+        leads = is_plain and not (isinstance(outer, Binary) and outer.operator == "/")
+        return times(self(inner), outer) if leads else times(outer, self(inner))
 
     def only_value_of(self, index: Node, body: Node, span: Range) -> Node | None:
         """`j`, where the variable is `x[j]` and the body holds `x` as `x[index]` alone."""

@@ -4,11 +4,13 @@ from __future__ import annotations
 
 from fractions import Fraction
 
+from ..engine.functions import FUNCTIONS
+from ..formula.builtins import form_of
 from ..formula.tree import Call, Index, Name, Node, Range, Tuple
 from .algebra import Factor, Product, added, key, negated, product_of, terms
 from .context import Context
 from .trees import ONE, call, compared, free_names, minus, substitute
-from .unfolding import entry, logistic, shape
+from .unfolding import entry, shape
 
 
 def with_built_ins(product: Product, context: Context) -> Product:
@@ -51,7 +53,9 @@ def _beside_one(node: Node) -> Node | None:
 def sigma_is_usual(context: Context) -> bool:
     if "sigma" not in context.given.definitions:
         return True
-    return context.proves(compared(call("sigma", Name("'z")), "=", logistic(Name("'z"))))
+    [name], usual = form_of(FUNCTIONS["sigma"], 1)
+    same = compared(call("sigma", Name(name)), "=", usual or ONE)
+    return context.proves(substitute(same, {name: Name("'z")}))
 
 
 def _with_softmaxes(product: Product, context: Context) -> Product:

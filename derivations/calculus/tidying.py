@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable
 from fractions import Fraction
 from functools import lru_cache
 
+from ..formula.builtins import OF_NUMBERS
 from ..formula.tree import Binary, Call, Index, Name, Negation, Node, Number, Relation, Tuple
 from .algebra import (
     Factor,
@@ -20,7 +21,8 @@ from .algebra import (
 )
 from .trees import ONE, ZERO, call, is_call, is_sum, name_of
 
-_FUNCTIONS = ("sigma", "tanh", "Max", "Min", "Abs")
+# Names stand before these in a product.
+_FUNCTIONS = OF_NUMBERS - {"exp", "log", "sqrt", "delta"}
 
 
 def is_arithmetic(node: Node) -> bool:

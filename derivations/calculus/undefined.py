@@ -18,7 +18,7 @@ from .algebra import Factor, as_exponent, product_of
 from .context import Context
 from .differential import Differential
 from .trees import ONE, ZERO, compared, free_names, is_call, name_of
-from .unfolding import shape, unfolded
+from .unfolding import at_argument, shape, unfolded
 
 MAX_CONDITIONS_TRIED = 24
 
@@ -94,7 +94,7 @@ def _needs(node: Node, context: Context, variables: list[Node]) -> Iterator[tupl
         yield from _needs(part, context.inside(node), variables)
     yield from _undeclared_subscripts(node, context)
     moves = any(Differential(variable, context).varies(node) for variable in variables)
-    for condition in _conditions(node, moves):
+    for condition in _conditions(node, moves, context):
         if free_names(condition):
             yield condition, context.inside(node)
 
@@ -115,9 +115,9 @@ def _is_unconstrained(index: Name, context: Context) -> bool:
     return not declared and not context.range_of(index)
 
 
-def _conditions(node: Node, moves: bool) -> list[Node]:
+def _conditions(node: Node, moves: bool, context: Context) -> list[Node]:
     match node:
-        case Call("log" | "sqrt", (u, *_)):
+        case Call("sqrt", (u,)):
             return [compared(u, ">", ZERO)]
         case Binary("/", _, bottom):
             return [compared(f.base, "!=", ZERO) for f in product_of(bottom).factors]
@@ -134,6 +134,8 @@ def _conditions(node: Node, moves: bool) -> list[Node]:
                 sorted(pair, key=lambda side: not free_names(side)) for pair in pairwise(values)
             )
             return [compared(a, "!=", b) for a, b in pairs]
+        case Call(_, (u, *_)) if (function := context.built_in(node)) and function.domain:
+            return [at_argument(function, function.domain, u)]
     return []
 
 

@@ -4,25 +4,24 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from fractions import Fraction
-from functools import lru_cache
+from functools import lru_cache, partial
 
-from ..formula.builtins import OF_NUMBERS
+from ..engine.functions import Action, Function
+from ..formula.builtins import OF_NUMBERS, form_of, tree_of
 from ..formula.given import parameters
 from ..formula.meaning import VECTOR_KINDS
 from ..formula.tree import Binary, Call, Index, Name, Negation, Node, Number, Range, Tuple, number
-from .algebra import as_exponent, product_of
+from .algebra import as_exponent
 from .context import Context, declared_range, explicit
 from .trees import (
     ONE,
     ZERO,
     bound_name,
-    call,
     compared,
     has_call,
     is_call,
     minus,
     name_of,
-    over,
     plus,
     subscripted,
     substitute,
@@ -54,19 +53,14 @@ def unfolded(node: Node, context: Context) -> Node | None:
     if body := definition_of(node, context):
         return body
     match node:
-        case Call("dot", (w, h)):
-            return _over_entries(times, context, w, h)
-        case Call("H", (P, *others)):
-            summand = _over_entries(_weighted_log, context, P, others[0] if others else P)
-            return Negation(summand)
-        case Call("KL", (P, Q)):
-            return _divergence(P, Q, context)
         case Call("Expectation", (body, Name(index), P)):
 
             def weighted(at: Node) -> Node:
                 return times(entry(P, context, at), substitute(body, {index: at}))
 
             return _added_up(weighted, context, node, P)
+        case Call() if context.built_in(node, Action.VECTORS_TO_NUMBER):
+            return spelt_out(node, context)
         case Index(base, indices) if (opened := entry(base, context, *indices)) != node:
             return opened
     return evaluated(node, context)
@@ -87,45 +81,37 @@ def evaluated(node: Node, context: Context) -> Node | None:
     return None if has_call(body, "Derivative") else substitute(opened(body), {name: point})
 
 
-def logistic(z: Node) -> Node:
-    return over(ONE, plus(ONE, call("exp", Negation(z))))
-
-
 def spelt_out(f: Node, context: Context) -> Node | None:
-    """The sigmoid, tanh or softmax in terms of exponentials."""
-    match f:
-        case Call("sigma", (z,)):
-            return logistic(z)
-        case Call("tanh", (z,)):
-            rising, falling = call("exp", z), call("exp", (-product_of(z)).tree())
-            return over(minus(rising, falling), plus(rising, falling))
-        case Index(Call("softmax", (z,)), (i,)):
+    """A built-in function, or an entry of one, as its record defines it."""
+    whole, subscripts = (f.base, f.indices) if isinstance(f, Index) else (f, ())
+    if not (function := context.built_in(whole)):
+        return None
+    arguments = tuple(whole.children())
+    names, definition = form_of(function, len(arguments))
 
-            def weight(index: Node) -> Node:
-                return call("exp", entry(z, context, index))
+    def at(text: Node, *place: Node) -> Node:
+        match text:
+            case Name(name) if name in names:
+                return entry(arguments[names.index(name)], context, *place)
+            case Call("Sum", (summand,)):
+                return _added_up(partial(at, summand), context, f, *arguments)
+        return text.map(lambda part: at(part, *place))
 
-            return over(weight(i), context.summed(weight, shape(z, context)[0], f))
-    return None
-
-
-def _weighted_log(weight: Node, probability: Node) -> Node:
-    return times(weight, call("log", probability))
-
-
-def _divergence(P: Node, Q: Node, context: Context) -> Node:
-    ratios = _over_entries(lambda p, q: _weighted_log(p, over(p, q)), context, P, Q)
-    logs = [part for part in ratios.walk() if isinstance(part, Call) and part.function == "log"]
-    if all(context.inside(ratios).proves(compared(log.arguments[0], ">", ZERO)) for log in logs):
-        return ratios
-    # An outcome that P rules out has no ratio to differentiate.
-    return minus(call("H", P, Q), call("H", P))
+    preferred = (at(tree_of(text), *subscripts) for text in function.worked_as)
+    usable = (form for form in preferred if _logs_are_defined(form, context))
+    return next(usable, None) or (definition and at(definition, *subscripts))
 
 
-def _over_entries(summand: Callable[..., Node], context: Context, *vectors: Node) -> Node:
-    def term(index: Node) -> Node:
-        return summand(*(entry(vector, context, index) for vector in vectors))
+def _logs_are_defined(form: Node, context: Context) -> bool:
+    """An outcome that a distribution rules out has no logarithm to differentiate."""
+    arguments = (next(part.children()) for part in form.walk() if is_call(part, "log"))
+    return all(context.inside(form).proves(compared(u, ">", ZERO)) for u in arguments)
 
-    return _added_up(term, context, Tuple(vectors), *vectors)
+
+def at_argument(function: Function, text: str, argument: Node) -> Node:
+    """A text of the record of a function of one number, such as its derivative."""
+    [name], _ = form_of(function, 1)
+    return substitute(tree_of(text), {name: argument})
 
 
 def _added_up(term: Callable[[Node], Node], context: Context, whole: Node, *vectors: Node) -> Node:
@@ -137,7 +123,9 @@ def _added_up(term: Callable[[Node], Node], context: Context, whole: Node, *vect
             return context.summed(lambda j: term(Tuple((index, j))), inner[0], whole, other)
 
         return context.summed(row, span, whole)
-    if any(is_written_out(vector, context) for vector in vectors) and (few := positions(span)):
+    # The denominator of an entry stays one sum, so that it can be recognised afterwards.
+    is_listed = not isinstance(whole, Index) and any(is_written_out(v, context) for v in vectors)
+    if is_listed and (few := positions(span)):
         return plus(*map(term, few))
     return context.summed(term, span, whole)
 
@@ -156,7 +144,7 @@ def is_written_out(vector: Node, context: Context) -> bool:
         return is_written_out(body, context)
     if isinstance(vector, Binary | Negation):
         return any(is_written_out(part, context) for part in vector.children())
-    return isinstance(vector, Tuple) or is_call(vector, "Bernoulli")
+    return isinstance(vector, Tuple) or bool(context.built_in(vector, Action.DISTRIBUTION))
 
 
 def _is_entrywise(node: Node) -> bool:
@@ -172,10 +160,12 @@ def entry(vector: Node, context: Context, *subscripts: Node) -> Node:
     match vector, subscripts:
         case _, (Tuple(several),):
             return entry(vector, context, *several)
-        case Call("Bernoulli", (p,)), (outcome,):
-            if isinstance(outcome, Number):
-                return p if outcome.value else minus(ONE, p)
-            return plus(times(outcome, p), times(minus(ONE, outcome), minus(ONE, p)))
+        case Call(), (outcome,) if context.built_in(vector, Action.DISTRIBUTION):
+            match spelt_out(vector, context), outcome:
+                case Tuple(items), Number():
+                    return items[int(outcome.value)]
+                case Tuple((failure, success)), _:
+                    return plus(times(outcome, success), times(minus(ONE, outcome), failure))
         case Tuple(items), (Number() as position, *rest):
             return entry(items[int(position.value) - 1], context, *rest)
         case Call(), _ if body := definition_of(vector, context):

@@ -1,19 +1,19 @@
-"""The logarithm, the exponential and the activation functions."""
+"""The built-in functions, whose records hold their derivatives and their definitions."""
 
 from __future__ import annotations
 
 from dataclasses import replace
 
+from ...engine.functions import FUNCTIONS, Function
 from ...formula.tree import Binary, Call, Index, Name, Node, Number, Tuple
 from ..algebra import Product, exponent_tree, product_of
 from ..context import Context
 from ..differential import Differential
-from ..reasons import definition_reason
+from ..reasons import definition_reason, title
 from ..recognising import recognised
 from ..tidying import tidy
 from ..trees import (
     ONE,
-    TWO,
     ZERO,
     call,
     compared,
@@ -22,32 +22,37 @@ from ..trees import (
     minus,
     over,
     plus,
-    power,
+    replaced,
     substitute,
     times,
 )
-from ..unfolding import definition_of, entry, shape, spelt_out
+from ..unfolding import at_argument, definition_of, entry, shape, spelt_out
 from .rule import Rule, Turn
 
 
-class LogarithmRule(Rule):
-    """(log u)' = u'/u, and in base b it is divided by log b"""
+class PrimitiveRule(Rule):
+    """f(u)' = f'(u) u', for a function such as exp or log"""
 
     def apply(self, f: Node, d: Differential) -> Node | None:
-        match f:
-            case Call("log", (u,)):
-                return times(over(ONE, u), d(u))
-            case Call("log", (u, base)) if d.varies(base):
-                return d.pending(over(call("log", u), call("log", base)))
-            case Call("log", (u, base)):
-                return times(over(ONE, times(u, call("log", base))), d(u))
+        match f, d.context.built_in(f):
+            case Call(_, (u,)), Function(is_primitive=True) as function if function.derivative:
+                return d.chained(at_argument(function, function.derivative, u), u)
         return None
 
     def reason(self, f: Node, d: Differential) -> str:
-        u, *base = f.children()
-        if any(map(d.varies, base)):
-            return "change of base"
-        return r"derivative of $\log$" if d.is_variable(u) else r"chain rule for $\log$"
+        assert isinstance(f, Call)
+        rule = "derivative of" if d.is_variable(f.arguments[0]) else "chain rule for"
+        return f"{rule} {title(FUNCTIONS[f.function])}"
+
+
+class LogarithmToABase(PrimitiveRule):
+    """(log_b u)' = u'/(u log b)"""
+
+    def apply(self, f: Node, d: Differential) -> Node | None:
+        match f:
+            case Call("log", (u, base)) if not d.varies(base):
+                return times(over(ONE, times(u, call("log", base))), d(u))
+        return None
 
 
 class LogarithmLaws(Rule):
@@ -86,16 +91,6 @@ def _is_positive(u: Node, context: Context) -> bool:
     return is_call(u, "exp") or context.proves(compared(u, ">", ZERO))
 
 
-class ExponentialRule(Rule):
-    """(exp u)' = exp(u) u'"""
-
-    def apply(self, f: Node, d: Differential) -> Node | None:
-        return d.chained(f, *f.children()) if is_call(f, "exp") else None
-
-    def reason(self, f: Node, d: Differential) -> str:
-        return r"derivative of $\exp$" if d.is_variable(*f.children()) else r"chain rule for $\exp$"
-
-
 def _seen_through(f: Node, d: Differential) -> Node | None:
     """What `f` stands for, if a known derivative may be quoted for it.
 
@@ -109,30 +104,24 @@ def _seen_through(f: Node, d: Differential) -> Node | None:
     return None if d.asked else recognised(body, d.context)
 
 
-class SigmoidRule(Rule):
-    """σ(u)' = σ(u) (1 - σ(u)) u'"""
+class QuotedRule(Rule):
+    """σ(u)' = σ(u) (1 - σ(u)) u', and likewise for any function that is defined from others"""
 
-    name = "derivative of the sigmoid"
     turn = Turn.KNOWN_RESULT
 
     def apply(self, f: Node, d: Differential) -> Node | None:
-        match _seen_through(f, d):
-            case Call("sigma", (u,)) as sigmoid if is_builtin(sigmoid, d.context):
-                return d.chained(times(f, minus(ONE, f)), u)
+        seen = _seen_through(f, d)
+        match seen, seen and d.context.built_in(seen):
+            case Call(_, (u,)) as known, Function(is_primitive=False) as function:
+                if function.derivative:
+                    slope = at_argument(function, function.derivative, u)
+                    return d.chained(replaced(slope, known, f), u)
         return None
 
-
-class TanhRule(Rule):
-    """tanh(u)' = (1 - tanh(u)²) u'"""
-
-    name = r"derivative of $\tanh$"
-    turn = Turn.KNOWN_RESULT
-
-    def apply(self, f: Node, d: Differential) -> Node | None:
-        match _seen_through(f, d):
-            case Call("tanh", (u,)) as tanh if is_builtin(tanh, d.context):
-                return d.chained(minus(ONE, power(f, TWO)), u)
-        return None
+    def reason(self, f: Node, d: Differential) -> str:
+        known = _seen_through(f, d)
+        assert isinstance(known, Call)
+        return f"derivative of {title(FUNCTIONS[known.function])}"
 
 
 class SoftmaxRule(Rule):
@@ -151,7 +140,7 @@ class SoftmaxRule(Rule):
 
         match _seen_through(share(any_index), d):
             case Index(Call("softmax", (u,)) as softmax, (index,)) if index == any_index:
-                if not is_builtin(softmax, d.context) or any_index.name in free_names(u):
+                if not d.context.built_in(softmax) or any_index.name in free_names(u):
                     return None
             case _:
                 return None
@@ -178,19 +167,17 @@ def _only_entry(slope: Node, index: Name) -> tuple[Node, Node] | None:
     return None
 
 
-def is_builtin(function: Call, context: Context) -> bool:
-    return function.function not in context.given.definitions
-
-
 class FromFirstPrinciples(Rule):
-    """σ(z) = 1/(1 + exp(-z)), and likewise tanh and softmax, where they are the question"""
+    """σ(z) = 1/(1 + exp(-z)), and likewise for any function whose derivative is not quoted"""
+
+    turn = Turn.LAST_RESORT
 
     def apply(self, f: Node, d: Differential) -> Node | None:
         body = spelt_out(f, d.context)
         return body and d.pending(body)
 
     def reason(self, f: Node, d: Differential) -> str:
-        return definition_reason(f, d.context.given)
+        return "change of base" if is_call(f, "log") else definition_reason(f, d.context.given)
 
 
 class WrittenOutVectorRule(Rule):

@@ -20,6 +20,7 @@ class Turn(IntEnum):
     DEFINITION = 3
     SPECIAL_CASE = 4
     GENERAL = 5
+    LAST_RESORT = 6
 
 
 class Rule(ABC):
