@@ -1,11 +1,32 @@
-"""A point in each derivation's domain, and its first line there by mpmath or SciPy alone."""
+"""A point in the domain of each of the lecture's derivations, and its first line there.
+
+The values come from mpmath, SciPy or scikit-learn alone.
+"""
 
 import mpmath as mp
 from scipy import special, stats
 from sklearn.metrics import f1_score, roc_auc_score
 
+from derivations import Derivation
 from derivations.formula.symbolic import to_sympy
-from derivations.topics import LIBRARY
+from derivations.topics import (
+    LIBRARY,
+    divergence,
+    entropy,
+    expectation,
+    metrics,
+    roc,
+    sigmoid,
+    softmax,
+)
+
+# The lecture's derivations. One in another topic needs no reference and no worksheet.
+OF_THE_LECTURE = [
+    name
+    for topic in (divergence, entropy, expectation, metrics, roc, sigmoid, softmax)
+    for name, value in vars(topic).items()
+    if isinstance(value, Derivation)
+]
 
 p, q, z = 0.3, 0.8, -1.25
 P, Q, R = [0.2, 0.5, 0.3], [0.6, 0.1, 0.3], [0.25, 0.25, 0.5]

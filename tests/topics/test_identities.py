@@ -1,11 +1,11 @@
 import pytest
 
 from derivations.topics import LIBRARY
-from tests.topics.references import EQUALITIES, INEQUALITIES, value_of
+from tests.topics.references import EQUALITIES, INEQUALITIES, OF_THE_LECTURE, value_of
 
 
-def test_every_derivation_has_a_reference():
-    assert EQUALITIES.keys() | INEQUALITIES.keys() == LIBRARY.keys()
+def test_each_of_the_lectures_derivations_has_a_reference():
+    assert EQUALITIES.keys() | INEQUALITIES.keys() >= set(OF_THE_LECTURE)
 
 
 @pytest.mark.parametrize("name", EQUALITIES)

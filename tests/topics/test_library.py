@@ -9,9 +9,10 @@ import pytest
 from derivations.derivation import Derivation
 from derivations.formula.tree import Binary, Call, Index, Negation, Number
 from derivations.topics import LIBRARY, TOPICS
-from tests.topics.references import value_of
+from tests.topics.references import EQUALITIES, INEQUALITIES, value_of
 
 SLIPS_PER_STEP = 4  # a seeded sample; None tries them all
+OPPOSITES = {"<": ">=", "<=": ">", ">": "<=", ">=": "<", "!=": "="}
 
 
 def slips(node):
@@ -57,6 +58,17 @@ def test_no_derivation_hides_another():
 
 
 @pytest.mark.parametrize("name", LIBRARY)
+def test_no_step_survives_being_shifted_or_reversed(name):
+    """These are false wherever the step is true, so they need no reference."""
+    for step in LIBRARY[name].steps:
+        if step.relation in OPPOSITES:
+            wrong = replace(step, relation=OPPOSITES[step.relation])
+        else:
+            wrong = replace(step, formula=Binary("+", step.formula, Number("1")))
+        assert wrong.status == "refuted", wrong.claim
+
+
+@pytest.mark.parametrize("name", EQUALITIES | INEQUALITIES)
 def test_corrupting_any_step_is_caught(name):
     for step in LIBRARY[name].steps:
         line = step.formula

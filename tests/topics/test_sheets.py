@@ -9,13 +9,13 @@ import pytest
 from scipy import integrate, special, stats
 from sklearn import metrics as reference
 
-from derivations.topics import LIBRARY, metrics, roc
+from derivations.topics import metrics, roc
 from handouts import LECTURE, engines
 from handouts.formats.web.questions import pools
 from handouts.pipeline.extras import FIGURE_NAMES
 from handouts.sheet import read_sheet, realise
 from tests.paper.pages import each_engine, texts
-from tests.topics.references import FORECAST, WEATHER
+from tests.topics.references import FORECAST, OF_THE_LECTURE, WEATHER
 
 SOURCES = {path.stem: path.read_text(encoding="utf-8") for path in sorted(LECTURE.glob("*.md"))}
 WORKSHEETS = "".join(text for name, text in SOURCES.items() if name != "formula-sheet")
@@ -76,7 +76,7 @@ def test_the_formula_sheet_has_at_most_two_pages(engine, paper):
 
 
 def test_every_derivation_and_figure_is_on_a_worksheet():
-    unused = {name for name in LIBRARY if not re.search(rf"[=`]{name}\b", WORKSHEETS)}
+    unused = {name for name in OF_THE_LECTURE if not re.search(rf"[=`]{name}\b", WORKSHEETS)}
     assert unused == {"kl_term_by_term"}  # the form that `arrays` computes
     assert set(re.findall(r"```figure (\w+)", WORKSHEETS)) == set(FIGURE_NAMES)
 
