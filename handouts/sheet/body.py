@@ -206,16 +206,15 @@ class BlockReader:
             raise Complaint(f"This block is never closed. End it with {node.markup}.")
         if not kind and name not in ("", "math") and name.lower() not in LANGUAGES:
             raise Complaint(unknown("block", name, (*BLOCKS, "python", "text")))
-        if kind and kind.declares_names:
-            piece = self._block(kind, arguments, node.content, location)
-            self.passage.incomplete = was_incomplete or len(self.faults) > faults_before
-            return piece
-        self.passage.incomplete = was_incomplete
-        if kind:
-            return self._block(kind, arguments, node.content, location)
+        self.passage.incomplete = was_incomplete or bool(kind and kind.declares_names)
         if name == "math":
             return Ready(Display(read_tex(node.content, location)))
-        return _listing(node.content)
+        if not kind:
+            return _listing(node.content)
+        piece = self._block(kind, arguments, node.content, location)
+        if len(self.faults) == faults_before:
+            self.passage.incomplete = was_incomplete
+        return piece
 
     def _block(
         self, kind: type[FencedBlock], arguments: str, content: str, location: Location

@@ -291,7 +291,7 @@ def _leaks_in_aside(aside: re.Match[str]) -> Iterator[Leak]:
         return  # room to write in
     if label == "key":  # as often of a dictionary, or of attention
         yield from [ANSWER.doubted] if re.fullmatch(r" ?[A-E]", rest) else []
-    elif sign and _is_for_staff(label):
+    elif sign and _says(_FOR_STAFF, label):
         yield SOLUTION if aside["bracket"] and not _may_be_a_subject(label) else SOLUTION.doubted
     elif is_solution_label(label) and not label.startswith(("mark", "grad")):
         if _FORM_OF_AN_ANSWER.match(rest) or re.match("example|sample|possible", label):
@@ -350,7 +350,7 @@ def remarks_in_tex(line: str, *, is_displayed: bool = True) -> Iterator[Leak]:
 
 def is_secret_label(label: str) -> bool:
     """Whether the words say that what follows is not for students, and nothing else."""
-    return is_solution_label(label) or _is_for_staff(label) or is_on_marking(label)
+    return is_solution_label(label) or _says(_FOR_STAFF, label) or is_on_marking(label)
 
 
 def is_solution_label(label: str) -> bool:
@@ -364,19 +364,19 @@ def is_solution_label(label: str) -> bool:
 def _is_doubtful_label(label: str) -> bool:
     """Whether they may say so, but are also written for students."""
     words = [word for word in _telling_words(label) if word not in _OCCASIONS]
-    return bool(_PERHAPS_FOR_STAFF.fullmatch(" ".join(_words_of(label)))) or (
+    return _says(_PERHAPS_FOR_STAFF, label) or (
         bool(words)
         and all(_is_secret(word) or _is_staff(word) for word in words)
         and any(map(_is_secret, words))
     )
 
 
-def _is_for_staff(label: str) -> bool:
-    return bool(_FOR_STAFF.fullmatch(" ".join(_words_of(label))))
-
-
 def is_on_marking(label: str) -> bool:
-    return bool(_ON_MARKING.fullmatch(" ".join(_words_of(label))))
+    return _says(_ON_MARKING, label)
+
+
+def _says(wording: re.Pattern[str], label: str) -> bool:
+    return bool(wording.fullmatch(" ".join(_words_of(label))))
 
 
 def _may_be_a_subject(label: str) -> bool:

@@ -49,7 +49,10 @@ class FencedBlock:
         raise NotImplementedError
 
     def fill(self, scope: Scope) -> Blocks:
-        """For each paper, and again for its key. It tells `scope.prints` what values it shows."""
+        """For each paper, and again for its key. It tells `scope.prints` what values it shows.
+
+        Students see whatever it returns while `scope.for_students` is set.
+        """
         raise NotImplementedError
 
 

@@ -229,7 +229,10 @@ class Scope:
         try:
             return value_of(formula, self.particular, decimals, write or self.rounding)
         except Undefined:
-            return self.undefined(formula)
+            if self.has_fixed_data:  # real data may give 0/0; anywhere else it is a fault
+                return UNDEFINED
+            problem = f"`{to_text(formula)}` is undefined"
+            raise self.unlucky(problem, "Exclude such values.") from None
         except FormulaError:
             self._require_known_names(formula)
             raise
@@ -268,6 +271,11 @@ class Scope:
             prose = findings.remarked if self.in_solution else findings.shown
             (findings.worked_out if key_only else prose).append(Fact(formula, self, decimals))
 
+    def printed_value(self, formula: Node, decimals: int | None = None) -> Node:
+        value = self.value(formula, decimals)
+        self.prints(formula, decimals)
+        return value
+
     def doubt(self, trees: Iterable[Node], location: Location) -> None:
         """Warns of formulas that may not mean what was intended."""
         for tree in () if self.for_students else trees:
@@ -296,12 +304,6 @@ class Scope:
             raise Complaint(f"`{to_text(formula)}` is not a finite number here.")
         size = as_float(fraction)
         return int(fraction) if fraction.denominator == 1 and abs(size) < 2**53 else size
-
-    def undefined(self, formula: Node) -> Node:
-        """Real data may give 0/0. Anywhere else it is a fault."""
-        if self.has_fixed_data:
-            return UNDEFINED
-        raise self.unlucky(f"`{to_text(formula)}` is undefined", "Exclude such values.")
 
     def unlucky(self, problem: str, advice: str) -> Complaint:
         """A fault that another draw may avoid."""

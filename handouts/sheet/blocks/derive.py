@@ -24,7 +24,7 @@ from derivations.engine import (
 )
 from derivations.topics import LIBRARY
 
-from ...document import Block, Blocks, Chain, Conditions, Display, Formula, Line, Paragraph, Text
+from ...document import Blocks, Chain, Conditions, Display, Formula, Line, Paragraph, Text
 from ...errors import Complaint, Location, unknown
 from ...settings import read_decimals
 from ..markup import Fence, FencedBlock, flag, library_name
@@ -63,13 +63,7 @@ def _numbers(text: str) -> tuple[int, ...]:
 class DeriveBlock(FencedBlock):
     name = "derive"
     noun = "derivation"
-    options: ClassVar = {
-        "from": library_name,
-        "bare": flag,
-        "show": flag,
-        "gaps": _numbers,
-        "mistake": _numbers,
-    }
+    options: ClassVar = {"from": library_name, "bare": flag, "gaps": _numbers, "mistake": _numbers}
     shown_by = ("show", "gaps", "mistake")
     holds_prose = False
 
@@ -109,9 +103,7 @@ class DeriveBlock(FencedBlock):
                 scope.note(step, location)
         if len(scope.outcome.faults) > faults_before:
             return ()
-        lines = [_line(step, location, scope) for step, location in placed]
-        lines += [Line("=", formula, read_reason(why, self.location)) for formula, why in ending]
-        chain = Chain(start, tuple(lines))
+        chain = Chain(start, (*(_line(step, at, scope) for step, at in placed), *ending))
         if self.gaps is not None:
             chain = self._with_gaps(chain, scope)
         self._record(placed, own)
@@ -121,8 +113,10 @@ class DeriveBlock(FencedBlock):
         if scope.in_solution:  # where there are no gaps and no mistake
             scope.findings.last_chain = chain, own
             scope.findings.is_rounded = (self.lines or steps)[-1].relation == "~="
-            scope.findings.decimals = self._decimals(scope)
-        return (*self._conditions(own), chain)
+            asks = self.lines and self.lines[-1].content == "@rounded"
+            scope.findings.decimals = scope.decimals(self.lines[-1].decimals) if asks else None
+        stated = LIBRARY[self.library].given.lines if self.library and not self.bare else ()
+        return (Conditions(own.for_print(*stated)), chain) if stated else (chain,)
 
     def _scope(self, scope: Scope) -> Scope:
         """A library derivation brings its own conditions, and meets ours only if continued."""
@@ -135,9 +129,8 @@ class DeriveBlock(FencedBlock):
         scope.require_consistency()
         return scope
 
-    def _steps(
-        self, scope: Scope
-    ) -> tuple[Node, list[tuple[Step, Location]], list[tuple[Node, str]]]:
+    def _steps(self, scope: Scope) -> tuple[Node, list[tuple[Step, Location]], list[Line]]:
+        """Its start, its steps, and the lines after them if its value is 0/0 or infinite."""
         lines = self.lines
         if self.library:
             derivation = LIBRARY[self.library]
@@ -148,8 +141,15 @@ class DeriveBlock(FencedBlock):
             assert isinstance(lines[0].content, Node)
             start, steps, lines = lines[0].content, [], lines[1:]
         steps += _worked(steps[-1][0].formula if steps else start, lines, scope)
+        if not (ending := _no_value(start, lines, scope)):
+            return start, steps, []
         last = steps[-1][0].formula if steps else start
-        return start, steps, _last_lines_without_value(start, last, lines, scope)
+        computed = next(line for line in lines if line.uses_values)
+        if computed.content != "@numbers" or isinstance(last, Name):
+            return start, steps, [Line("=", ending)]
+        numbers = with_numbers(last, scope.general, scope.known)
+        why = read_reason(computed.reason, self.location)
+        return start, steps, [Line("=", numbers, why), Line("=", ending)]
 
     def _record(self, placed: Sequence[tuple[Step, Location]], scope: Scope) -> None:
         """The values that its computed steps print, or that students need for them."""
@@ -166,15 +166,6 @@ class DeriveBlock(FencedBlock):
 
     def _gaps(self, count: int) -> Sequence[int]:
         return self.gaps or range(1, max(count, 2))
-
-    def _decimals(self, scope: Scope) -> int | None:
-        if not self.lines or (last := self.lines[-1]).content != "@rounded":
-            return None
-        return scope.decimals(last.decimals)
-
-    def _conditions(self, scope: Scope) -> list[Block]:
-        given = LIBRARY[self.library].given if self.library and not self.bare else Given()
-        return [Conditions(scope.for_print(*given.lines))] if given.lines else []
 
     def _with_gaps(self, chain: Chain, scope: Scope) -> Chain:
         count = len(chain.lines)
@@ -247,7 +238,7 @@ def _worked(start: Node, lines: Sequence[Written], scope: Scope) -> Iterator[tup
     """The steps from `start`, each with the conditions that it is to be checked on."""
     above, given = start, scope.general
     puts_numbers_in = any(line.uses_values for line in lines)
-    ending = _ending_without_value(start, lines, scope)
+    ending = _no_value(start, lines, scope)
     if ending:
         given = _for_any_counts(scope)
     for line in lines:
@@ -280,25 +271,11 @@ def _unless_a_coincidence(step: Step, scope: Scope) -> Step:
     return general if is_about_counts and general.status == "refuted" else step
 
 
-def _last_lines_without_value(
-    start: Node, above: Node, lines: Sequence[Written], scope: Scope
-) -> list[tuple[Node, str]]:
-    """What follows the steps when real data gives 0/0 or infinity: the numbers, then the word."""
-    ending = _ending_without_value(start, lines, scope)
-    if ending is None:
-        return []
-    line = next(line for line in lines if line.uses_values)
-    if line.content != "@numbers" or isinstance(above, Name):
-        return [(ending, "")]
-    return [(with_numbers(above, scope.general, scope.known), line.reason), (ending, "")]
-
-
-def _ending_without_value(start: Node, lines: Sequence[Written], scope: Scope) -> Node | None:
+def _no_value(start: Node, lines: Sequence[Written], scope: Scope) -> Node | None:
+    """The word that ends a calculation when real data gives 0/0 or infinity."""
     if not scope.has_fixed_data or free_names(start, scope.particular):
         return None
-    if not any(line.uses_values for line in lines):
-        return None
-    value = scope.value(start)
+    value = scope.value(start) if any(line.uses_values for line in lines) else None
     return value if value in (UNDEFINED, Name("oo")) else None
 
 

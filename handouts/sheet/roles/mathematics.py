@@ -88,9 +88,7 @@ class Value(Role):
     is_quantity = True
 
     def trees(self, scope: Scope) -> Sequence[Node]:
-        value = scope.value(self.formula)
-        scope.prints(self.formula)
-        return [value]
+        return [scope.printed_value(self.formula)]
 
 
 @dataclass(frozen=True)
@@ -108,9 +106,7 @@ class Rounded(Role):
         return super().read(text, location)
 
     def trees(self, scope: Scope) -> Sequence[Node]:
-        value = scope.value(self.formula, scope.decimals(self.decimals))
-        scope.prints(self.formula, scope.decimals(self.decimals))
-        return [value]
+        return [scope.printed_value(self.formula, scope.decimals(self.decimals))]
 
 
 def _refuse_misspelling(formula: Node, scope: Scope) -> None:
