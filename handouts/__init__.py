@@ -1,5 +1,27 @@
-"""Sheets written in Markdown become worksheets, solutions, pages, slides and quizzes."""
+"""Sheets written in Markdown become worksheets, solutions, pages, slides and quizzes.
 
-from pathlib import Path
+>>> import handouts
+>>> sheet = "## Square\\n\\n```derive show\\n(x + 1)^2\\n= x^2 + 2*x + 1\\n```"
+>>> handouts.check({"square.md": sheet}, format="latex")
+1 of 1 step proved.
+"""
 
-LECTURE = Path(__file__).parent / "lecture"
+import typing as _typing
+
+from .lecture import LECTURE as LECTURE
+
+__all__ = ["InputError", "build", "check"]
+
+if _typing.TYPE_CHECKING:
+    from .library import InputError, build, check
+else:  # Imported on first use, so that the command can report a broken installation.
+
+    def __getattr__(name: str) -> object:
+        if name not in __all__:
+            raise AttributeError(f"module 'handouts' has no attribute '{name}'")
+        from . import library
+
+        return getattr(library, name)
+
+    def __dir__() -> list[str]:
+        return [*__all__]

@@ -2,21 +2,17 @@
 
 from __future__ import annotations
 
-import errno
 import io
 import sys
 import traceback
 from collections.abc import Sequence
 from concurrent.futures import BrokenExecutor
-from contextlib import suppress
 
 from .pipeline import interrupts
-from .wording import unwritable
+from .wording import tell
 
 SUCCESS, NOT_PROVED, BAD_INPUT, OUR_FAULT = 0, 1, 2, 70
 _SIGNALLED, _SIGPIPE = 128, 13  # a shell adds the first to the signal's number
-
-_NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 
 
 def main(words: Sequence[str] | None = None) -> int:
@@ -28,16 +24,16 @@ def main(words: Sequence[str] | None = None) -> int:
             status = _run(sys.argv[1:] if words is None else words)
             sys.stdout.flush()
         except KeyboardInterrupt:
-            _tell("Interrupted. Nothing was written.")
+            tell("Interrupted. Nothing was written.")
             return _SIGNALLED + interrupt.number
         except BrokenPipeError:  # the reader, such as `head`, has had enough
             sys.stdout = io.StringIO()
             return _SIGNALLED + _SIGPIPE
         except BaseException as error:  # a panic in a Rust library is no `Exception`
-            _tell(traceback.format_exc() + _apology(error))
+            tell(traceback.format_exc() + _apology(error))
             return OUR_FAULT
         if interrupt.has_come and status == SUCCESS:
-            _tell("Interrupted, but too late to stop the build. Every file is in place.")
+            tell("Interrupted, but too late to stop the build. Every file is in place.")
             return _SIGNALLED + interrupt.number
         return status
 
@@ -45,27 +41,19 @@ def main(words: Sequence[str] | None = None) -> int:
 def _run(words: Sequence[str]) -> int:
     """The status of an outcome that is foreseen."""
     # Imported here, where a broken installation is caught like any other fault.
-    from . import arguments, commands
-    from .errors import InputError
-    from .pipeline.tally import NotProved
+    from . import commands
+    from .errors import InputError, refusing_files
 
     try:
-        flags = arguments.parse(words)
+        command, flags = commands.parse(words)
     except SystemExit as stop:  # the help or the mistake has been printed
         return BAD_INPUT if stop.code else SUCCESS
     try:
-        return SUCCESS if commands.run(flags, _tell) else NOT_PROVED
-    except NotProved as error:
-        _tell(str(error))
-        return NOT_PROVED
+        with refusing_files():
+            return SUCCESS if command(**flags) else NOT_PROVED
     except InputError as error:
-        _tell(str(error))
-    except OSError as error:
-        if not (error.filename or error.errno in _NO_ROOM):
-            raise
-        place = f"{error.filename2 or error.filename}: " if error.filename else ""
-        _tell(place + unwritable(error))
-    return BAD_INPUT
+        tell(str(error))
+        return BAD_INPUT
 
 
 def _apology(error: BaseException) -> str:
@@ -78,8 +66,3 @@ def _apology(error: BaseException) -> str:
         f"\nInternal error: {cause}. This is a fault of the program, and no verdict on your work.\n"
         "Please report it, with the traceback above and the files that you used."
     )
-
-
-def _tell(message: str) -> None:
-    with suppress(OSError):  # a terminal that has closed must not change the status
-        print(message, file=sys.stderr, flush=True)

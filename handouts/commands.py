@@ -1,79 +1,102 @@
-"""What each command does. Each imports what it needs, so that `--help` is quick."""
+"""Each command's flags, and what it prints. Each imports what it needs, so `--help` is quick."""
 
 from __future__ import annotations
 
-import json
-from argparse import Namespace
-from collections.abc import Callable
-from dataclasses import replace
+import argparse
+from collections.abc import Callable, Sequence
+from json import dumps
+from pathlib import Path
+from typing import Any, get_args
 
-from .errors import refusal
+from .errors import Complaint, refusal, unknown
 from .formats import ALWAYS_WRITTEN, DEFAULT_FORMATS, FORMATS
-from .invocation import command
-from .pipeline.request import Request, Source, find_sources
+from .pipeline.request import (
+    DEFAULT_OUT,
+    DEFAULT_SEED,
+    EngineChoice,
+    Sheets,
+    read_formats,
+    read_variants,
+)
+from .wording import command, tell
 
-Say = Callable[[str], None]
+# Takes its flags by name, and returns False if a step does not pass. Its docstring is its help.
+Command = Callable[..., bool]
+Flag = Callable[[argparse.ArgumentParser], object]  # adds itself to a parser
+
+_EPILOG = """\
+other commands (each has its own --help):
+  %(prog)s check [SHEET.md ...]   prove every step and try the build, but write nothing
+  %(prog)s new SHEET.md           write a sheet to start from
+  %(prog)s list                   the problems and derivations that a sheet can take by name
+  %(prog)s evaluate SCORES.csv    a classifier's metrics, and a worksheet about them
+
+exit status: 0 for success, 1 for a refuted or disputed step, 2 for bad input,
+70 for a fault of the program, 130 after Ctrl-C"""
 
 
-def run(flags: Namespace, say: Say) -> bool:
-    """False if `check` has listed a step that does not pass."""
-    match flags.command:
-        case "check":
-            return _check(flags, say)
-        case "build":
-            _build(replace(_sheets_request(flags, say), prune=flags.prune), say)
-        case "new":
-            _new(flags)
-        case "list":
-            _list()
-        case "evaluate":
-            _evaluate(flags, say)
+def parse(words: Sequence[str]) -> tuple[Command, dict[str, Any]]:
+    """The command, which is `build` unless another is named, and its flags."""
+    is_named = bool(words) and words[0] in _COMMANDS
+    name = words[0] if is_named else "build"
+    run, flags = _COMMANDS[name]
+    parser = argparse.ArgumentParser(
+        command() if name == "build" else command(name),
+        description=run.__doc__,
+        epilog=_EPILOG if name == "build" else None,
+        formatter_class=argparse.RawDescriptionHelpFormatter,
+        allow_abbrev=False,
+    )
+    for add in flags:
+        add(parser)
+    if words and not is_named and words[0].isalpha() and not Path(words[0]).exists():
+        parser.error(unknown("command", words[0], _COMMANDS) + " A sheet's name ends in .md.")
+    return run, vars(parser.parse_intermixed_args(words[is_named:]))
+
+
+def _build(sheets: Sheets, **flags: Any) -> bool:
+    """Proves sheets and builds them, with and without solutions."""
+    from .library import build
+
+    built = build(sheets or None, **flags, parallel=True, progress=True, notify=tell)
+    (print if built else tell)(str(built))
+    return bool(built)
+
+
+def _check(sheets: Sheets, json: bool, **flags: Any) -> bool:
+    """Does all that a build with the same flags does, but writes nothing."""
+    from .library import check
+
+    found = check(sheets or None, **flags, parallel=True, progress=not json, notify=tell)
+    if json:
+        keys = ["file", "line", "claim", "status", "counterexample"]
+        keys += ["audit"] if flags["audit"] else []
+        keys += ["paper"] if flags["variants"] or flags["students"] else []
+        print(dumps([{key: getattr(step, key) for key in keys} for step in found], indent=2))
+        for warning in found.warnings:
+            tell(str(warning))
+    else:
+        print(found)
+    return bool(found)
+
+
+def _new(sheet: Path) -> bool:
+    """Writes a short sheet that builds as it is. It never replaces a file."""
+    from .sheet import STARTER
+
+    if sheet.exists() or sheet.is_symlink():
+        raise refusal(sheet, "This exists already, and is left as it is. Choose another name.")
+    if sheet.suffix.lower() != ".md":
+        raise refusal(sheet, f"A sheet is Markdown. Name it {sheet.stem}.md.")
+    sheet.parent.mkdir(parents=True, exist_ok=True)
+    with sheet.open("x", encoding="utf-8") as file:
+        file.write(STARTER)
+    print(f"Wrote {sheet}. Build it with: {command(sheet)}")
     return True
 
 
-def _build(request: Request, say: Say) -> None:
-    from .pipeline.building import build
-
-    print(build(request, say))
-
-
-def _check(flags: Namespace, say: Say) -> bool:
-    from .pipeline.rebuilding import rehearse
-
-    request = _sheets_request(flags, say)
-    sheets, tally = rehearse(request, quietly=flags.json)
-    if flags.json:
-        keys = ["file", "line", "claim", "status", "counterexample"]
-        keys += ["audit"] if request.audit else []
-        listed = [
-            {key: getattr(step, key) for key in keys}
-            | ({"paper": paper} if request.is_exam else {})
-            for sheet in sheets
-            for step, paper in sheet.steps()
-        ]
-        print(json.dumps(listed, indent=2, default=str))
-        for warning in tally.warnings:
-            say(str(warning))
-    else:
-        print(tally)
-    return tally.passes(request.strict)
-
-
-def _new(flags: Namespace) -> None:
-    from .sheet import STARTER
-
-    path = flags.sheet
-    if path.exists() or path.is_symlink():
-        raise refusal(path, "This exists already, and is left as it is. Choose another name.")
-    if path.suffix.lower() != ".md":
-        raise refusal(path, f"A sheet is Markdown. Name it {path.stem}.md.")
-    path.parent.mkdir(parents=True, exist_ok=True)
-    with path.open("x", encoding="utf-8") as file:
-        file.write(STARTER)
-    print(f"Wrote {path}. Build it with: {command(path)}")
-
-
-def _list() -> None:
+def _list() -> bool:
+    """Lists the lecture's problems and the library's derivations, by their names for `from=`."""
     from derivations.topics import LIBRARY
 
     from .sheet import lecture_problems
@@ -84,33 +107,109 @@ def _list() -> None:
     print("\nDerivations, for `derive from=NAME`:")
     for name, derivation in LIBRARY.items():
         print(f"  {name:<44} {derivation.title}")
+    return True
 
 
-def _evaluate(flags: Namespace, say: Say) -> None:
+def _evaluate(
+    file: Path,
+    label: str,
+    score: list[str],
+    positive: str,
+    threshold: float,
+    json: bool,
+    **flags: Any,
+) -> bool:
+    """Prints a classifier's confusion matrix and metrics, and builds a worksheet about them."""
     from .evaluation import evaluate
 
-    evaluation = evaluate(flags.file, flags.label, flags.score, flags.positive, flags.threshold)
-    if flags.json:
+    evaluation = evaluate(file, label, score, positive, threshold)
+    if json:
         print(evaluation.json())
-        return
+        return True
     print(evaluation.report(), end="\n\n", flush=True)
-    path = flags.file.with_name(f"{flags.file.stem}-evaluation.md")
-    _build(_request((Source(path, path.parent, evaluation.sheet_text()),), flags), say)
+    path = file.with_name(f"{file.stem}-evaluation.md")
+    return _build({path: evaluation.sheet_text()}, **flags)
 
 
-def _request(sources: tuple[Source, ...], flags: Namespace) -> Request:
-    wanted = {*ALWAYS_WRITTEN, *(flags.format or DEFAULT_FORMATS)}
-    formats = tuple(name for name in FORMATS if name in wanted)
-    return Request(sources, flags.out, flags.engine, formats)
+def _flag(name: str, **options: Any) -> Flag:
+    return lambda parser: parser.add_argument(name, **options)
 
 
-def _sheets_request(flags: Namespace, say: Say) -> Request:
-    request = _request(find_sources(flags.sheets), flags)
-    if flags.variants or flags.students:
-        from .pipeline.recipients import class_papers, numbered_papers
+def _switch(name: str, help: str) -> Flag:
+    return _flag(name, action="store_true", help=help)
 
-        papers = (
-            class_papers(flags.students, say) if flags.students else numbered_papers(flags.variants)
-        )
-        request = replace(request, papers=papers, class_list=flags.students)
-    return replace(request, seed=flags.seed, strict=flags.strict, audit=flags.audit)
+
+def _checked(read: Callable[[str], object]) -> Callable[[str], object]:
+    """So that argparse reports a complaint in its own words, with the usage."""
+
+    def checked(text: str) -> object:
+        try:
+            return read(text)
+        except Complaint as complaint:
+            raise argparse.ArgumentTypeError(complaint) from None
+
+    return checked
+
+
+def _papers(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_mutually_exclusive_group().add_argument
+    add("--variants", type=_checked(read_variants), metavar="N", help="N papers, each with its key")
+    add("--students", type=Path, metavar="CLASS.csv", help="a paper and a key for each student")
+
+
+_SHEETS: list[Flag] = [
+    _flag("sheets", type=Path, nargs="*", metavar="SHEET.md", help="default: the lecture's sheets"),
+    _switch("--strict", "fail on any step that is not proved"),
+    _switch("--audit", "ask SymPy to confirm each proof"),
+    _papers,
+    _flag(
+        "--seed",
+        default=DEFAULT_SEED,
+        metavar="S",
+        help="any text; decides the drawn values (default: %(default)s)",
+    ),
+]
+_OUT = _flag("--out", type=Path, default=DEFAULT_OUT, metavar="DIR", help="default: %(default)s")
+_FORMATS = [
+    _flag(
+        "--engine",
+        choices=get_args(EngineChoice),
+        default="auto",
+        help="what makes the PDFs; auto is LaTeX where it is installed, and else Typst",
+    ),
+    _flag(
+        "--format",
+        type=_checked(read_formats),
+        action="extend",
+        metavar="pdf,html,...",
+        help=f"any of {', '.join(FORMATS)} (default: {','.join(DEFAULT_FORMATS)}); "
+        f"{', '.join(ALWAYS_WRITTEN)} is always written",
+    ),
+]
+_SCORES = [
+    _flag("file", type=Path, metavar="SCORES.csv", help="CSV, TSV or xlsx"),
+    _flag("--label", metavar="COL", help="the column of true classes"),
+    _flag(
+        "--score",
+        nargs="+",
+        action="extend",
+        default=[],
+        metavar="COL",
+        help="the columns of scores: one for each model, or for each class",
+    ),
+    _flag("--positive", metavar="VALUE", help="the label of the positive class"),
+    _flag(
+        "--threshold", type=float, metavar="T", help="scores from T up are positive (default: 0.5)"
+    ),
+    _switch("--json", "print only JSON, and write no files"),
+]
+_PRUNE = _switch("--prune", "remove the files of renamed and deleted sheets")
+
+
+_COMMANDS: dict[str, tuple[Command, list[Flag]]] = {
+    "build": (_build, [*_SHEETS, _OUT, *_FORMATS, _PRUNE]),
+    "check": (_check, [*_SHEETS, *_FORMATS, _switch("--json", "list every step as JSON")]),
+    "new": (_new, [_flag("sheet", type=Path, metavar="SHEET.md")]),
+    "list": (_list, []),
+    "evaluate": (_evaluate, [*_SCORES, _OUT, *_FORMATS]),
+}

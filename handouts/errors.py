@@ -2,12 +2,17 @@
 
 from __future__ import annotations
 
+import errno
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
 from derivations.formula.errors import FormulaError, did_you_mean
+
+from .wording import unwritable
+
+_NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 
 
 @dataclass(frozen=True)
@@ -31,7 +36,7 @@ class Fault:
 
 
 class InputError(ValueError):
-    """All the faults found in the user's input."""
+    """Bad input, or a file that cannot be written. `faults` holds all that were found."""
 
     def __init__(self, *faults: Fault) -> None:
         super().__init__(*faults)
@@ -44,6 +49,18 @@ class InputError(ValueError):
 def refusal(file: Path, message: str, line: int | None = None) -> InputError:
     """The error for one fault in a file."""
     return InputError(Fault(Location(file, line), message))
+
+
+@contextmanager
+def refusing_files() -> Iterator[None]:
+    """A file that cannot be used, or a full disk, is for the user to mend."""
+    try:
+        yield
+    except OSError as error:
+        if not (error.filename or error.errno in _NO_ROOM):
+            raise
+        place = Location(Path(str(error.filename2 or error.filename))) if error.filename else None
+        raise InputError(Fault(place, unwritable(error))) from error
 
 
 class Complaint(ValueError):

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any, Literal
 
 from .errors import Complaint, Fault, Faults, InputError, Location, unknown
-from .text_files import read_text
+from .inputs.text_files import read_text
 
 SETTINGS_FILE = "handouts.toml"
 MAX_DECIMALS = 12

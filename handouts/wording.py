@@ -1,8 +1,13 @@
-"""Plurals, lists and stock phrases in what the user is told."""
+"""Plurals, lists, stock phrases and commands in what the user is told."""
 
 from __future__ import annotations
 
+import os
+import shlex
+import subprocess
+import sys
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 
 _MAX_NAMES = 12
 
@@ -26,3 +31,19 @@ def series(items: Sequence[object], most: int) -> str:
     if len(items) > most:
         words.append(f"{len(items) - most:,} more")
     return " and ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
+
+
+def row_numbers(numbers: Sequence[int], most: int = 5) -> str:
+    return f"{'row' if len(numbers) == 1 else 'rows'} {series(numbers, most)}"
+
+
+def command(*words: object) -> str:
+    """Our command as the user typed it, then the words, quoted for the shell."""
+    program = ["python", sys.argv[0]] if sys.argv[0].endswith("build.py") else ["handouts"]
+    quoted = subprocess.list2cmdline if os.name == "nt" else shlex.join
+    return quoted([*program, *map(str, words)])
+
+
+def tell(message: str) -> None:
+    with suppress(OSError):  # a terminal that has closed must not change the status
+        print(message, file=sys.stderr, flush=True)

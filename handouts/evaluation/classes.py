@@ -13,7 +13,7 @@ from derivations.formula.errors import did_you_mean
 from derivations.scores.inputs import Integers
 
 from ..errors import Complaint
-from ..table_headers import MISSING
+from ..inputs.headers import MISSING
 from ..wording import listed
 from .columns import Column, printable, read_number
 

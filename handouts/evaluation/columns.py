@@ -16,8 +16,8 @@ import numpy as np
 from derivations.scores.inputs import Flags, Floats, Integers
 
 from ..errors import Fault, Location, refusal
-from ..table_headers import MISSING
-from ..tables import Table
+from ..inputs.headers import MISSING
+from ..inputs.tables import Table
 
 MAX_COLUMNS = 1000
 _MAX_SPELLINGS = 400

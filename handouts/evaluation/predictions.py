@@ -8,7 +8,7 @@ from typing import Literal
 import numpy as np
 
 from ..errors import Complaint
-from ..table_headers import MISSING
+from ..inputs.headers import MISSING
 from ..wording import listed
 from .classes import NO_CLASS, Classes, classes_of, usual_pair
 from .columns import Column

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from derivations.scores.inputs import Flags, Floats
 
 from ..errors import Complaint, InputError, refusal
-from ..tables import Table, read_table
+from ..inputs.tables import Table, read_table
 from ..wording import listed
 from . import choosing
 from .cases import ClassFile, Provenance, ScoreFile

@@ -1,1 +1,1 @@
-"""From sheets to files: read, prove, render into a staging folder, then move into place."""
+"""From sheets to files: read, prove, write, and only then move into place."""

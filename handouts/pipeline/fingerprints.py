@@ -12,7 +12,8 @@ from functools import cache
 from pathlib import Path
 
 _PACKAGES = Path(__file__).parent.parent.parent
-_OUR_FOLDERS = ("derivations", "figures", "handouts", "templates")  # the last, in a checkout
+_CODE = [_PACKAGES / name for name in ("derivations", "figures", "handouts")]
+_TEMPLATES = [_PACKAGES / "handouts" / "templates", _PACKAGES / "templates"]  # wheel, checkout
 
 
 def of_bytes(content: bytes) -> str:
@@ -39,12 +40,16 @@ def of_paths(paths: Iterable[Path]) -> str:
     )
 
 
-@cache
 def of_program() -> str:
     """Of our code, templates and lecture, of Python, and of every installed library's version."""
+    return of_values(_of_code(), of_paths(_TEMPLATES))
+
+
+@cache
+def _of_code() -> str:
+    """Taken once, since a process goes on running the code that it has loaded."""
     libraries = {info.name for folder in sys.path for info in Path(folder).glob("*-info")}
-    ours = of_paths(_PACKAGES / name for name in _OUR_FOLDERS)
-    return of_values(ours, sys.version, sorted(libraries))
+    return of_values(of_paths(_CODE), sys.version, sorted(libraries))
 
 
 def of_tex() -> str:

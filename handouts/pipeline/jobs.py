@@ -3,22 +3,23 @@
 from __future__ import annotations
 
 import pickle
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+import threading
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
+from pathlib import Path
 
 from .. import pictures
-from ..document import Document, Recipient
-from ..errors import Fault
+from ..document import Document
 from ..formats import FORMATS, Files
 from ..settings import Settings
 from ..sheet import CheckedStep, Sheet, realise
-from . import answer_table
-from .manifest import FIGURES, PAPERS, SOLUTIONS, STUDENTS, Record
+from . import exam_files
+from .findings import Finding
+from .manifest import FIGURES, PAPERS, SOLUTIONS, STUDENTS
 from .request import EngineChoice, Paper
-from .staging import Staged, Staging
 
 _HEAVY_BYTES = 5_000_000
+_ONE_CACHE_AT_A_TIME = threading.Lock()
 
 
 @dataclass(frozen=True)
@@ -54,24 +55,15 @@ class Draft:
 
     student: Packed
     solutions: Packed
-    checks: tuple[CheckedStep, ...]
-    answers: answer_table.Row
-    warnings: tuple[Fault, ...]
+    steps: list[Finding]
+    warnings: list[Finding]
+    answers: exam_files.Row
 
 
 @dataclass(frozen=True)
-class Rendered:
-    files: Staged
+class Written:
+    files: Files  # by their paths in the output folder
     engine: str = "none"
-
-
-@dataclass(frozen=True)
-class Plan:
-    """The jobs that make the files of one record of the manifest."""
-
-    name: str
-    record: Record
-    jobs: Sequence[Callable[[], Rendered]]
 
 
 def draft(sheet: Sheet, seed: str, paper: Paper, audit: bool) -> Draft:
@@ -80,67 +72,70 @@ def draft(sheet: Sheet, seed: str, paper: Paper, audit: bool) -> Draft:
     return Draft(
         Packed.of(variant.student, name),
         Packed.of(variant.solutions, name),
-        tuple(_on_paper(step, paper.recipient, name) for step in variant.checks),
-        answer_table.row(replace(variant.solutions, name=name)),
-        variant.warnings,
+        [_finding(step, name if paper.recipient else None) for step in variant.checks],
+        [
+            Finding(str(w.location.file), w.location.line or 0, "", "warning", message=w.message)
+            for w in variant.warnings
+            if w.location
+        ],
+        exam_files.row(replace(variant.solutions, name=name)),
     )
 
 
-def document(
-    formats: Sequence[str], wanted: EngineChoice, staging: Staging, packed: Packed
-) -> Rendered:
+def document(formats: Sequence[str], wanted: EngineChoice, packed: Packed) -> Written:
     from .. import engines
 
     content = replace(packed.unpack(), name=packed.name)
     chosen = [FORMATS[name] for name in formats]
     engine = engines.choose(wanted, content) if any(form.pdf for form in chosen) else "none"
     files: Files = {}
-    with _keeping_figures(staging):
-        for form in chosen:
-            if form.source:
-                files |= form.source(content)
-            if form.pdf and engine != "none":
-                files[content.name + form.pdf_ending] = form.pdf(content, engine)
-    return Rendered(staging.add(packed.folder, files), engine)
+    for form in chosen:
+        if form.source:
+            files |= form.source(content)
+        if form.pdf and engine != "none":
+            files[content.name + form.pdf_ending] = form.pdf(content, engine)
+    return Written(_inside(packed.folder, files), engine)
 
 
-def pool(name: str, pairs: Sequence[tuple[Packed, Packed]], staging: Staging) -> Rendered:
+def pool(name: str, pairs: Sequence[tuple[Packed, Packed]]) -> Written:
     write = FORMATS[name].pool
     assert write
-    with _keeping_figures(staging):
-        files = write([(student.unpack(), solutions.unpack()) for student, solutions in pairs])
-    return Rendered(staging.add(SOLUTIONS, files))
+    files = write([(student.unpack(), solutions.unpack()) for student, solutions in pairs])
+    return Written(_inside(SOLUTIONS, files))
 
 
-def indexes(
-    name: str, entries: dict[str, list[tuple[str, str]]], settings: Settings, staging: Staging
-) -> Rendered:
+def indexes(name: str, entries: dict[str, list[tuple[str, str]]], settings: Settings) -> Written:
     """One format's assets and index, for each folder that has `entries`."""
     form = FORMATS[name]
     assert form.index
     assets = form.assets(settings) if form.assets else {}
-    staged: Staged = {}
+    files: Files = {}
     for folder, listed in entries.items():
-        staged |= staging.add(folder, assets)
+        files |= _inside(folder, assets)
         if folder != PAPERS:  # an index would show each student who the others are
-            staged |= staging.add(folder, form.index(listed, settings, folder == SOLUTIONS))
-    return Rendered(staged)
+            files |= _inside(folder, form.index(listed, settings, folder == SOLUTIONS))
+    return Written(files)
 
 
-def figure(name: str, staging: Staging) -> Rendered:
+def figure(name: str) -> Written:
     import figures
 
     drawn = figures.render(name)
-    return Rendered(staging.add(FIGURES, {f"{name}.{suffix}": drawn[suffix] for suffix in drawn}))
+    return Written(_inside(FIGURES, {f"{name}.{suffix}": drawn[suffix] for suffix in drawn}))
 
 
-@contextmanager
-def _keeping_figures(staging: Staging) -> Iterator[None]:
-    pictures.cache_folder = staging.pictures
-    try:
-        yield
-    finally:
-        pictures.cache_folder = None
+def keeping_figures(folder: Path, job: Callable[[], Written]) -> Written:
+    """Does the job, which takes from `folder` the figures that have been drawn, and adds to it."""
+    with _ONE_CACHE_AT_A_TIME:
+        pictures.cache_folder = folder
+        try:
+            return job()
+        finally:
+            pictures.cache_folder = None
+
+
+def _inside(folder: str, files: Files) -> Files:
+    return {f"{folder}/{name}": content for name, content in files.items()}
 
 
 def _folder(document: Document) -> str:
@@ -150,7 +145,9 @@ def _folder(document: Document) -> str:
     return PAPERS if document.recipient else STUDENTS
 
 
-def _on_paper(step: CheckedStep, recipient: Recipient | None, name: str) -> CheckedStep:
-    if recipient and (step.status == "refuted" or step.audit == "disputed"):
-        return replace(step, message=f"{step.message} (paper {name})")
-    return step
+def _finding(step: CheckedStep, paper: str | None) -> Finding:
+    message = "" if step.status == "proved" else step.message
+    if paper and (step.status == "refuted" or step.audit == "disputed"):
+        message += f" (paper {paper})"
+    place = str(step.file), step.line
+    return Finding(*place, step.claim, step.status, step.counterexample, message, step.audit, paper)

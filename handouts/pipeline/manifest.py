@@ -1,18 +1,24 @@
-"""The output folder's record of what builds wrote there, and from what."""
+"""The output folder's record of what builds wrote there, and whether that is still current."""
 
 from __future__ import annotations
 
 import json
 import os
-from collections import Counter
-from dataclasses import asdict, dataclass, field, replace
+from collections.abc import Sequence
+from dataclasses import dataclass, field, fields, replace
 from pathlib import Path
 
+from ..errors import refusal
 from . import fingerprints
-from .tally import Doubt, Tally
+from .findings import Finding
+from .request import Request, Source
 
 MANIFEST = ".handouts-manifest"
 FOLDERS = STUDENTS, PAPERS, SOLUTIONS, FIGURES = "students", "papers", "solutions", "figures"
+
+# Records that are not a sheet's. No file's name holds a slash.
+LECTURE_FIGURES, INDEXES = "/figures", "/indexes"
+THE_LECTURE = "the lecture"
 
 
 @dataclass(frozen=True)
@@ -31,13 +37,16 @@ class Record:
     formats: list[str] = field(default_factory=list)
     engines: list[str] = field(default_factory=list)
     documents: list[list[str]] = field(default_factory=list)  # folder, name and title
-    counts: dict[str, int] = field(default_factory=dict)
-    doubts: list[dict] = field(default_factory=list)  # with the warnings
+    findings: list[list] = field(default_factory=list)  # the fields of each
     # What was asked for. The manifests of version 0.1 do not say.
     seed: str | None = None
     papers: str = ""  # a digest of who they are for
     class_list: str = ""
     wanted_engine: str = "auto"
+
+    @classmethod
+    def of_any_version(cls, saved: dict) -> Record:
+        return cls(**{each.name: saved[each.name] for each in fields(cls) if each.name in saved})
 
     def distrusted(self) -> Record:
         """The same files, which the next build will make again."""
@@ -62,7 +71,7 @@ class Manifest:
             digest, content = (out / MANIFEST).read_bytes().split(b"\n", 1)
             if digest.decode() == fingerprints.of_bytes(content):
                 saved = json.loads(content)
-                records = {name: Record(**fields) for name, fields in saved["records"].items()}
+                records = {name: Record.of_any_version(r) for name, r in saved["records"].items()}
                 if all(map(_is_inside, saved["written"])):
                     return cls(out, records, saved["written"], saved["strays"])
         except (ValueError, KeyError, TypeError):
@@ -71,7 +80,7 @@ class Manifest:
 
     def content(self) -> bytes:
         """A digest on the first line, so that damage cannot pass for a record; then JSON."""
-        records = {name: asdict(record) for name, record in self.records.items()}
+        records = {name: vars(record) for name, record in self.records.items()}
         saved = {"records": records, "written": self.written, "strays": self.strays}
         text = json.dumps(saved, indent=1, sort_keys=True)
         return f"{fingerprints.of_bytes(text.encode())}\n{text}".encode()
@@ -95,16 +104,74 @@ class Manifest:
         """A recorded path, from the current folder."""
         return Path(_relative(self.out / recorded, Path()))
 
-    def with_tally(self, record: Record, tally: Tally) -> Record:
-        told = tally.doubts + tally.warnings
-        doubts = [asdict(replace(doubt, file=self.relative(doubt.file))) for doubt in told]
-        return replace(record, counts=dict(tally.counts), doubts=doubts)
+    def saved(self, findings: Sequence[Finding]) -> list[list]:
+        """The findings as a record holds them."""
+        files = {file: self.relative(file) for file in {each.file for each in findings}}
+        return [[*(vars(each) | {"file": files[each.file]}).values()] for each in findings]
 
-    def tally(self, record: Record) -> Tally:
-        saved = [Doubt(**fields) for fields in record.doubts]
-        doubts = [replace(doubt, file=str(self.locate(doubt.file))) for doubt in saved]
-        warnings = [doubt for doubt in doubts if doubt.status == "warning"]
-        return Tally(Counter(record.counts), [d for d in doubts if d not in warnings], warnings)
+    def findings(self, source: Source) -> list[Finding]:
+        """Those of the sheet's last build."""
+        saved = self.record(source.key).findings
+        files = {file: str(self.locate(file)) for file in {row[0] for row in saved}}
+        return [Finding(files[file], *rest) for file, *rest in saved]
+
+    def origin(self, source: Source) -> str:
+        return THE_LECTURE if source.is_lecture else self.relative(source.path)
+
+    def stamp(self, source: Source, inputs: Sequence[Path], request: Request) -> Record:
+        """A record that says what the sheet's files would be made from now."""
+        edition = fingerprints.of_values(
+            request.program,
+            self.origin(source),
+            source.text,
+            self.relative(source.settings_folder),
+            fingerprints.of_paths(inputs),
+            request.seed,
+            request.papers,
+        )
+        tex = fingerprints.of_tex() if request.engine in ("auto", "latex") else None
+        class_list = self.relative(request.class_list) if request.class_list else ""
+        return Record(
+            key=fingerprints.of_values(edition, request.formats, request.engine, tex, class_list),
+            source=self.origin(source),
+            inputs=list(map(self.relative, inputs)),
+            edition=edition,
+            seed=request.seed,
+            class_list=class_list,
+            wanted_engine=request.engine,
+        )
+
+    def has_current(self, source: Source, request: Request) -> bool:
+        """Judged by the files that the sheet used last time: to use others, one must change."""
+        inputs = list(map(self.locate, self.record(source.key).inputs))
+        return self.is_current(source.key, self.stamp(source, inputs, request).key)
+
+    def has_shared_files(self, request: Request) -> bool:
+        """Whether the indexes are intact; and for the lecture, its figures too."""
+        key = self.record(INDEXES).key
+        has_figures = not request.is_lecture or self.is_current(LECTURE_FIGURES, request.program)
+        return bool(key) and self.is_current(INDEXES, key) and has_figures
+
+    def refuse_shared_names(self, sources: Sequence[Source]) -> None:
+        """Two sheets of one name would write the same files, in one build or in two."""
+        named: dict[str, Source] = {}
+        for source in sources:
+            if (other := named.setdefault(source.key, source)) is not source:
+                raise refusal(source.path, f"{other.path} has the same name. Rename one of them.")
+            earlier = self.record(source.key).source
+            if earlier not in ("", self.origin(source)) and self._is_another(earlier, source):
+                where = earlier if earlier == THE_LECTURE else self.locate(earlier)
+                raise refusal(
+                    source.path,
+                    f"{self.out} already holds a sheet of this name, from {where}. "
+                    "Rename one of them, or choose another --out.",
+                )
+
+    def _is_another(self, earlier: str, source: Source) -> bool:
+        """A sheet that is gone from its old place has only moved."""
+        path = self.locate(earlier)
+        is_same = path.exists() and source.path.exists() and path.samefile(source.path)
+        return earlier == THE_LECTURE or (path.exists() and not is_same)
 
 
 def _relative(path: Path | str, start: Path) -> str:

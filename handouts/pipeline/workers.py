@@ -10,7 +10,6 @@ import traceback
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ProcessPoolExecutor
 from contextlib import ExitStack, contextmanager
-from itertools import islice
 from typing import TypeVar
 
 from ..errors import InputError
@@ -26,38 +25,42 @@ _MAX_FAILURES = 12  # one fault of a sheet fails every paper, so there is no use
 class Workers(ExitStack):
     """A pool that starts when there is more than one job. Jobs and results must pickle."""
 
-    may_share = True  # False keeps all work in this process
-    shows_progress = True
-    _pool: ProcessPoolExecutor | None = None
+    def __init__(self, parallel: bool, progress: bool) -> None:
+        super().__init__()
+        self.parallel = parallel  # False keeps all work in this process
+        self.progress = progress
+        self._pool: ProcessPoolExecutor | None = None
 
     def run(
-        self, label: str, groups: Sequence[Sequence[Callable[[], Result]]]
-    ) -> list[list[Result]]:
-        """The jobs' results, grouped alike. Shows progress under `label`, and gathers faults."""
+        self,
+        label: str,
+        groups: Sequence[Sequence[Callable[[], Result]]],
+        receive: Callable[[int, Result], None],
+    ) -> None:
+        """Hands on each result in turn, with its group's number. Raises all faults at the end."""
         jobs = [job for group in groups for job in group]
-        results = []
+        numbers = (number for number, group in enumerate(groups) for _ in group)
         failures: list[InputError] = []
-        with _progress(label if self.shows_progress else None, len(jobs)) as advance:
-            for result in self._results(jobs):
+        with _progress(label if self.progress else None, len(jobs)) as advance:
+            for number, result in zip(numbers, self._results(jobs), strict=True):
                 if isinstance(result, InputError):
                     failures.append(result)
                 else:
-                    results.append(result)
+                    receive(number, result)
                 if len(failures) == _MAX_FAILURES:
                     break
                 advance()
         if failures:
             raise InputError(*dict.fromkeys(fault for error in failures for fault in error.faults))
-        remaining = iter(results)
-        return [list(islice(remaining, len(group))) for group in groups]
 
     def _results(self, jobs: Sequence[Callable[[], Result]]) -> Iterator[Result | InputError]:
         count = cores()
-        if len(jobs) < 2 or count < 2 or not self.may_share:
+        if len(jobs) < 2 or count < 2 or not self.parallel:
             return (_attempt(job) for job in jobs)  # `map` would end quietly on a StopIteration
         if self._pool is None:
-            # Where the caller has run Typst, a fork would wait for threads that it does not have.
-            context = multiprocessing.get_context("spawn" if "typst" in sys.modules else None)
+            # A fork would wait for threads that it does not have: Typst's, or the caller's own.
+            has_threads = "typst" in sys.modules or threading.active_count() > 1
+            context = multiprocessing.get_context("spawn" if has_threads else None)
             self._pool = ProcessPoolExecutor(count, context, _follow_parent)
             self.callback(self._pool.shutdown, cancel_futures=True)
         batch = max(1, min(_LARGEST_BATCH, len(jobs) // (count * 16)))

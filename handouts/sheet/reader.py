@@ -12,10 +12,10 @@ from typing import Any
 
 import yaml
 
-from .. import LECTURE
 from ..errors import Complaint, Faults, InputError, Location
+from ..inputs.text_files import read_text
+from ..lecture import LECTURE
 from ..settings import SETTINGS_FILE, Settings, overridden, read_settings
-from ..text_files import read_text
 from .markup import not_listed
 from .outline import Outline, Section, Sheet
 from .screen import blanked

@@ -4,7 +4,7 @@ import openpyxl
 import pytest
 
 from handouts.errors import InputError
-from handouts.tables import read_table
+from handouts.inputs.tables import read_table
 
 
 @pytest.fixture

@@ -1,9 +1,8 @@
 import openpyxl
 import pytest
 
-from handouts.errors import InputError
-from handouts.pipeline.mistaken_files import require_sheet
-from handouts.pipeline.recipients import class_papers
+from handouts import InputError, check
+from handouts.pipeline.request import class_papers
 
 CANVAS = """\
 Student,ID,SIS User ID,SIS Login ID,Section,Essay (7),Current Score
@@ -168,7 +167,7 @@ def test_commas_in_one_column_are_not_guessed_at(read):
 def test_a_class_list_is_not_taken_for_a_sheet(tmp_path, text):
     (tmp_path / "class.md").write_text(text)
     with pytest.raises(InputError, match="looks like a class list"):
-        require_sheet(tmp_path / "class.md")
+        check(tmp_path / "class.md")
 
 
 def test_one_column_keeps_its_spaces_and_its_first_row(read):

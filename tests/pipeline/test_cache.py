@@ -118,7 +118,7 @@ def test_our_own_code_and_the_libraries_versions_count(handouts, tmp_path):
         lambda content: b"",
         lambda content: content[: len(content) // 2],
         lambda content: b"\xff" * len(content),
-        lambda content: content.replace(b'"proved": 3', b'"proved": 4').replace(b"1", b"2"),
+        lambda content: content.replace(b"1", b"2"),
     ],
 )
 def test_a_damaged_cache_is_rebuilt(build, damage):

@@ -7,7 +7,7 @@ import subprocess
 import pytest
 
 from handouts import LECTURE
-from handouts.pipeline.extras import FIGURE_NAMES
+from handouts.pipeline.plans import FIGURE_NAMES
 from tests.paper.pages import ink_in_margins
 from tests.pipeline.commands import CHECKOUT, names, run
 

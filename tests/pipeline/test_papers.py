@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from handouts.errors import InputError
-from handouts.pipeline.recipients import class_papers
+from handouts.pipeline.request import class_papers
 from tests.pipeline.commands import contents, edit, names, page_texts
 
 TYPST = ("--engine", "typst", "--format", "pdf")

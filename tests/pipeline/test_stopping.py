@@ -11,7 +11,7 @@ from pathlib import Path
 
 import pytest
 
-from handouts.pipeline.staging import CACHE
+from handouts.pipeline.output import CACHE
 from tests.pipeline.commands import BUILD, contents, visible
 
 posix = pytest.mark.skipif(os.name != "posix", reason="sends signals")

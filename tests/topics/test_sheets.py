@@ -12,7 +12,7 @@ from sklearn import metrics as reference
 from derivations.topics import metrics, roc
 from handouts import LECTURE, engines
 from handouts.formats.web.questions import pools
-from handouts.pipeline.extras import FIGURE_NAMES
+from handouts.pipeline.plans import FIGURE_NAMES
 from handouts.sheet import read_sheet, realise
 from tests.paper.pages import each_engine, texts
 from tests.topics.references import FORECAST, OF_THE_LECTURE, WEATHER

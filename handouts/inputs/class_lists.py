@@ -4,17 +4,16 @@ from __future__ import annotations
 
 import re
 import unicodedata
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
 
-from .class_headings import ORIGINAL, Columns, find_columns, headed_columns
-from .errors import Faults, Location, refusal
-from .table_headers import Row
+from ..errors import Faults, Location, refusal
+from ..wording import counted, row_numbers, series
+from .headers import Row
 from .tables import Table, read_table
 from .text_files import is_guess
-from .wording import counted, series
 
 MAX_MEGABYTES = 20
 LONGEST_CELL = 200
@@ -22,6 +21,57 @@ LONGEST_CELL = 200
 _MOST_OTHER_ROWS = 100  # that are no student's
 _MOST_FAULTS = 20
 _MOST_LISTED = 6
+
+
+@dataclass(frozen=True)
+class Headings:
+    """Each kind of heading, the preferred first."""
+
+    full_name: tuple[str, ...]
+    first_name: tuple[str, ...]
+    last_name: tuple[str, ...]
+    student_id: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Columns:
+    name: tuple[int, ...]
+    ids: tuple[int, ...] = ()  # a student's ID is the first of these that is filled
+
+
+# The heading that is chosen decides a student's drawn values. So the order of these, which version
+# 0.1 knew, is fixed, and every other heading comes after them.
+ORIGINAL = Headings(
+    ("name", "full name", "student name", "student", "display name", "names", "students"),
+    ("first name", "first", "given name", "given names", "forename", "preferred name"),
+    ("last name", "last", "surname", "family name"),
+    (
+        *("student ID", "student number", "student no", "SIS user ID", "ID number", "OrgDefinedId"),
+        *("ID", "SID", "user ID", "username", "login", "email", "email address"),
+    ),
+)
+ALL = Headings(
+    (
+        *ORIGINAL.full_name,
+        *("vollständiger Name", "nom complet", "nombre completo", "nome completo", "ФИО"),
+        *("nom", "nombre", "nome", "naam"),
+    ),
+    (*ORIGINAL.first_name, "Vorname", "prénom", "nombres", "voornaam", "имя"),
+    (
+        *ORIGINAL.last_name,
+        *("Nachname", "Familienname", "nom de famille", "apellidos", "apellido", "cognome"),
+        *("sobrenome", "achternaam", "фамилия"),
+    ),
+    (
+        *ORIGINAL.student_id,
+        *("student ID number", "matriculation number", "registration number", "roll number"),
+        *("roll no", "Matrikelnummer", "Matrikelnr", "Matr.-Nr.", "Mtknr", "ID-Nummer"),
+        *("numéro étudiant", "numéro d'étudiant", "numéro d'identification", "matricule"),
+        *("número de ID", "matrícula", "matricola", "studentnummer"),
+        *("SIS login ID", "login ID", "NetID", "Benutzername", "Anmeldename"),
+        *("E-Mail-Adresse", "adresse de courriel", "courriel", "dirección de correo", "correo"),
+    ),
+)
 
 
 @dataclass(frozen=True)
@@ -69,6 +119,26 @@ def read_class_list(path: Path, most: int) -> tuple[list[Student], list[str]]:
         *_doubts(table, students, is_headed),
         *_changed_draws(table, students),
     ]
+
+
+def headed_columns(header: Sequence[str], known: Headings = ALL) -> Columns | None:
+    firsts, fulls, lasts, ids = (
+        find_columns(header, kind)
+        for kind in (known.first_name, known.full_name, known.last_name, known.student_id)
+    )
+    # Beside "Surname" or "First name" alone, "Name" is the other half.
+    name = firsts[:1] + (() if firsts and lasts else fulls[:1]) + lasts[:1]
+    return Columns(name, ids) if name or ids else None
+
+
+def find_columns(header: Sequence[str], wanted: Sequence[str]) -> tuple[int, ...]:
+    """In the order of `wanted`. Case, accents, spaces and signs do not matter."""
+    headings = list(map(_letters, header))
+    return tuple(headings.index(word) for word in map(_letters, wanted) if word in headings)
+
+
+def _letters(heading: str) -> str:
+    return re.sub(r"[\W_]", "", unicodedata.normalize("NFD", heading.casefold()))
 
 
 def _unheaded(table: Table, rows: list[Row]) -> tuple[list[Row], Columns]:
@@ -141,7 +211,7 @@ def _columns_used(table: Table, columns: Columns, students: list[Student]) -> st
     rows_of = {k: [s.row for s in students if s.id_column == k] for k in (*columns.ids, None)}
     groups = sorted(filter(lambda k: rows_of[k], rows_of), key=lambda k: -len(rows_of[k]))
     for column in groups:
-        where = "" if column == groups[0] else f" in {_rows(rows_of[column])}"
+        where = "" if column == groups[0] else f" in {row_numbers(rows_of[column], _MOST_LISTED)}"
         used.append(("no ID" if column is None else f"IDs from `{table.header[column]}`") + where)
     unused = [k for k, heading in enumerate(table.header) if heading and k not in columns.name]
     if unused and not columns.ids:
@@ -181,17 +251,13 @@ def _changed_draws(table: Table, students: list[Student]) -> Iterator[str]:
     was_built = len({old.casefold() for old in before.values() if old}) == len(students)
     if changed and was_built:
         yield (
-            f"Version 0.1 drew other values for {_rows(changed)}. To rebuild papers that it made, "
-            f"delete every column but {_headings(table, original.name + ids)}."
+            f"Version 0.1 drew other values for {row_numbers(changed, _MOST_LISTED)}. To rebuild "
+            f"papers that it made, delete every column but {_headings(table, original.name + ids)}."
         )
 
 
 def _headings(table: Table, columns: Iterable[int]) -> str:
     return series([f"`{_cleaned(table.header[column])}`" for column in columns], _MOST_LISTED)
-
-
-def _rows(numbers: list[int]) -> str:
-    return f"{'row' if len(numbers) == 1 else 'rows'} {series(numbers, _MOST_LISTED)}"
 
 
 def _cleaned(text: str) -> str:

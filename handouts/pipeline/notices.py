@@ -1,24 +1,82 @@
-"""What a build for another seed or other people took away, and the command that brings it back."""
+"""What a build says of the files that it made, took away, or found left by a lost sheet."""
 
 from __future__ import annotations
 
+import os
 from collections.abc import Iterator
 from pathlib import Path
 
 from ..formats import ALWAYS_WRITTEN, DEFAULT_FORMATS
-from ..invocation import command
-from ..wording import counted, series
-from .freshness import THE_LECTURE, record_name
-from .manifest import PAPERS, SOLUTIONS, STUDENTS, Manifest, Record
-from .request import DEFAULT_OUT, Request
+from ..wording import command, counted, series
+from .manifest import FIGURES, PAPERS, SOLUTIONS, STUDENTS, THE_LECTURE, Manifest, Record
+from .request import DEFAULT_OUT, Request, find_sources
 
 _MOST_NAMES = 3
+_ENGINE_NAMES = {"latex": "pdflatex", "typst": "Typst"}
 
 
-def notices(request: Request, before: Manifest, after: Manifest) -> Iterator[str]:
+def summary(request: Request, manifest: Manifest, unchanged: int = 0) -> str:
+    sheets = len(request.sources)
+    built = counted(sheets, "sheet")
+    if request.is_exam:
+        built += f", {counted(len(request.papers), 'paper')}{' each' if sheets > 1 else ''}"
+    if unchanged:
+        built += f" ({'all' if unchanged == sheets else unchanged} up to date)"
+    used = {engine for source in request.sources for engine in manifest.record(source.key).engines}
+    engines = " and ".join(_ENGINE_NAMES[engine] for engine in sorted(used))
+    return f"Built {built}, " + (f"with PDFs by {engines}." if engines else "with no PDFs.")
+
+
+def whereabouts(request: Request, manifest: Manifest) -> str:
+    records = [manifest.record(source.key) for source in request.sources]
+    folders = [folder for record in records for folder, _, _ in record.documents]
+    folders += [FIGURES] if request.is_lecture else []
+    return f"Files are in {', '.join(str(request.out / f) for f in dict.fromkeys(folders))}."
+
+
+def lost_sheets(request: Request, manifest: Manifest) -> dict[str, Record]:
+    """Those renamed or deleted since they were built. One that is being built has only moved."""
+    building = {source.key for source in request.sources}
+    return {
+        name: record
+        for name, record in manifest.records.items()
+        if name not in building and _is_lost(name, record, manifest)
+    }
+
+
+def reminder(name: str, record: Record, manifest: Manifest) -> str:
+    return (
+        f"{_sheet(name, record, manifest)} has been renamed, moved or deleted, but its files are "
+        f"still in {_folders(record, manifest)}. To remove them, add --prune to this command."
+    )
+
+
+def receipt(name: str, record: Record, manifest: Manifest) -> str:
+    files = counted(sum(path not in manifest.written for path in record.files), "file")
+    return f"Removed {files} of {_sheet(name, record, manifest)} from {_folders(record, manifest)}."
+
+
+def _is_lost(name: str, record: Record, manifest: Manifest) -> bool:
+    if record.source == THE_LECTURE:
+        return all(name != source.key for source in find_sources(None))
+    # A sheet that was given as text never had a file, and is not among its own inputs.
+    return record.source in record.inputs and not os.path.exists(manifest.locate(record.source))
+
+
+def _sheet(name: str, record: Record, manifest: Manifest) -> str:
+    is_lecture = record.source == THE_LECTURE
+    return f"The lecture's `{name}`" if is_lecture else str(manifest.locate(record.source))
+
+
+def _folders(record: Record, manifest: Manifest) -> str:
+    folders = dict.fromkeys(manifest.out / folder for folder, _, _ in record.documents)
+    return series(list(folders), len(folders))
+
+
+def replacements(request: Request, before: Manifest, after: Manifest) -> Iterator[str]:
     """One for each earlier command whose work is gone. Editing a sheet calls for none."""
     lost: dict[tuple[str, ...], list[str]] = {}
-    for name in map(record_name, request.sources):
+    for name in (source.key for source in request.sources):
         if _lost_documents(name, before, after):
             lost.setdefault(_flags(before.record(name), before), []).append(name)
     for flags, names in lost.items():

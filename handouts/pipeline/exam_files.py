@@ -1,11 +1,11 @@
-"""The table of every paper's answers, for marking."""
+"""The files of a whole class: the table of answers for marking, and one PDF for printing."""
 
 from __future__ import annotations
 
 import csv
 import io
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from fractions import Fraction
 from string import ascii_uppercase
 
@@ -38,6 +38,24 @@ def as_csv(rows: Sequence[Row]) -> bytes:
     writer.writeheader()
     writer.writerows({heading: _inert(cell) for heading, cell in cells} for cells in rows)
     return text.getvalue().encode("utf-8-sig")
+
+
+def bound(papers: Iterable[bytes]) -> bytes:
+    """Each paper starts on a new leaf when printed on both sides, unless all are single pages."""
+    from pypdf import PdfReader, PdfWriter
+
+    readers = [PdfReader(io.BytesIO(paper)) for paper in papers]
+    two_sided = any(len(reader.pages) > 1 for reader in readers)
+    writer = PdfWriter()
+    for reader in readers:
+        for page in reader.pages:
+            # Links and the reading order point into the paper's own file.
+            writer.add_page(page, excluded_keys=("/Annots", "/StructParents"))
+        if two_sided and len(reader.pages) % 2:
+            writer.add_blank_page()
+    joined = io.BytesIO()
+    writer.write(joined)
+    return joined.getvalue()
 
 
 def _answers(problem: Problem, parent: str) -> Iterator[tuple[str, str]]:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections import Counter
 
-from .errors import Complaint
+from ..errors import Complaint
 
 Row = tuple[int, list[str]]  # its number as a spreadsheet shows it, and its cells
 

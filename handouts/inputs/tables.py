@@ -5,17 +5,19 @@ from __future__ import annotations
 import csv
 import io
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from hashlib import sha256
 from itertools import islice
 from pathlib import Path
+from zipfile import BadZipFile, ZipFile
 
-from .errors import Complaint, refusal
-from .table_headers import Row, find_header, trimmed
+from ..errors import Complaint, refusal
+from ..wording import counted
+from .headers import Row, find_header, trimmed
 from .text_files import decode, read_bytes
-from .wording import counted
-from .workbooks import Records, is_workbook, read_workbook
+
+Records = Callable[[], Iterator[list[str]]]
 
 MAX_MEGABYTES = 200
 
@@ -26,6 +28,9 @@ _SEPARATORS = ",;\t|"
 _SAMPLE_ROWS = 200
 _SAMPLE_LETTERS = 20_000
 _MARKUP = re.compile(r"\s*<(!doctype|\?xml|html|head|meta|style|body|div|table)\b", re.I)
+_ZIP, _OLD_EXCEL = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
+_UNPACKED_PER_BYTE = 3  # of the limit on the file: XML is wordier than CSV
+_BYTES_PER_CELL = 4  # so that a worksheet may hold as many cells as a CSV file
 
 
 @dataclass(frozen=True)
@@ -79,8 +84,8 @@ def read_table(
     """The table in a file. With `spaces_separate`, spaces do so where nothing else does."""
     path = Path(path)
     data = read_bytes(path, most_megabytes)
-    if is_workbook(data):
-        source = Source(*read_workbook(path, data, most_megabytes))
+    if data.startswith((_ZIP, _OLD_EXCEL)):  # whatever the name: Blackboard calls text files .xls
+        source = _workbook(path, data, most_megabytes)
     else:
         source = _delimited(path, data, most_megabytes, spaces_separate)
     sample = []
@@ -140,6 +145,41 @@ def _delimited(path: Path, data: bytes, most_megabytes: int, spaces_separate: bo
             raise refusal(path, message, last_line + 1) from None
 
     return Source(records, encoding=encoding, separator=separator)
+
+
+def _workbook(path: Path, data: bytes, most_megabytes: int) -> Source:
+    """The first visible worksheet that is not empty."""
+    from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
+
+    try:
+        if _unpacked_size(data) > (most := _UNPACKED_PER_BYTE * most_megabytes) * 10**6:
+            message = f"Unpacked, this workbook is over the limit of {most} MB."
+            raise refusal(path, f"{message} Save the rows that you need as .csv.")
+        book = CalamineWorkbook.from_filelike(io.BytesIO(data))
+        shown = [s.name for s in book.sheets_metadata if s.visible == SheetVisibleEnum.Visible]
+        sheet = next((s for s in map(book.get_sheet_by_name, shown) if s.height), None)
+    except (BadZipFile, CalamineError) as error:
+        message = f"The workbook cannot be read ({error}). Save it again as .xlsx or .csv."
+        raise refusal(path, message) from None
+    if sheet is None:
+        return Source(lambda: iter(()))
+    if sheet.height * sheet.width > (most := most_megabytes * 10**6 // _BYTES_PER_CELL):
+        size = f"{sheet.height:,} rows and {sheet.width:,} columns"
+        message = f"The worksheet spans {size}, over the limit of {most:,} cells."
+        raise refusal(path, f"{message} Delete any stray cells beyond the table.")
+    name = sheet.name if len(shown) > 1 else ""
+    return Source(lambda: ([_as_text(cell) for cell in row] for row in sheet.iter_rows()), name)
+
+
+def _unpacked_size(data: bytes) -> int:
+    if not data.startswith(_ZIP):
+        return len(data)
+    with ZipFile(io.BytesIO(data)) as archive:
+        return sum(part.file_size for part in archive.infolist())
+
+
+def _as_text(cell: object) -> str:
+    return str(cell).removesuffix(".0") if isinstance(cell, float) else str(cell)
 
 
 def _filled_rows(records: Records) -> Iterator[Row]:
