@@ -70,7 +70,7 @@ def importing():
 
 def _equalities():
     """Each true claim of the form `a = b`, as text and as a tree, with its `given` lines."""
-    from derivations.formula.parser import parse
+    from derivations.engine import parse
 
     for group in tomllib.loads(CLAIMS.read_text(encoding="utf-8"))["group"]:
         for entry in group.get("true", []):
@@ -94,7 +94,7 @@ def _time_simplify():
     """Turning the claims into SymPy is not timed. A crash counts only for the time that it took."""
     import sympy
 
-    from derivations.formula.given import Given
+    from derivations.engine import Given
     from derivations.formula.symbolic import to_sympy
 
     def stop(*_):

@@ -4,34 +4,21 @@ Without `ax`, a function draws on a new pyplot figure of its printed size. With 
 it leaves out what a question would ask, in its alt text too. Importing loads no matplotlib.
 """
 
-from .catalogue import alt_text
-from .curves import precision_recall, roc, roc_staircase
-from .information import bernoulli_entropy, cross_entropy_split, normal_information
-from .losses import binary_loss, loss_gradients, sigmoid, softmax_bars
-from .matrices import class_matrix, confusion_matrix
-from .roc_examples import roc_crossing, roc_dominance, roc_reference
-from .saving import render
-from .thresholds import score_distributions, threshold_effect, threshold_roc
+import importlib as _importlib
+import pkgutil as _pkgutil
+import typing as _typing
 
-__all__ = [
-    "alt_text",
-    "bernoulli_entropy",
-    "binary_loss",
-    "class_matrix",
-    "confusion_matrix",
-    "cross_entropy_split",
-    "loss_gradients",
-    "normal_information",
-    "precision_recall",
-    "render",
-    "roc",
-    "roc_crossing",
-    "roc_dominance",
-    "roc_reference",
-    "roc_staircase",
-    "score_distributions",
-    "sigmoid",
-    "softmax_bars",
-    "threshold_effect",
-    "threshold_roc",
-]
+from . import catalogue as _catalogue
+from .catalogue import alt_text, render
+
+# Each `@figure` in any module of this package is exported under its name.
+for _module in _pkgutil.iter_modules(__path__):
+    _importlib.import_module(f".{_module.name}", __name__)
+globals().update({name: entry.function for name, entry in _catalogue.ENTRIES.items()})
+
+__all__ = ["alt_text", "render"]
+__all__ += sorted(_catalogue.ENTRIES)
+
+if _typing.TYPE_CHECKING:
+
+    def __getattr__(name: str) -> _catalogue.Draw: ...

@@ -1,15 +1,18 @@
-"""The `@figure` decorator, which lists a figure under its function's name."""
+"""The `@figure` decorator lists a figure by its name; `alt_text` and `render` look it up."""
 
 from __future__ import annotations
 
 import inspect
-from collections.abc import Callable, Mapping
+import io
+import logging
+import threading
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from functools import cached_property, wraps
 from types import SimpleNamespace
 from typing import Any
 
-from derivations.formula.errors import did_you_mean
+from derivations.engine import did_you_mean
 
 from .style import Axes, Size
 
@@ -18,10 +21,22 @@ Parameters = Mapping[str, Any]
 Chosen = SimpleNamespace
 Draw = Callable[..., Axes]
 
+SUFFIXES = ("pdf", "svg", "png")
+_METADATA: dict[str, dict[str, Any]] = {
+    "pdf": {"CreationDate": None, "Creator": None, "Producer": None},
+    "svg": {"Date": None, "Creator": None, "Format": None, "Type": None},
+    "png": {"Software": None},
+}
+_SETTINGS: dict[Any, Any] = {"pdf.fonttype": 42, "svg.hashsalt": "figures"}
+_DOTS_PER_INCH = 200
+# matplotlib reads its settings from one global, which `render` borrows and gives back.
+_BORROWING = threading.Lock()
+
 
 @dataclass(frozen=True)
 class Entry:
-    draw: Draw
+    draw: Draw  # as it was written
+    function: Draw  # as it is exported
     size: Size | Callable[[Chosen], Size]
     describe: Callable[[Chosen], str]
     sweeps: bool
@@ -62,8 +77,6 @@ def figure(
     """
 
     def listed(draw: Draw) -> Draw:
-        listing = ENTRIES[draw.__name__] = Entry(draw, size, describe, sweeps)
-
         @wraps(draw)
         def on_any_axes(*values: Any, ax: Axes = None, **named: Any) -> Axes:
             chosen = listing.choose(inspect.signature(draw).bind(*values, **named).arguments)
@@ -74,6 +87,7 @@ def figure(
                 ax = listing.axes_on(pyplot.figure(), chosen)
             return draw(**vars(chosen), ax=ax)
 
+        listing = ENTRIES[draw.__name__] = Entry(draw, on_any_axes, size, describe, sweeps)
         return on_any_axes
 
     return listed
@@ -94,3 +108,38 @@ def alt_text(name: str, parameters: Parameters | None = None) -> str:
     """What the figure shows, in words. Bad parameters raise ValueError; nothing is drawn."""
     listing = entry(name)
     return listing.describe(listing.choose(parameters or {}))
+
+
+def render(
+    name: str, parameters: Parameters | None = None, suffixes: Iterable[str] = SUFFIXES
+) -> dict[str, bytes]:
+    """Draw a figure once, at its printed size, and give the bytes of a file for each suffix.
+
+    They are the same every time, whatever the user's matplotlibrc.
+    """
+    import matplotlib
+    from matplotlib.figure import Figure
+
+    listing = entry(name)
+    chosen = listing.choose(parameters or {})
+    listing.describe(chosen)
+    defaults = {key: value for key, value in matplotlib.rcParamsDefault.items() if key != "backend"}
+    with _BORROWING, matplotlib.rc_context(defaults | _SETTINGS):
+        canvas = Figure()
+        listing.draw(**vars(chosen), ax=listing.axes_on(canvas, chosen))
+        return {suffix: _saved(canvas, suffix) for suffix in suffixes}
+
+
+def _saved(canvas: Any, suffix: str) -> bytes:
+    if suffix not in _METADATA:
+        raise ValueError(f"A figure is saved as pdf, svg or png, not as {suffix!r}.")
+    file = io.BytesIO()
+    # fontTools would remark on the dates inside the Computer Modern files.
+    log = logging.getLogger("fontTools")
+    level = log.level
+    log.setLevel(logging.ERROR)
+    try:
+        canvas.savefig(file, format=suffix, dpi=_DOTS_PER_INCH, metadata=_METADATA[suffix])
+    finally:
+        log.setLevel(level)
+    return file.getvalue()

@@ -3,21 +3,37 @@
 from __future__ import annotations
 
 from dataclasses import replace
+from operator import attrgetter
 from typing import Any
 
 import numpy as np
 
-from derivations.engine.decimals import decimal_text
-from derivations.scores import Curve
+from derivations.engine import decimal_text
+from derivations.scores import Curve, Floats, Integers
 from derivations.topics.roc import HAND_LABELS, HAND_SCORES
 
 from . import style
 from .catalogue import Chosen, figure, with_answer
 from .inputs import any_threshold, curves, only_curve, shown_models
 from .style import BLUE, DOT, FIFTHS, GREY, GUIDE, LINES, SQUARE, Axes, Size
-from .thinning import visible
 
 _MAX_MARKED_THRESHOLDS = 40
+_CELLS = 300  # across a plot, so each is about a hundredth of an inch wide
+
+
+def visible(x: Floats, y: Floats) -> Integers:
+    """The points that shape a line in the unit square, where x never turns back.
+
+    Of each narrow column these are the first, last, lowest and highest.
+    """
+    if len(x) <= 4 * _CELLS:
+        return np.arange(len(x))
+    starts = np.flatnonzero(np.diff(np.floor(x * _CELLS), prepend=np.inf))
+    kept = []
+    for start, end in zip(starts, [*starts[1:], len(x)], strict=True):
+        column = np.nan_to_num(y[start:end], nan=1)
+        kept += [start, start + column.argmin(), start + column.argmax(), end - 1]
+    return np.unique(np.array(kept))
 
 
 def roc_frame(ax: Axes, grid: bool = True) -> Any:
@@ -72,12 +88,13 @@ def _describe_precision_recall(chosen: Chosen) -> str:
     return _describe(chosen, kind, "average_precision", "an average precision of")
 
 
-def _mark(ax: Axes, points: list[tuple[Any, Any]], threshold: Any) -> tuple[Any, str]:
-    """A dot on each curve, and their entry in the legend."""
-    for (x, y), line in zip(points, LINES, strict=False):
+def _mark(ax: Axes, found: dict[str, Curve], threshold: Any, *metrics: str) -> tuple[Any, str]:
+    """A dot on each curve, placed by two metrics, and their entry in the legend."""
+    for curve, line in zip(found.values(), LINES, strict=False):
+        x, y = attrgetter(*metrics)(curve.at(threshold))
         if y is not None:
             ax.plot(float(x), float(y), color=line["color"], **DOT)
-    colour = BLUE if len(points) == 1 else GREY
+    colour = BLUE if len(found) == 1 else GREY
     sample = ax.plot([], [], color=colour, **DOT | {"clip_on": True})[0]
     return sample, f"threshold {style.number(threshold)}"
 
@@ -104,8 +121,7 @@ def roc(
     ]
     entries.append((chance, "chance"))
     if threshold is not None and answers:
-        counts = [curve.at(threshold) for curve in found.values()]
-        entries.append(_mark(ax, [(at.false_positive_rate, at.recall) for at in counts], threshold))
+        entries.append(_mark(ax, found, threshold, "false_positive_rate", "recall"))
     style.legend(ax, entries, "lower right" if len(found) == 1 else "beside", plain=True)
     return ax
 
@@ -136,8 +152,7 @@ def precision_recall(
         entries.append((drawn, _label(name, "AP", curve.average_precision, answers)))
     entries.append((ax.axhline(precision[-1], **GUIDE), "chance"))
     if threshold is not None and answers:
-        counts = [curve.at(threshold) for curve in found.values()]
-        entries.append(_mark(ax, [(at.recall, at.precision) for at in counts], threshold))
+        entries.append(_mark(ax, found, threshold, "recall", "precision"))
     corner = "lower left" if precision[-1] > 0.25 else "best"
     style.legend(ax, entries, corner if len(found) == 1 else "beside", plain=True)
     return ax

@@ -1,20 +1,20 @@
-"""Checks a figure's parameters, and reads its labels and scores."""
+"""Checks a figure's parameters, reads its labels and scores, and makes its names fit."""
 
 from __future__ import annotations
 
 import math
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from functools import cache
 from statistics import NormalDist
 from typing import Any
 
 import numpy as np
 
-from derivations.scores import Curve, roc_curve
-from derivations.scores.inputs import Floats, binary
+from derivations.scores import Curve, Floats, binary, roc_curve
 
-from .names import short_names
-from .style import LINES
+from .style import LINES, WIDER_FONTS
+
+_LONGEST_NAME = 24
 
 
 def real(value: Any, name: str, low: float = -1e6, high: float = 1e6) -> float:
@@ -93,3 +93,29 @@ def _example(each: int = 100) -> tuple[list[int], list[float]]:
     bells = [NormalDist(0.62, 0.13), NormalDist(0.40, 0.13)]
     scores = [round(bell.inv_cdf((k + 0.5) / each), 2) for bell in bells for k in range(each)]
     return [1] * each + [0] * each, scores
+
+
+def short_names(names: Iterable[object], longest: int = _LONGEST_NAME) -> list[str]:
+    """Each on one line, without its middle if it is long; numbered if two then look alike."""
+    short = [_shortened(name, longest) for name in names]
+    if len(set(short)) == len(short):
+        return short
+    return [f"{place}: {name}" for place, name in enumerate(short, start=1)]
+
+
+def _shortened(name: object, longest: int) -> str:
+    text = " ".join(str(name).split())
+    if not text.isascii() and (lacking := set(map(ord, text)) - _letters_of_wider_fonts()):
+        raise ValueError(
+            f'No font of the figures has "{chr(min(lacking))}", in "{text}". '
+            "Give it a name in Latin, Greek or Cyrillic letters."
+        )
+    kept = (longest - 3) // 2
+    return text if len(text) <= longest else f"{text[:kept]}...{text[-kept:]}"
+
+
+@cache
+def _letters_of_wider_fonts() -> set[int]:
+    from matplotlib.font_manager import findfont, get_font
+
+    return {code for name in WIDER_FONTS for code in get_font(findfont(name)).get_charmap()}

@@ -13,8 +13,7 @@ from derivations.engine import Unit, decimal_text, fixed_text
 from . import style
 from .catalogue import Chosen, figure, with_answer
 from .information import PROBABILITIES
-from .inputs import items, known_unit, real
-from .names import short_names
+from .inputs import items, known_unit, real, short_names
 from .style import BLUE, DOT, GREY, GUIDE, LINES, QUARTERS, RED, SINGLE, Axes, Size
 
 _LOGITS = np.linspace(-6, 6, 121)
@@ -85,13 +84,10 @@ def loss_gradients(*, answers: bool = True, ax: Axes = None) -> Axes:
     """How hard each loss pulls on the logit when y = 1. `answers` adds the formulas."""
     size = "size of the gradient by $z$"
     style.frame(ax, "logit $z$, when the label is $y = 1$", size, _LOGIT_TICKS, QUARTERS)
+    error = r"|\hat{p} - y|"
     losses = [
-        (arrays.binary_gradient, "cross-entropy (nats)", r"$|\hat{p} - y|$"),
-        (
-            arrays.squared_error_gradient,
-            "squared error",
-            r"$|\hat{p} - y|\,\hat{p}\,(1 - \hat{p})$",
-        ),
+        (arrays.binary_gradient, "cross-entropy (nats)", f"${error}$"),
+        (arrays.squared_error_gradient, "squared error", rf"${error}\,\hat{{p}}\,(1 - \hat{{p}})$"),
     ]
     entries = []
     for (gradient, name, formula), line in zip(losses, LINES, strict=False):

@@ -10,8 +10,7 @@ from derivations.scores import Confusion
 
 from . import style
 from .catalogue import Chosen, figure
-from .inputs import count, items
-from .names import short_names
+from .inputs import count, items, short_names
 from .style import BLUE, FONT, INK, RED, SMALL, Axes, Size
 
 MAX_CLASSES = 30

@@ -19,14 +19,14 @@ _FPR = np.linspace(0, 1, 200) ** 5
 
 
 def _tpr(formula: str, fpr: Any = _FPR) -> Any:
-    from derivations.numeric import to_numpy
+    from derivations import to_numpy
 
     return to_numpy(formula, ["0 <= FPR <= 1"])(FPR=fpr)
 
 
 def _area(name: str) -> str:
     """The last line of the derivation of a curve's area."""
-    from derivations.formula.source import to_text
+    from derivations.engine import to_text
 
     return to_text(getattr(roc, f"area_of_{name.lower()}").steps[-1].formula).replace(" ", "")
 

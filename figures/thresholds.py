@@ -2,23 +2,24 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 
-from derivations.engine.decimals import decimal_text
-from derivations.scores import confusion
-from derivations.scores.inputs import Floats
-from derivations.scores.losses import are_probabilities
+from derivations.engine import decimal_text
+from derivations.scores import Floats, are_probabilities, confusion
 
 from . import style
-from .catalogue import Chosen, figure
-from .curves import plot_roc, roc_frame
-from .inputs import any_threshold, cases, only_curve
+from .catalogue import Chosen, Parameters, entry, figure
+from .curves import plot_roc, roc_frame, visible
+from .inputs import any_threshold, cases, only_curve, shown_models
 from .style import DOT, FIFTHS, GUIDE, INK, LINES, Axes, Size
-from .thinning import visible
 
 _WIDE = Size(4.2, 2.0, left=0.75, right=0.35, top=0.32)
+_SLIDER_STOPS = 200
+
+Stop = tuple[float, int, int, int, int]  # a threshold, TP, FP, FN and TN
 
 
 def _score_ticks(scores: Floats, threshold: float) -> list[float]:
@@ -159,3 +160,34 @@ def threshold_effect(
             ax.plot(float(threshold), float(chosen), color=line["color"], **DOT)
     style.legend(ax, [*entries, _draw_threshold(ax, float(threshold))], "above")
     return ax
+
+
+def sweep(name: str, parameters: Parameters | None = None) -> list[Stop]:
+    """The stops of the slider that moves a figure's threshold on a web page.
+
+    They are up to 200 points of its curve from infinity down, and the one at its own threshold.
+    It is empty unless the figure shows the ROC curve of exactly one classifier.
+    """
+    listing = entry(name)
+    chosen = listing.choose(parameters or {})
+    models = shown_models(chosen.scores, getattr(chosen, "models", None)) if listing.sweeps else []
+    if len(models) != 1:
+        return []
+    curve = only_curve(chosen.labels, models[0][1])
+    points = np.linspace(0, len(curve) - 1, min(len(curve), _SLIDER_STOPS)).round().astype(int)
+    if (threshold := getattr(chosen, "threshold", None)) is not None:
+        points = np.union1d(points, curve.point_at(threshold))
+    counts = zip(curve.tp[points].tolist(), curve.fp[points].tolist(), strict=True)
+    return [
+        # Through text, so that a float32 0.7 is 0.7.
+        (float(str(score)), tp, fp, curve.positives - tp, curve.negatives - fp)
+        for score, (tp, fp) in zip(curve.thresholds[points], counts, strict=True)
+    ]
+
+
+def first_stop(name: str, parameters: Parameters, stops: Sequence[Stop]) -> int | None:
+    """Which of the stops has the counts that the figure shows. None if it has no threshold."""
+    threshold = getattr(entry(name).choose(parameters), "threshold", None)
+    if threshold is None or not stops:
+        return None
+    return sum(score >= float(threshold) for score, *_ in stops) - 1

@@ -8,7 +8,8 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
-from derivations.formula.errors import FormulaError, did_you_mean
+from derivations import FormulaError
+from derivations.engine import did_you_mean
 
 from .wording import unwritable
 

@@ -38,8 +38,8 @@ def figure_parameters() -> dict[str, dict[str, Any]]:
 
 def figure(name: str, parameters: Mapping[str, Any], *, slider: bool = False) -> Picture:
     from figures import alt_text
-    from figures.saving import SUFFIXES
-    from figures.slider import first_stop, sweep
+    from figures.catalogue import SUFFIXES
+    from figures.thresholds import first_stop, sweep
 
     try:
         alt = alt_text(name, parameters)

@@ -6,11 +6,20 @@ A score equal to the threshold is positive, tied scores move together, and 0/0 i
 Fraction(3, 4)
 """
 
-from .comparison import Comparison, compare
-from .counts import Confusion, confusion
-from .curves import Curve, auc, average_precision, roc_curve
-from .losses import log_loss
-from .multiclass import ClassConfusion, class_confusion, class_log_loss
+# ruff: noqa: F401
+# What `__all__` leaves out is for `figures` and `handouts`, and is not public.
+
+from .counts import ClassConfusion, Confusion, class_confusion, confusion
+from .curves import Comparison, Curve, auc, average_precision, compare, roc_curve
+from .inputs import Flags, Floats, Integers, binary
+from .losses import (
+    are_probabilities,
+    case_losses,
+    class_log_loss,
+    class_losses,
+    log_loss,
+    sum_to_one,
+)
 
 __all__ = [
     "ClassConfusion",

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -87,6 +88,36 @@ def threshold_like(scores: Floats, threshold: Any) -> Any:
         raise ValueError("The threshold must be a number, not nan.")
     with np.errstate(over="ignore"):
         return scores.dtype.type(float(threshold))
+
+
+def class_names(classes: Sequence[Any] | None, *seen: Any) -> tuple[Any, ...]:
+    if classes is None:
+        try:
+            return tuple(sorted(set().union(*(labels.tolist() for labels in seen))))
+        except TypeError:
+            raise ValueError("The classes mix numbers and text. Use one kind.") from None
+    names = tuple(classes.tolist() if isinstance(classes, np.ndarray) else classes)
+    if len(set(names)) < len(names):
+        raise ValueError(f"A class is named twice in {names}.")
+    return names
+
+
+def class_positions(labels: Any, classes: tuple[Any, ...]) -> Integers:
+    position = {name: k for k, name in enumerate(classes)}
+    try:
+        return np.array([position[label] for label in labels.tolist()], dtype=np.int64)
+    except KeyError as error:
+        raise ValueError(f"{error} is not among the classes {classes}.") from None
+
+
+def score_rows(scores: Any, cases: int, classes: int) -> Floats:
+    rows = finite_scores(scores)
+    if rows.shape != (cases, classes):
+        raise ValueError(
+            f"{cases} labels of {classes} classes need scores of shape {(cases, classes)}, "
+            f"not {rows.shape}. If a class has no case, pass `classes=`."
+        )
+    return rows
 
 
 def _listed(labels: NDArray[Any]) -> str:

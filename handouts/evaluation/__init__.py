@@ -8,9 +8,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ..errors import Fault, InputError, refusal
-from .cases import ClassFile
+from .cases import ClassFile, read_cases
 from .columns import forget_columns
-from .reading import read_cases
 from .report import as_json, as_text
 from .results import BinaryResults, ClassResults, binary_results, class_results
 from .worksheet import as_sheet

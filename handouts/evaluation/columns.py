@@ -13,7 +13,7 @@ from pathlib import Path
 
 import numpy as np
 
-from derivations.scores.inputs import Flags, Floats, Integers
+from derivations.scores import Flags, Floats, Integers
 
 from ..errors import Fault, Location, refusal
 from ..inputs.headers import MISSING
@@ -184,9 +184,7 @@ def _read(table: Table) -> tuple[Integers, list[Column]]:
     if table.width > MAX_COLUMNS:
         message = f"The table has over {MAX_COLUMNS:,} columns. Save only the labels and scores."
         raise refusal(table.path, message)
-    headings: Sequence[str | None] = [printable(heading) for heading in table.header] or [
-        None
-    ] * table.width
+    headings: Sequence[str | None] = [*map(printable, table.header)] or [None] * table.width
     columns = [
         Column(heading if heading and headings.count(heading) == 1 else f"column {k}", k, heading)
         for k, heading in enumerate(headings, start=1)

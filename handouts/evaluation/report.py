@@ -9,13 +9,20 @@ from collections.abc import Iterator, Sequence
 from dataclasses import asdict
 from typing import Any
 
-from derivations.engine.decimals import decimal_text
+from derivations.engine import decimal_text
 from derivations.scores import Confusion
 
-from ..wording import counted, listed
-from . import sentences
+from ..wording import counted, listed, row_numbers
 from .cases import Provenance
-from .results import CLASS_METRICS, MAX_MODELS_COMPARED, BinaryResults, ClassResults, Value
+from .results import (
+    CLASS_METRICS,
+    MAX_MODELS_COMPARED,
+    BinaryResults,
+    ClassResults,
+    Value,
+    about_comparison,
+    in_full,
+)
 
 _DECIMALS = 4
 _WIDTH = 100
@@ -60,10 +67,7 @@ def _binary(results: BinaryResults) -> Iterator[str]:
         listed(file.source.scores),
         ("positive", f'{counted(positives, "case")}: "{file.positive}"'),
         ("negative", counted(len(file.labels) - positives, "case") + negative),
-        (
-            "threshold",
-            f"scores of {sentences.number(results.threshold)} or more are called positive",
-        ),
+        ("threshold", f"scores of {in_full(results.threshold)} or more are called positive"),
     )
     for model in results.models:
         counts = model.counts
@@ -102,7 +106,7 @@ def _binary_notes(results: BinaryResults) -> Iterator[str]:
                 "class, name that class with --positive."
             )
     for (first, second), comparison in results.comparisons.items():
-        yield sentences.about_comparison(f'"{first}"', f'"{second}"', comparison)
+        yield about_comparison(f'"{first}"', f'"{second}"', comparison)
     if len(results.models) > MAX_MODELS_COMPARED:
         yield (
             f"The curves and the worksheet compare the first {MAX_MODELS_COMPARED} models. "
@@ -144,14 +148,14 @@ def _class_notes(results: ClassResults) -> Iterator[str]:
         advice = "" if results.has_scores else ' If the column holds scores, head it "score".'
         yield f"Predicted, but never the true class: {listed(unseen)}.{advice}"
     if results.tied_rows:
-        where = sentences.rows(results.tied_rows)
+        where = row_numbers(results.tied_rows)
         yield f"Classes tie for the highest score in {where}; the first of them is the prediction."
 
 
 def _reading(source: Provenance, scores: str, *more: tuple[str, str]) -> str:
     title = f"{source.path.name}: {counted(len(source.rows), 'row')} used"
     if skipped := source.skipped.tolist():
-        title += f", {len(skipped):,} skipped for a missing score ({sentences.rows(skipped)})"
+        title += f", {len(skipped):,} skipped for a missing score ({row_numbers(skipped)})"
     lines = [
         ("worksheet", source.worksheet and f'"{source.worksheet}", the first that is not empty'),
         ("labels", f'"{source.label}"'),

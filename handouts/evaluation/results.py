@@ -1,4 +1,4 @@
-"""Every number of an evaluation, computed once for the report, the JSON and the worksheet."""
+"""The numbers of an evaluation, and the words for them that report and worksheet share."""
 
 from __future__ import annotations
 
@@ -10,25 +10,30 @@ from itertools import combinations
 
 import numpy as np
 
+from derivations.engine import decimal_text
 from derivations.scores import (
     ClassConfusion,
     Comparison,
     Confusion,
     Curve,
+    Floats,
+    Integers,
+    are_probabilities,
+    case_losses,
     class_confusion,
+    class_losses,
     compare,
     roc_curve,
+    sum_to_one,
 )
-from derivations.scores.inputs import Floats, Integers
-from derivations.scores.losses import are_probabilities, case_losses
-from derivations.scores.multiclass import class_losses, sum_to_one
 
-from . import sentences
+from ..wording import row_numbers, series
 from .cases import ClassFile, Provenance, ScoreFile
 
 Value = Fraction | float | None
 MAX_MODELS_COMPARED = 6
 CLASS_METRICS = ("precision", "recall", "specificity", "f1")
+_MAX_NUMBERS = 5
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,7 +48,7 @@ class Loss:
     def finding(self) -> str:
         """Why the loss is not a number, to follow its name; or nothing."""
         if self.infinite_rows:
-            where = sentences.rows(self.infinite_rows)
+            where = row_numbers(self.infinite_rows)
             return f"is infinite: the model is certain and wrong in {where}."
         return f"is undefined: {self.why_none}." if self.mean is None else ""
 
@@ -147,3 +152,27 @@ def _out_of_range(scores: Floats, rows: Integers) -> Loss:
 
 def _mean(losses: Floats, rows: Integers) -> Loss:
     return Loss(float(losses.mean()), tuple(rows[np.isinf(losses)].tolist()))
+
+
+def in_full(value: float) -> str:
+    """With every digit that it has, so that a score that looks equal to it is equal."""
+    return repr(float(value)).removesuffix(".0")
+
+
+def about_comparison(first: str, second: str, comparison: Comparison) -> str:
+    """The names come with their quotation marks."""
+    if comparison.leader is None:
+        return f"{first} and {second} have the same ROC curve."
+    leader, other = (first, second) if comparison.leader == "first" else (second, first)
+    if not comparison.crossings:
+        return f"{leader} dominates {other}: its ROC curve is never lower and sometimes higher."
+    places = [decimal_text(fpr) for fpr, _ in comparison.crossings]
+    times = {1: "once", 2: "twice"}.get(len(places), f"{len(places):,} times")
+    where = f"at FPR {series(places, _MAX_NUMBERS)}"
+    if len(places) > _MAX_NUMBERS:
+        where = f"between FPR {places[0]} and {places[-1]}"
+    last = f"and {other} on the right" if len(places) % 2 else "and again on the right"
+    return (
+        f"Neither {first} nor {second} dominates: their ROC curves cross {times}, {where}. "
+        f"{leader} is higher on the left, {last}."
+    )

@@ -14,14 +14,13 @@ from pathlib import Path
 import numpy as np
 from jinja2 import Template
 
-from derivations.engine.decimals import decimal_text
+from derivations.engine import decimal_text
 from derivations.scores import ClassConfusion, Curve
 from derivations.topics.metrics import FORMULAS
 
 from ..templating import new_environment
-from ..wording import counted
-from . import sentences
-from .results import MAX_MODELS_COMPARED, BinaryResults, ClassResults
+from ..wording import counted, row_numbers
+from .results import MAX_MODELS_COMPARED, BinaryResults, ClassResults, about_comparison, in_full
 
 _PUNCTUATION = re.compile(f"[{re.escape(string.punctuation)}]")
 
@@ -34,7 +33,7 @@ def as_sheet(results: BinaryResults | ClassResults) -> str:
 
 
 def _binary_choices(results: BinaryResults) -> dict[str, object]:
-    from figures.names import short_names
+    from figures.inputs import short_names
 
     models = (
         results.models[:MAX_MODELS_COMPARED] if results.has_both_classes else results.models[:1]
@@ -109,12 +108,8 @@ def _rounded(value: Fraction | float | None) -> str:
 @cache
 def _template(name: str) -> Template:
     environment = new_environment([Path(__file__).parent])
-    environment.globals |= {
-        "FORMULAS": FORMULAS,
-        "counted": counted,
-        "sentences": sentences,
-        "log": math.log,
-    }
+    functions = about_comparison, counted, in_full, math.log, row_numbers
+    environment.globals |= {"FORMULAS": FORMULAS} | {each.__name__: each for each in functions}
     environment.filters |= {
         "name": lambda text: f"“{_as_typed(text)}”",
         "text": _as_typed,

@@ -9,8 +9,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from fractions import Fraction
 from string import ascii_uppercase
 
-from derivations.engine.decimals import places, significant_text
-from derivations.formula.source import to_text
+from derivations.engine import places, significant_text, to_text
 
 from ..document import Chain, Choices, Document, Problem, flattened
 

@@ -8,7 +8,7 @@ from functools import partial
 from pathlib import Path
 from typing import get_args
 
-from derivations.proof.verdict import Audit
+from derivations.engine import Audit
 
 from .. import templating
 from ..errors import refusal

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from handouts.errors import InputError
-from handouts.evaluation.reading import read_cases, read_scores
+from handouts.evaluation.cases import read_cases, read_scores
 
 
 @pytest.mark.parametrize(

@@ -100,7 +100,7 @@ def _numbers(text: str, location: Location) -> list[Fraction]:
 
 
 def _from_file(entries: Mapping[str, str], fence: Fence) -> Examples:
-    from ...evaluation.reading import read_scores
+    from ...evaluation.cases import read_scores
 
     columns = entries.get("score", "").splitlines()
     file = read_scores(

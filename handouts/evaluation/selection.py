@@ -8,21 +8,23 @@ from itertools import combinations
 
 import numpy as np
 
-from derivations.formula.errors import did_you_mean
-from derivations.scores.losses import are_probabilities
-from derivations.scores.multiclass import sum_to_one
+from derivations.engine import did_you_mean
+from derivations.scores import are_probabilities, sum_to_one
 
 from ..errors import Complaint
 from ..wording import listed
-from .classes import Classes, class_key, classes_of, sort_order
-from .columns import Column, printable
-from .predictions import (
+from .classes import (
+    Classes,
+    class_key,
+    classes_of,
     holds_predictions,
     is_named_a_score,
     is_named_an_output,
     is_unrelated,
     refuse_unclear_numbers,
+    sort_order,
 )
+from .columns import Column, printable
 
 _LABEL_NAME = re.compile(
     r"(y|label|class|target|outcome|actual|true|truth|groundtruth|gold|observed|obs){1,2}(s|es)?"
