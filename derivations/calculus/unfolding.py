@@ -9,7 +9,7 @@ from functools import lru_cache, partial
 from ..engine.functions import Action, Function
 from ..formula.builtins import OF_NUMBERS, form_of, tree_of
 from ..formula.given import parameters
-from ..formula.meaning import VECTOR_KINDS
+from ..formula.shapes import VECTOR_KINDS
 from ..formula.tree import Binary, Call, Index, Name, Negation, Node, Number, Range, Tuple, number
 from .algebra import as_exponent
 from .context import Context, declared_range, explicit

@@ -17,8 +17,8 @@ if TYPE_CHECKING:
     from ..formula.domain import domain_of
     from ..formula.doubts import doubts
     from ..formula.errors import did_you_mean
-    from ..formula.filling import with_numbers
     from ..formula.given import Given
+    from ..formula.instances import with_numbers
     from ..formula.meaning import meaning
     from ..formula.parser import parse, parse_given
     from ..formula.printing import (

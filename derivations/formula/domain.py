@@ -9,7 +9,8 @@ from itertools import product
 
 from .errors import FormulaError, did_you_mean
 from .given import Given
-from .meaning import VECTOR_KINDS, Reading, Scope
+from .meaning import Reading, Scope
+from .shapes import VECTOR_KINDS
 from .terms import (
     ONE,
     ZERO,

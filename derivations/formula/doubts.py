@@ -7,8 +7,8 @@ from collections.abc import Iterator
 from typing import Any
 
 from .given import Given
-from .meaning import VECTOR_KINDS
 from .reading import as_tree
+from .shapes import declared_shape
 from .source import to_text
 from .tree import Binary, Call, Index, Name, Node, Number, Range, Tuple
 
@@ -97,8 +97,7 @@ def _is_whole(name: str, given: Given) -> bool:
 def _is_vector(name: str, given: Given) -> bool:
     if definition := given.definitions.get(name):
         return isinstance(definition.target, Index) or isinstance(definition.body, Tuple)
-    kinds = given.memberships.get(name, ())
-    return any(isinstance(kind, Call) and kind.function in VECTOR_KINDS for kind in kinds)
+    return bool(declared_shape(name, given))
 
 
 def _is_introduced(name: str, whole: Node, given: Given) -> bool:

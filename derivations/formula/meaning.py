@@ -10,13 +10,13 @@ from ..engine.functions import FUNCTIONS, WRITTEN_OTHERWISE
 from . import builtins, terms
 from .errors import FormulaError, did_you_mean
 from .given import Given, parameters
+from .shapes import declared_range, declared_shape
 from .slopes import derivative
 from .source import to_text
-from .terms import INFINITY, ONE, PI, Head, Term, choice, delta, fresh, guard, variable
+from .terms import INFINITY, PI, Head, Term, choice, delta, fresh, guard, variable
 from .tree import Call, Definition, Index, Name, Node, Number, Range, Relation, Side, Tuple
 from .vectors import Span, Value, Vector, entrywise, free_vector, put, stand_in_for
 
-VECTOR_KINDS = ("reals", "positives", "simplex", "onehot")
 MAX_DEFINITION_DEPTH = 30
 MAX_READING_STEPS = 100_000
 MAX_ORDER = 8
@@ -113,10 +113,8 @@ class Scope:
             return self.local[name] if name in self.local else self.held[name]
         if definition := self.given.definitions.get(name):
             return self.defined(name, definition)
-        for domain in self.given.memberships.get(name, ()):
-            if isinstance(domain, Call) and domain.function in VECTOR_KINDS:
-                outer = self.outermost().entering(name)
-                return free_vector(name, tuple((ONE, outer.number(n)) for n in domain.arguments))
+        if shape := declared_shape(name, self.given):
+            return free_vector(name, tuple(map(self.outermost().entering(name).span, shape)))
         if name in self.given.memberships:
             return variable(name)
         return {"pi": PI, "oo": INFINITY}.get(name) or variable(name)
@@ -147,11 +145,12 @@ class Scope:
         return Scope(self.reading, self.local, self.held, (*self.unfolding, name))
 
     def declared_span(self, index: str) -> Span | None:
-        for domain in self.given.memberships.get(index, ()):
-            if isinstance(domain, Range):
-                outer = self.outermost(held=True).entering(f"the range of {index}")
-                return outer.number(domain.first), outer.number(domain.last)
+        if declared := declared_range(Name(index), self.given):
+            return self.outermost(held=True).entering(f"the range of {index}").span(declared)
         return None
+
+    def span(self, ends: Range) -> Span:
+        return self.number(ends.first), self.number(ends.last)
 
     def subscripted(self, node: Index) -> tuple[Vector, list[Term]]:
         vector, base = self.value(node.base), to_text(node.base)

@@ -1,6 +1,8 @@
 """Which parts of a formula are vectors and matrices.
 
-Unlike its meaning, this is found for any formula, even one with names that nothing declares.
+A shape is the range of each subscript, so a number has the empty one. Unlike its meaning, it is
+found for any formula, even one with names that nothing declares. `meaning` starts from the same
+declarations, and refuses a formula whose ranges do not fit together.
 """
 
 from __future__ import annotations
@@ -9,9 +11,9 @@ from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from dataclasses import replace
 
-from .builtins import OF_NUMBERS
+from ..engine.functions import FUNCTIONS, Action
+from .builtins import tree_of
 from .given import Given
-from .meaning import VECTOR_KINDS
 from .operators import bound_names
 from .tree import (
     Binary,
@@ -30,13 +32,31 @@ from .tree import (
 
 Local = Mapping[str, Shape]
 
-_TAKE_VECTORS = ("softmax", "dot", "H", "KL")
+VECTOR_KINDS = ("reals", "positives", "simplex", "onehot")
+_OF_VECTORS = (Action.VECTORS_TO_NUMBER, Action.VECTOR_TO_VECTOR)
+
+
+def declared_range(index: Node, given: Given) -> Range | None:
+    """The `1..K` of `i in 1..K`."""
+    domains = given.memberships.get(index.name, ()) if isinstance(index, Name) else ()
+    return next((domain for domain in domains if isinstance(domain, Range)), None)
+
+
+def declared_shape(name: str, given: Given) -> tuple[Range, ...]:
+    """The `1..K` and `1..D` of `W in reals(K, D)`."""
+    for domain in given.memberships.get(name, ()):
+        if isinstance(domain, Call) and domain.function in VECTOR_KINDS:
+            return tuple(Range(number(1), size) for size in domain.arguments)
+    return ()
 
 
 class Shapes:
     def __init__(self, given: Given) -> None:
         self.given = given
         self._bodies: dict[tuple[str, tuple[Shape, ...]], Node | None] = {}
+
+    def of(self, node: Node) -> Shape:
+        return self.marked(node, {}).sense.shape
 
     def marked(self, node: Node, local: Local) -> Node:
         """A copy with a shape on each node. `local` has those of the parameters and indices."""
@@ -57,20 +77,13 @@ class Shapes:
     def is_defined(self, call: Call) -> bool:
         return call.function in self.given.definitions
 
-    def declared_range(self, index: str) -> Range | None:
-        domains = self.given.memberships.get(index, ())
-        return next((domain for domain in domains if isinstance(domain, Range)), None)
-
     def of_name(self, name: str) -> Shape:
         match self.given.definitions.get(name):
             case Definition(Index() as target):
-                return tuple(map(self.declared_range, _parameter_names(target)))
+                return tuple(declared_range(index, self.given) for index in target.indices)
             case Definition(Name()) if body := self._body(name, ()):
                 return body.sense.shape
-        for domain in self.given.memberships.get(name, ()):
-            if isinstance(domain, Call) and domain.function in VECTOR_KINDS:
-                return tuple(Range(number(1), size) for size in domain.arguments)
-        return ()
+        return declared_shape(name, self.given)
 
     def _shape(self, node: Node, local: Local) -> Shape:
         """From those of its children."""
@@ -85,9 +98,10 @@ class Shapes:
             case Call(name) if self.is_defined(node):
                 body = self._body(name, shapes)
                 return body.sense.shape if body else ()
-            case Call("Bernoulli"):
-                return (Range(number(0), number(1)),)
-            case Call(name) if name in OF_NUMBERS or name == "softmax":
+            case Call() if _action(node) is Action.DISTRIBUTION:
+                *_, outcomes = tree_of(FUNCTIONS[node.function].form).children()
+                return (Range(number(0), number(len(list(outcomes.children())) - 1)),)
+            case Call() if _action(node) in (Action.ENTRYWISE, Action.VECTOR_TO_VECTOR):
                 return _largest(shapes)
             case Binary() | Negation():
                 return _largest(shapes)
@@ -106,7 +120,7 @@ class Shapes:
     def _acts_on_entries(self, call: Call) -> bool:
         """Whether it is a function of numbers that was given a vector or a matrix."""
         if not self.is_defined(call):
-            return call.function in OF_NUMBERS
+            return _action(call) is Action.ENTRYWISE
         on_numbers = self._body(call.function, ((),) * len(call.arguments))
         return bool(on_numbers and not on_numbers.sense.shape and not _used_as_arrays(on_numbers))
 
@@ -131,7 +145,7 @@ class Shapes:
     def _as_factor(self, parameter: str, body: Node) -> Shape:
         """The `W` of `W*A` would be read as a matrix, and may be given one, so it counts as one."""
         products = (
-            self.marked(node, {}).sense.shape
+            self.of(node)
             for node in body.walk()
             if isinstance(node, Binary) and node.operator == "*"
             if parameter[0].isupper() and Name(parameter) in node.children()
@@ -148,7 +162,7 @@ def _used_as_arrays(body: Node) -> Local:
                 uses.append((base, len(indices)))
             case Call("Expectation", [_, _, distribution]):
                 uses.append((distribution, 1))
-            case Call(function, arguments) if function in _TAKE_VECTORS:
+            case Call(_, arguments) if _action(node) in _OF_VECTORS:
                 uses += [(argument, 1) for argument in arguments]
     return {
         name: (None,) * rank
@@ -162,10 +176,14 @@ def _names(node: Node) -> set[str]:
     return {part.name for part in node.walk() if isinstance(part, Name)}
 
 
+def _action(call: Call) -> Action | None:
+    return FUNCTIONS[call.function].action if call.function in FUNCTIONS else None
+
+
 def _parameter_names(target: Node) -> list[str]:
     listed = target.indices if isinstance(target, Index) else target.children()
     return [item.name for item in listed if isinstance(item, Name)]
 
 
 def _largest(shapes: Iterable[Shape]) -> Shape:
-    return max(shapes, key=len)
+    return max(shapes, key=len, default=())

@@ -4,8 +4,8 @@ import pytest
 import sympy
 
 from derivations import FormulaError, check
-from derivations.formula.filling import with_numbers
 from derivations.formula.given import Given
+from derivations.formula.instances import with_numbers
 from derivations.formula.parser import parse
 from derivations.formula.source import to_text
 from derivations.formula.symbolic import to_sympy

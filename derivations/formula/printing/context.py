@@ -11,8 +11,8 @@ from functools import lru_cache
 
 from ...engine.functions import FUNCTIONS, Layout
 from ..given import Given
-from ..operators import bound_names
-from ..shapes import Shapes
+from ..operators import REPEATED, bound_names
+from ..shapes import Shapes, declared_range
 from ..tree import Call, Definition, Index, Name, Node, Number, Range, Shape, Tuple
 from .names import Anatomy, dissect
 
@@ -59,7 +59,7 @@ class _Context:
                 sense = replace(sense, clashes="e" in self.names)
             case Call("Derivative" | "Integral"):
                 sense = replace(sense, clashes="d" in self.names)
-            case Call("Sum" | "Product", [body, *indices]):
+            case Call(function, [body, *indices]) if function in REPEATED:
                 inside |= bound_names(node)
                 sense = replace(sense, ranges=tuple(self._range(i, body) for i in indices))
         return replace(node.map(lambda child: self.noted(child, inside)), sense=sense)
@@ -68,7 +68,7 @@ class _Context:
         """The declared range, unless it is that of the subscripts, which goes without saying."""
         if not isinstance(index, Name):
             return None
-        declared = self.shapes.declared_range(index.name)
+        declared = declared_range(index, self.given)
         spans = {
             span
             for node in body.walk()
@@ -93,7 +93,7 @@ class _Context:
     def _is_in_range(self, subscript: str, vector: str) -> bool:
         """The bias `w0` is no entry of the weights `w`, and nor is `w_old`."""
         if not subscript.isdecimal():
-            return subscript in self.indices or bool(self.shapes.declared_range(subscript))
+            return subscript in self.indices or bool(declared_range(Name(subscript), self.given))
         match self.shapes.of_name(vector):
             case [Range(Number() as first, Number() as last), *_]:
                 return first.value <= int(subscript) <= last.value

@@ -3,8 +3,8 @@
 import pytest
 
 from derivations import check
-from derivations.formula.filling import with_numbers
 from derivations.formula.given import Given
+from derivations.formula.instances import with_numbers
 from derivations.formula.parser import parse
 from derivations.formula.source import to_text
 
@@ -39,7 +39,7 @@ VALUES = {"a": "-3", "x": "1/2", "n": "20", "p": "1/4", "k": "2", "z": "(5, 7)"}
         ("Sum(m, m)", "Sum(m, (m, 1, 20))"),
     ],
 )
-def test_filling(formula, filled):
+def test_the_value_stays(formula, filled):
     values = {name: parse(value) for name, value in VALUES.items()}
     assert to_text(with_numbers(parse(formula), GIVEN, values)) == filled
     assert check(f"{formula} = {filled}", GIVEN.at(values) + Given.read("y in 1..2"))
