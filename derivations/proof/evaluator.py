@@ -1,5 +1,6 @@
 """The value of a term at a point, in interval arithmetic. It does not use the normal form.
 
+`Walk` says what each head means for any kind of number, and `Evaluator` walks with intervals.
 Where a name is given an interval, what is found holds for each value in it. Every test must then
 come out one way throughout, so a term that gets a value is defined and continuous there.
 """
@@ -7,18 +8,21 @@ come out one way throughout, so a term that gets a value is defined and continuo
 from __future__ import annotations
 
 import math
-from collections.abc import Iterable, Mapping
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
+from fractions import Fraction
 from functools import cache, reduce
+from typing import Any, Generic
 
 from ..engine.functions import Function
 from ..formula import terms
 from ..formula.builtins import at
-from ..formula.terms import Head, Rational, Term
+from ..formula.terms import Head, Rational, Term, number
 from . import obstacles
 from .budget import spend
-from .intervals import Arithmetic, Interval, Real, signs_of
+from .intervals import Arithmetic, Interval, Number, Numbers, Real, signs_of
 from .obstacles import Obstacle, Stuck, Undefined
 from .signs import ANY, NIL, NONNEGATIVE, NONZERO, POSITIVE, Signs, spelt
 
@@ -51,6 +55,15 @@ class Array:
             position = position * size + subscript - 1
         return self.entries[min(position, len(self.entries) - 1)]
 
+    def nested(self, convert: Callable[[Scalar], Any], join: Callable[[list], Any]) -> Any:
+        """Each entry converted, then each row joined, then the rows."""
+        converted = {entry: convert(entry) for entry in set(self.entries)}
+        rows = [converted[entry] for entry in self.entries]
+        rows += rows[-1:] * self.repeats
+        for size in reversed(self.shape):
+            rows = [join(rows[start : start + size]) for start in range(0, len(rows), size)]
+        return rows[0]
+
 
 @dataclass(frozen=True)
 class Root(Interval):
@@ -61,15 +74,68 @@ class Root(Interval):
 
 ROOT = terms.variable("'root")  # the name of a point's Root, which its other values refer to
 
-Point = dict[str, Scalar | Array | Interval]
+Assigned = Scalar | Array | Interval
+Point = Mapping[str, Assigned]
 
 
-class Evaluator:
-    """Raises Undefined where the term surely has no value, and Stuck where it cannot tell."""
+class Walk(ABC, Generic[Number]):
+    """Raises Undefined where a term surely has no value, and Stuck where it cannot tell."""
 
-    def __init__(
-        self, point: Mapping[str, Scalar | Array | Interval], digits: int = DIGITS
-    ) -> None:
+    numbers: Numbers[Number]
+
+    @abstractmethod
+    def __call__(self, term: Term) -> Number: ...
+
+    @abstractmethod
+    def special(self, term: Term) -> Number:
+        """The value under a head whose rule depends on the kind of number."""
+
+    def value(self, term: Term) -> Number:
+        numbers = self.numbers
+        match term.head, term.parts:  # much quicker than class patterns
+            case Head.ADD, parts:
+                return reduce(numbers.add, map(self, parts))
+            case Head.EXP, (argument,):
+                return numbers.exp(self(argument))
+            case Head.LOG, (argument,):
+                return numbers.log(self.required(self(argument), POSITIVE, obstacles.BAD_LOG))
+            case Head.ABS, (argument,):
+                return numbers.absolute(self(argument))
+            case Head.MAX, (a, b):
+                return numbers.maximum(self(a), self(b))
+            case Head.MIN, parts:
+                return numbers.negative(numbers.maximum(*map(numbers.negative, map(self, parts))))
+            case Head.TEST, (subject,):
+                return self.test(self(subject), spelt(term.name))
+            case Head.CHOICE, (test, chosen, otherwise):
+                return self.choice(self(test), chosen, otherwise)
+            case Head.GUARD, parts:
+                guarded, *_ = map(self, parts)
+                return guarded
+        return self.special(term)
+
+    def test(self, subject: Number, wanted: Signs) -> Number:
+        return self.numbers.exact(int(self.has(subject, wanted)))
+
+    def choice(self, truth: Number, chosen: Term, otherwise: Term) -> Number:
+        return self(chosen if self.has(truth, POSITIVE) else otherwise)
+
+    def has(self, value: Number, wanted: Signs) -> bool:
+        signs = self.numbers.signs(value)
+        if signs & wanted and signs - wanted:
+            raise Stuck
+        return signs <= wanted
+
+    def required(self, value: Number, wanted: Signs, reason: str) -> Number:
+        if not self.has(value, wanted):
+            raise Undefined(reason)
+        return value
+
+
+class Evaluator(Walk[Real]):
+    numbers: Arithmetic
+
+    def __init__(self, point: Point, digits: int = DIGITS) -> None:
         self.point = dict(point)
         self.numbers = Arithmetic(digits)
         self.done: dict[Term, Real] = {}
@@ -93,45 +159,24 @@ class Evaluator:
     def at_indices(self, term: Term) -> Term:
         values = {name: self.point[name] for name in self.bound & term.free}
         return terms.substitute(
-            term, {name: terms.number(n) for name, n in values.items() if isinstance(n, int)}
+            term, {name: number(n) for name, n in values.items() if isinstance(n, int)}
         )
 
-    def value(self, term: Term) -> Real:
-        numbers = self.numbers
-        match term.head, term.parts:  # much quicker than class patterns
+    def special(self, term: Term) -> Real:
+        match term.head, term.parts:
             case Head.VARIABLE | Head.ENTRY, subscripts:
                 found = self.point[term.name]
                 if isinstance(found, Array):
                     found = found.at([self.whole(s, obstacles.BAD_SUBSCRIPT) for s in subscripts])
                 return self(found) if isinstance(found, Term) else found
-            case Head.PI, _:
-                return numbers.pi()
-            case Head.ADD, parts:
-                return reduce(numbers.add, map(self, parts))
             case Head.MUL, parts:
                 return self.product(parts)
             case Head.POWER, (base, exponent):
                 return self.power(self(base), self(exponent))
-            case Head.EXP, (argument,):
-                return numbers.exp(self(argument))
-            case Head.LOG, (argument,):
-                return numbers.log(_required(self(argument), POSITIVE, obstacles.BAD_LOG))
-            case Head.CALL, (argument,):
-                return self.call(term, argument)
-            case Head.ABS, (argument,):
-                return numbers.absolute(self(argument))
-            case Head.MAX, (a, b):
-                return numbers.maximum(self(a), self(b))
-            case Head.MIN, (a, b):
-                opposites = (numbers.multiply(-1, self(each)) for each in (a, b))
-                return numbers.multiply(-1, numbers.maximum(*opposites))
-            case Head.TEST, (subject,):
-                return int(_has(self(subject), spelt(term.name)))
-            case Head.CHOICE, (test, chosen, otherwise):
-                return self(chosen if self(test) else otherwise)
-            case Head.GUARD, parts:
-                guarded, *_ = map(self, parts)
-                return guarded
+            case Head.PI, _:
+                return self.numbers.pi()
+            case Head.CALL, (argument,) if term.function:
+                return self.call(term.function, argument)
             case Head.WITHIN, parts:
                 subscript, first, last = (self.whole(p, obstacles.BAD_SUBSCRIPT) for p in parts)
                 if not first <= subscript <= last:
@@ -145,12 +190,11 @@ class Evaluator:
                 return self.beyond_arithmetic(term)
         raise Undefined(obstacles.WITHOUT_VALUE[term.head])
 
-    def call(self, term: Term, argument: Term) -> Real:
-        assert term.function
+    def call(self, function: Function, argument: Term) -> Real:
         value = self(argument)
-        key = argument if isinstance(value, Interval) else terms.number(value)
-        exact = _exact_values(term.function).get(key)
-        return self(exact) if exact else self.numbers.call(term.function, value)
+        bare = argument.parts[0] if argument.head == Head.GUARD else argument
+        known = known_values(function).get(bare if isinstance(value, Interval) else number(value))
+        return self(known) if known else self.numbers.call(function, value)
 
     def beyond_arithmetic(self, term: Term) -> Real:
         raise Stuck
@@ -164,24 +208,24 @@ class Evaluator:
         return int(value)
 
     def product(self, parts: tuple[Term, ...]) -> Real:
-        logs_of_zero = [p for p in parts if p.head == Head.LOG and _has(self(p.parts[0]), NIL)]
+        logs_of_zero = [p for p in parts if p.head == Head.LOG and self.has(self(p.parts[0]), NIL)]
         factors = [self(part) for part in parts if part not in logs_of_zero]
         result = reduce(self.numbers.multiply, factors) if factors else 1
-        return _required(result, NIL, obstacles.BAD_LOG) if logs_of_zero else result
+        return self.required(result, NIL, obstacles.BAD_LOG) if logs_of_zero else result
 
     def power(self, base: Real, exponent: Real) -> Real:
         numbers = self.numbers
         if not isinstance(exponent, Interval) and exponent.denominator == 1:
             if exponent < 0:
-                _required(base, NONZERO, obstacles.DIVISION_BY_ZERO)
+                self.required(base, NONZERO, obstacles.DIVISION_BY_ZERO)
             return numbers.power(base, int(exponent))
         if isinstance(exponent, Interval) and -1 in signs_of(base):
             raise Stuck  # the exponent may be whole after all
         if signs_of(base) == NONNEGATIVE and signs_of(exponent) == POSITIVE:
             return numbers.hull(0, self.power(numbers.highest(base), exponent))
-        if _has(_required(base, NONNEGATIVE, obstacles.BAD_ROOT), NIL):
-            _required(exponent, NONNEGATIVE, obstacles.DIVISION_BY_ZERO)
-            return int(_has(exponent, NIL))
+        if self.has(self.required(base, NONNEGATIVE, obstacles.BAD_ROOT), NIL):
+            self.required(exponent, NONNEGATIVE, obstacles.DIVISION_BY_ZERO)
+            return int(self.has(exponent, NIL))
         return numbers.exp(numbers.multiply(exponent, numbers.log(base)))
 
     def slope(self, function: Term, away_from_kinks: Term, *sides: Term) -> Real:
@@ -231,9 +275,8 @@ class Evaluator:
         return reduce(combine, values, empty)
 
     def copies(self, term: Term, value: Real, count: int) -> Real:
-        return (self.numbers.multiply if term.head == Head.SUM else self.numbers.power)(
-            value, count
-        )
+        repeat = self.numbers.multiply if term.head == Head.SUM else self.numbers.power
+        return repeat(value, count)
 
     def at(self, body: Term, bound: Term, value: Real) -> Real:
         outer = self.point.get(bound.name, 0)
@@ -246,22 +289,9 @@ class Evaluator:
 
 
 @cache
-def _exact_values(function: Function) -> dict[Term, Term]:
+def known_values(function: Function) -> dict[Term, Term]:
     pairs = function.values.items()
     return {at(function, x, terms.ZERO): at(function, y, terms.ZERO) for x, y in pairs}
-
-
-def _has(value: Real, wanted: Signs) -> bool:
-    signs = signs_of(value)
-    if signs & wanted and signs - wanted:
-        raise Stuck
-    return signs <= wanted
-
-
-def _required(value: Real, wanted: Signs, reason: str) -> Real:
-    if not _has(value, wanted):
-        raise Undefined(reason)
-    return value
 
 
 def constant_signs(term: Term) -> Signs:
@@ -271,3 +301,9 @@ def constant_signs(term: Term) -> Signs:
             if len(signs := signs_of(Evaluator({}, digits)(term))) == 1:
                 return signs
     return ANY
+
+
+def landmarks(*hints: Term) -> list[Fraction]:
+    """The sizes of the numbers in some terms, in order."""
+    parts = (part for hint in hints for part in hint.walk())
+    return sorted({abs(Fraction(part.value)) for part in parts if part.head == Head.NUMBER})

@@ -1,20 +1,21 @@
 """Numbers that are exact rationals where possible, and otherwise rigorous enclosures.
 
-`decimal` rounds every operation correctly, exp and ln too, and keeps no global state here.
-Its operators use the thread's context, which rounds and overflows, so ends are only ever compared.
+Arb gives the value of every function. Between functions an enclosure is kept as two decimal ends:
+a ball cannot hold [0, 1] without a little that is negative, nor a binary number an author's 0.1.
+`Decimal`'s operators use the thread's context, which rounds, so ends are only ever compared.
 """
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from dataclasses import dataclass
 from decimal import MAX_EMAX, MIN_EMIN, ROUND_CEILING, ROUND_FLOOR, Context, Decimal
 from fractions import Fraction
-from functools import cache
+from functools import reduce
 from itertools import product
 from threading import Lock
+from typing import Protocol, TypeVar
 
-from ..engine.functions import Function
+from ..engine.functions import FUNCTIONS, Function
 from ..formula.terms import Rational
 from .algebra.poly import bits
 from .budget import spend
@@ -22,9 +23,11 @@ from .obstacles import Stuck
 from .signs import Signs, sign_of
 
 CHEAP_BITS, MAX_EXACT_BITS = 500, 4000
-MAX_EXPONENT = 10**15
+MAX_EXPONENT = 10**15  # of ten
 
-_arb_precision = Lock()
+_arb_precision = Lock()  # there is one for the whole process
+
+Number = TypeVar("Number")
 
 
 @dataclass(frozen=True)
@@ -42,11 +45,39 @@ def signs_of(value: Real) -> Signs:
     return Signs(range(int(value.low.compare(0)), int(value.high.compare(0)) + 1))
 
 
-class Arithmetic:
+class Numbers(Protocol[Number]):
+    """The operations on one kind of number. Each raises Stuck where it cannot tell."""
+
+    def exact(self, value: Rational) -> Number: ...
+    def signs(self, value: Number) -> Signs: ...
+    def add(self, a: Number, b: Number) -> Number: ...
+    def multiply(self, a: Number, b: Number) -> Number: ...
+    def maximum(self, a: Number, b: Number) -> Number: ...
+    def exp(self, value: Number) -> Number: ...
+    def log(self, value: Number) -> Number: ...
+
+    def negative(self, value: Number) -> Number:
+        return self.multiply(self.exact(-1), value)
+
+    def subtract(self, a: Number, b: Number) -> Number:
+        return self.add(a, self.negative(b))
+
+    def absolute(self, value: Number) -> Number:
+        return self.maximum(value, self.negative(value))
+
+
+class Arithmetic(Numbers[Real]):
+    """A divisor must surely not be 0, and an argument surely lie in its function's domain."""
+
+    signs = staticmethod(signs_of)
+
     def __init__(self, digits: int) -> None:
         self.digits = digits
         self.down = Context(digits, ROUND_FLOOR, MIN_EMIN, MAX_EMAX, traps=[])
         self.up = Context(digits, ROUND_CEILING, MIN_EMIN, MAX_EMAX, traps=[])
+
+    def exact(self, value: Rational) -> Real:
+        return value
 
     def enclosed(self, value: Real) -> Interval:
         if isinstance(value, Interval):
@@ -71,9 +102,6 @@ class Arithmetic:
         a, b = self.enclosed(a), self.enclosed(b)
         return self.between(self.down.add(a.low, b.low), self.up.add(a.high, b.high))
 
-    def subtract(self, a: Real, b: Real) -> Real:
-        return self.add(a, self.multiply(-1, b))
-
     def multiply(self, a: Real, b: Real) -> Real:
         if not isinstance(a, Interval) and not isinstance(b, Interval):
             return self.settled(a * b)
@@ -89,15 +117,15 @@ class Arithmetic:
             max(self.up.multiply(*corner) for corner in corners),
         )
 
-    def inverse(self, value: Real) -> Real:
-        """Of a value that is surely not 0."""
-        if not isinstance(value, Interval):
-            return 1 / Fraction(value)
-        return self.between(self.down.divide(1, value.high), self.up.divide(1, value.low))
+    def divide(self, top: Real, bottom: Real) -> Real:
+        if not isinstance(bottom, Interval):
+            return self.multiply(top, 1 / Fraction(bottom))
+        inverse = self.between(self.down.divide(1, bottom.high), self.up.divide(1, bottom.low))
+        return inverse if top == 1 else self.multiply(top, inverse)
 
     def power(self, base: Real, exponent: int) -> Real:
         if exponent < 0:
-            return self.power(self.inverse(base), -exponent)
+            return self.power(self.divide(1, base), -exponent)
         if exponent == 1:
             return base
         if exponent % 2 == 0:
@@ -123,52 +151,42 @@ class Arithmetic:
         return Interval(Decimal(0) if value.low < 0 < value.high else low, high)
 
     def exp(self, value: Real) -> Real:
-        if value == 0:
-            return 1
-        value = self.enclosed(value)
-        if value.high > MAX_EXPONENT:
-            raise Stuck
-        if value.low < -MAX_EXPONENT:
-            high = max(value.high, Decimal(-MAX_EXPONENT))
-            return self.hull(0, self.exp(Interval(high, high)))
-        return self.increasing(self.down.exp, value)
+        return 1 if value == 0 else self.call(FUNCTIONS["exp"], value, is_increasing=True)
 
     def log(self, value: Real) -> Real:
-        """Of a value that is surely positive."""
-        return 0 if value == 1 else self.increasing(self.down.ln, self.enclosed(value))
+        return 0 if value == 1 else self.call(FUNCTIONS["log"], value, is_increasing=True)
 
-    def call(self, function: Function, value: Real) -> Real:
-        """Of a value that is surely in the function's domain."""
-        import flint
+    def pi(self) -> Interval:
+        return self.by_arb("pi")
 
-        spend(self.digits / 10)
+    def call(self, function: Function, value: Real, *, is_increasing: bool = False) -> Real:
+        spend(self.digits**2 / 200)
         value = self.enclosed(value)
-        with _arb_precision, flint.ctx.workdps(self.digits):
-            ball = flint.arb(str(value.low)).union(flint.arb(str(value.high)))
-            ball = getattr(ball, function.arb)()
-            if not ball.is_finite():
-                raise Stuck
-            middle, radius, exponent = map(int, ball.mid_rad_10exp())
-        low, high = (Decimal(f"{middle + side * radius}e{exponent}") for side in (-1, 1))
-        least, most = function.bounds
+        ends = [value.low] if value.low == value.high else [value.low, value.high]
+        pieces = [[end] for end in ends] if is_increasing else [ends]
+        images = [self.by_arb(function.arb, *piece) for piece in pieces]
+        (least, most), low, high = function.bounds, images[0].low, images[-1].high
         low = low if least is None else max(low, Decimal(least))
         return self.between(low, high if most is None else min(high, Decimal(most)))
 
-    def increasing(self, function: Callable[[Decimal], Decimal], value: Interval) -> Real:
-        spend(self.digits**2 / 200)
-        low = function(value.low)
-        high = low if value.low == value.high else function(value.high)
-        # exp and ln round to the nearest, so one step outwards is enough.
-        return self.between(
-            self.down.next_minus(low) if low else low, self.up.next_plus(high) if high else high
-        )
+    def by_arb(self, name: str, *ends: Decimal) -> Interval:
+        """A constant, or a function's values on a ball that holds the ends."""
+        from flint import arb, ctx
 
-    def pi(self) -> Interval:
-        scale = 10 ** (self.digits + 10)
-        nearly = _pi_times(scale)
-        margin = 100 * (self.digits + 10)
-        low, high = (self.enclosed(Fraction(nearly + m, scale)) for m in (-margin, margin))
-        return Interval(low.low, high.high)
+        # The extra bits make up for those that log loses near 1, and exp far from 0.
+        with _arb_precision, ctx.workprec(7 * self.digits + 60):
+            balls = [arb(str(end)) for end in ends]
+            ball = getattr(reduce(arb.union, balls) if ends else arb, name)()
+            middle, radius, exponent = ball.mid_rad_10exp(self.digits + 5)
+        if not ball.is_finite() or exponent > MAX_EXPONENT:
+            raise Stuck
+        low, high = middle - radius, middle + radius
+        if exponent < -MAX_EXPONENT:
+            low, high, exponent = min(low, 0), max(high, 0), -MAX_EXPONENT
+        return Interval(
+            self.down.create_decimal(f"{low}e{exponent}"),
+            self.up.create_decimal(f"{high}e{exponent}"),
+        )
 
     def hull(self, *values: Real) -> Real:
         if len(set(values)) == 1:
@@ -185,20 +203,5 @@ class Arithmetic:
         return Interval(value.high, value.high) if isinstance(value, Interval) else value
 
     def width(self, value: Real) -> Decimal:
-        return (
-            self.up.subtract(value.high, value.low) if isinstance(value, Interval) else Decimal(0)
-        )
-
-
-@cache
-def _pi_times(scale: int) -> int:
-    """Machin's formula. Each term of the series is off by at most 2."""
-
-    def arctan_of_inverse(n: int) -> int:
-        result, power, k = 0, scale // n, 0
-        while power:
-            result += (-1) ** k * (power // (2 * k + 1))
-            power, k = power // (n * n), k + 1
-        return result
-
-    return 16 * arctan_of_inverse(5) - 4 * arctan_of_inverse(239)
+        ends = (value.high, value.low) if isinstance(value, Interval) else (0, 0)
+        return self.up.subtract(*ends)

@@ -21,8 +21,8 @@ from .budget import allowance
 from .claims import MAX_DIGITS, read_side
 from .evaluator import Evaluator
 from .intervals import Arithmetic, Interval, Real
-from .search.estimates import Estimator
-from .search.exact import exactly, is_true_at
+from .search.enclosures import Estimator
+from .search.trials import exactly, meets
 
 Rounding = Callable[[Fraction, int], str]
 
@@ -81,7 +81,7 @@ def holds(relation: Node, given: Given) -> bool:
         raise FormulaError("A condition compares values, as in `a < b`.", relation.place)
     sides = [_closed(side, given) for side in relation.operands]
     with allowance(checking.PROOF_WORK, checking.SECONDS):
-        return all(is_true_at(test, {}) for test in comparisons(sides, relation.operators))
+        return meets(comparisons(sides, relation.operators), {})
     return False
 
 
@@ -89,9 +89,8 @@ def _closed(formula: Node, given: Given) -> Term:
     term = read_side(formula, given)
     if term.free:
         names = ", ".join(f"`{name}`" for name in sorted(term.free))
-        raise FormulaError(
-            f"`{to_text(formula)}` is not a number, as it depends on {names}.", formula.place
-        )
+        message = f"`{to_text(formula)}` is not a number, as it depends on {names}."
+        raise FormulaError(message, formula.place)
     return term
 
 

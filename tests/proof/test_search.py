@@ -181,7 +181,7 @@ def test_bounds_on_a_tail_hold_all_along_it():
         term = read_side(parse(text), Given())
         with suppress(Stuck), allowance(20_000):
             tail = Tail(Encloser({}), terms.variable("x"), start)
-            numbers, (steady, factor, scale) = tail.numbers, tail.trend(term)
+            numbers, (steady, factor, scale) = tail.reals, tail(term)
             for x in (start, Fraction(2 * start + 1, 2), 10 * start, 10**6):
                 logs = (x, numbers.log(x), numbers.log(numbers.log(x)))
                 size = numbers.exp(reduce(numbers.add, map(numbers.multiply, scale, logs)))

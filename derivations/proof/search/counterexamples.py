@@ -1,4 +1,4 @@
-"""The hunt for a counterexample, and for the simplest one near it."""
+"""The search for a counterexample, and for the simplest one near it."""
 
 from __future__ import annotations
 
@@ -16,14 +16,12 @@ from ...formula.terms import Head, Term, TooLarge, substitute
 from ..algebra.poly import bits
 from ..budget import allowance
 from ..claims import Claim
-from ..evaluator import ROOT, Array, Point, Scalar
+from ..evaluator import ROOT, Array, Assigned, Point, known_values
 from ..intervals import Interval
-from .exact import roots_at
-from .points import Mover, Place, value_at
-from .roots import middle_of
-from .samples import PLAIN, NoValue, Sampler, nearest
-from .sweeps import Explorer
-from .trials import ENCLOSING, Effort, Trial, trial
+from .points import Mover, Place, nearest, value_at
+from .samples import PLAIN, NoValue, Sampler
+from .sweeps import Explorer, middle_of
+from .trials import ENCLOSING, Effort, Trial, roots_at, trial
 
 GLANCES_AT_EQUATION, GLANCES_AT_INEQUALITY = 1, 16
 GENERIC_ROUNDS = 8
@@ -38,12 +36,11 @@ EARLY_WORK, EXPLORING_WORK = 100_000, 100_000
 
 class Hunt:
     def __init__(self, claim: Claim, domain: Domain) -> None:
-        self.claim = claim
-        self.domain = domain
+        self.claim, self.domain = claim, domain
         self.is_equation = claim.tests[0].name == "0"
-        self.names, self.conditions = domain.about(claim.free)
+        self.names, conditions = domain.about(claim.free)
         self.tried: set[tuple] = set()
-        self.mover = Mover(domain, self.conditions)
+        self.mover = Mover(domain, [condition.test for condition in conditions])
         self.results: Counter[str] = Counter()
         self.doubted: list[Point] = []
         self.failure: Trial | None = None
@@ -59,8 +56,7 @@ class Hunt:
         return list(dict.fromkeys([gap, *(s for t in self.claim.tests for s in _delicate(t))]))
 
     def sampler(self, extra: Sequence[Term] = ()) -> Sampler:
-        tests = [*(condition.test for condition in self.conditions), *extra]
-        return Sampler(self.domain, self.names, tests, self.claim.tests)
+        return Sampler(self.domain, self.names, [*self.mover.tests, *extra], self.claim.tests)
 
     def glance(self) -> None:
         """A few points, which most false claims fail at."""
@@ -99,9 +95,8 @@ class Hunt:
                             self.attempt(moved, "exact")
 
     def explore(self) -> None:
-        explorer = Explorer(
-            self.claim, self.mover, self.subjects, partial(self.attempt, effort="sketch")
-        )
+        attempt = partial(self.attempt, effort="sketch")
+        explorer = Explorer(self.claim, self.mover, self.subjects, attempt)
         for point in self.doubted[-1:] if self.names else [{}]:
             self.attempt(point, "bounds")
         for round_, point in enumerate(self.starts()):
@@ -145,9 +140,9 @@ class Hunt:
     def critical(self, point: Point) -> Iterator[Point]:
         """The point moved, a number at a time, onto and beside poles, kinks, crossings, peaks."""
         mover = self.mover
-        for place in (each for each in mover.places(point) if mover.kind(each[0]) != "simplex"):
+        for place in mover.lone_places(point):
             line = mover.moved(point, place, ROOT)
-            for subject in (*self.subjects, *self.slopes(place[0])):
+            for subject in (*self.subjects, *self.slopes(place[0]), *self.known_arguments()):
                 if self.failure or place[0] not in subject.free:
                     continue
                 for root in roots_at(subject, ROOT.name, line):
@@ -160,6 +155,12 @@ class Hunt:
         if not self.is_equation and name not in self.domain.vectors:
             with suppress(TooLarge):
                 yield derivative(self.claim.tests[0].parts[0], terms.variable(name))
+
+    def known_arguments(self) -> Iterator[Term]:
+        """Terms that are 0 where a function's record gives its value, as at pi/2."""
+        for part in self.claim.tests[0].walk():
+            if part.head == Head.CALL:
+                yield from (terms.subtract(part.parts[0], x) for x in known_values(part.function))
 
     def simplify(self) -> None:
         """Look for a smaller failure among plain points, then make each number plainer."""
@@ -192,24 +193,16 @@ class Hunt:
         while high - low > max(1, high // 1000):
             middle = int(middle_of(low, high))
             point = self.mover.moved(self.failure.point, place, middle)
-            outcome = trial(self.claim, point, effort) if self.mover.allows(point) else None
-            if (
-                outcome
-                and outcome.result == "fails"
-                and _rank(outcome)[0] <= _rank(self.failure)[0]
-            ):
-                self.failure, high = outcome, middle
+            found = trial(self.claim, point, effort) if self.mover.allows(point) else None
+            if found and found.result == "fails" and _rank(found)[0] <= _rank(self.failure)[0]:
+                self.failure, high = found, middle
             else:
                 low = middle
 
     def plainer(self, point: Point, place: Place) -> Iterator[Point]:
         """The point with one number changed, alone or together with those equal to it."""
         mover, old = self.mover, value_at(point, place)
-        equals = [
-            each
-            for each in mover.places(point)
-            if value_at(point, each) == old and mover.kind(each[0]) != "simplex"
-        ]
+        equals = [each for each in mover.lone_places(point) if value_at(point, each) == old]
         rounded = [round(Fraction(nearest(old)), digits) for digits in range(ROUNDED_DIGITS)]
         beside = (rounded[0] + Fraction(side, 10**n) for n in (0, 6, 12, 30) for side in (1, -1))
         for value in dict.fromkeys((*PLAIN, *rounded, *beside, 2 * rounded[0])):
@@ -234,19 +227,16 @@ class Hunt:
 
 def _delicate(test: Term) -> Iterator[Term]:
     """The subterms whose zeros matter, each bound index put at its first value."""
-    firsts = {
-        p.parts[1].name: p.parts[2] for p in test.walk() if p.head in (Head.SUM, Head.PRODUCT)
-    }
+    repeated = (part for part in test.walk() if part.head in (Head.SUM, Head.PRODUCT))
+    firsts = {part.parts[1].name: part.parts[2] for part in repeated}
     for part in test.walk():
         subject = None
         if part.head in (Head.LOG, Head.ABS, Head.TEST, Head.POWER):
             subject = part.parts[0]
         elif part.head in (Head.MAX, Head.MIN):
             subject = terms.subtract(*part.parts)
-        if subject and subject.free:
-            subject = substitute(subject, firsts)
-            if subject.free <= test.free:
-                yield subject
+        if subject and subject.free and (subject := substitute(subject, firsts)).free <= test.free:
+            yield subject
 
 
 def _rank(failure: Trial) -> tuple[bool, int]:
@@ -257,7 +247,7 @@ def _complexity(point: Point) -> int:
     return sum(map(_cost, point.values()))
 
 
-def _cost(value: Scalar | Array | Interval) -> int:
+def _cost(value: Assigned) -> int:
     if isinstance(value, Array):
         return sum(map(_cost, value.entries)) + value.repeats * _cost(value.entries[-1])
     if isinstance(value, Term | Interval):

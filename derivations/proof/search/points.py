@@ -1,19 +1,24 @@
-"""Changing one number of a point, and with it what must follow for the point to stay one."""
+"""What makes a point one of a domain, and how one of its numbers can change while it stays so."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+import math
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from fractions import Fraction
 
 from ...formula import terms
-from ...formula.domain import ANY_ENTRY, Condition, Domain
+from ...formula.domain import ANY_ENTRY, Domain, VectorDomain
 from ...formula.terms import Rational, Term
 from ..budget import spend
-from ..evaluator import ROOT, Array, Point, Scalar
+from ..evaluator import ROOT, Array, Assigned, Evaluator, Point, Scalar
 from ..intervals import Interval
-from .samples import MAX_ENTRIES, PATTERN, edges_of, lies_in, meets, values_of
+from ..obstacles import Obstacle
+from .trials import meets
 
+MAX_ENTRIES = 2_000_000
+PATTERN = 24  # longer vectors repeat themselves
 MOVED_ENTRIES = 4
 
 Place = tuple[str, int]  # a name, and the position among its entries
@@ -22,13 +27,19 @@ Place = tuple[str, int]  # a name, and the position among its entries
 class Mover:
     """What it moves may leave the domain: ask `allows`."""
 
-    def __init__(self, domain: Domain, conditions: Sequence[Condition]) -> None:
-        self.domain = domain
-        self.conditions = conditions
-        self.tests = [condition.test for condition in conditions]
+    def __init__(self, domain: Domain, tests: list[Term]) -> None:
+        self.domain, self.tests = domain, tests
 
     def allows(self, point: Point) -> bool:
-        return lies_in(self.domain, self.conditions, point)
+        """Sums to 1 are kept by moving, and not checked."""
+        return all(self.may_be(name, point) for name in point) and meets(self.tests, point)
+
+    def may_be(self, name: str, point: Point) -> bool:
+        domain, value = self.domain, point[name]
+        if isinstance(value, Array):
+            return fits(domain.vectors[name], value, point)
+        is_listed = name not in domain.choices or value in values_of(domain.choices[name], point)
+        return is_listed and (name not in domain.whole or is_whole(value))
 
     def places(self, point: Point) -> Iterator[Place]:
         if ROOT.name in point:
@@ -41,10 +52,15 @@ class Mover:
             elif self.kind(name) == "simplex" and _is_short_and_rational(value):
                 yield from ((name, n) for n in range(min(MOVED_ENTRIES, len(value.entries) - 1)))
 
+    def lone_places(self, point: Point) -> list[Place]:
+        """Those that move without the other entries of their vector."""
+        return [place for place in self.places(point) if self.kind(place[0]) != "simplex"]
+
     def kind(self, name: str) -> str:
-        if name in self.domain.vectors:
-            return self.domain.vectors[name].kind
-        return "whole" if name in self.domain.whole else "real"
+        return self.domain.vectors[name].kind if name in self.domain.vectors else "number"
+
+    def is_whole(self, place: Place) -> bool:
+        return place[0] in self.domain.whole and place[0] not in self.domain.vectors
 
     def edges(self, point: Point, name: str) -> list[Rational]:
         """Where the range of a number probably ends."""
@@ -97,6 +113,55 @@ class Mover:
         return point
 
 
+def values_of(items: Sequence[Term], point: Point) -> list[Scalar]:
+    """Exact values. One that is not rational stays a term."""
+    found: list[Scalar] = []
+    for item in items:
+        with suppress(Obstacle):
+            value = Evaluator(point)(item)
+            found.append(item if isinstance(value, Interval) else value)
+    return found
+
+
+def fits(vector: VectorDomain, array: Array, point: Point) -> bool:
+    """Whether the array has the declared shape and its entries are allowed."""
+    if list(array.shape) != values_of(vector.sizes, point):
+        return False
+    spend(len(array.entries) / 50)
+    distinct = set({id(entry): entry for entry in array.entries}.values())  # hashing is slow
+    if vector.choices and not distinct <= set(values_of(vector.choices, point)):
+        return False
+    return all(meets(vector.tests, {**point, ANY_ENTRY.name: entry}) for entry in distinct)
+
+
+def is_whole(value: Assigned) -> bool:
+    return isinstance(value, Rational) and value.denominator == 1
+
+
+def edges_of(tests: Iterable[Term], name: str, point: Point) -> list[Rational]:
+    """Where each test's subject would be 0 if it were linear in the name."""
+    edges: set[Rational] = set()
+    for test in tests:
+        with suppress(Obstacle):
+            at_one, at_two = (Evaluator({**point, name: n})(test.parts[0]) for n in (1, 2))
+            if isinstance(at_one, Rational) and isinstance(at_two, Rational) and at_one != at_two:
+                edges.add(1 - Fraction(at_one) / (at_two - at_one))
+    return sorted(edges)
+
+
+def nearest(value: Scalar) -> Rational:
+    """A short decimal close to the value."""
+    if not isinstance(value, Term):
+        return value
+    if value.free:
+        return 0
+    with suppress(Obstacle):
+        evaluator = Evaluator({}, digits=12)
+        low = evaluator.numbers.enclosed(evaluator(value)).low
+        return Fraction(low) if abs(low.adjusted()) < 400 else 0
+    return 0
+
+
 def value_at(point: Point, place: Place) -> Scalar:
     value = point[place[0]]
     assert not isinstance(value, Interval)
@@ -122,7 +187,7 @@ def _making_room(distribution: Array, position: int, value: Scalar) -> list[Scal
 
 
 def _reshaped(old: Array, shape: tuple[int, ...], kind: str) -> Array | None:
-    count = Array(shape, ()).count
+    count = math.prod(shape)
     if count > MAX_ENTRIES or not _is_short_and_rational(old):
         return None
     filler = 0 if kind == "onehot" else old.entries[-1]

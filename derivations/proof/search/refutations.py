@@ -1,18 +1,10 @@
-"""A failed trial, told to the reader."""
+"""A failed trial, told to the reader. No number is passed off as more exact than it is."""
 
 from __future__ import annotations
 
+import decimal
 from contextlib import suppress
-from decimal import (
-    MAX_EMAX,
-    MIN_EMIN,
-    ROUND_CEILING,
-    ROUND_DOWN,
-    ROUND_FLOOR,
-    ROUND_HALF_UP,
-    Context,
-    Decimal,
-)
+from decimal import Decimal
 from fractions import Fraction
 from typing import Any
 
@@ -26,25 +18,25 @@ from ..algebra.factoring import factored
 from ..algebra.poly import bits
 from ..budget import allowance
 from ..claims import Claim
-from ..evaluator import ROOT, Array, Evaluator, Point, Root, Scalar
+from ..evaluator import ROOT, Array, Assigned, Evaluator, Point, Root
 from ..intervals import Arithmetic, Interval, Real, signs_of
 from ..obstacles import Obstacle, Stuck, Undefined
 from ..verdict import Verdict
 from .enclosures import Encloser
-from .exact import exactly
-from .trials import ENCLOSING, Trial
+from .trials import ENCLOSING, Trial, exactly
 
-DIGITS = 6
+DIGITS, POINT_DIGITS, ROOT_DIGITS, MAX_DIGITS = 6, 8, 18, 600
 WORK_PER_VALUE = 120_000
+MAX_SHOWN_ENTRIES = 12
+MAX_FRACTION_BITS = 64
 MAX_ROOT_DEGREE = 20
-ROOT_DIGITS = 18
 MAX_ROUNDED_EXPONENT = 30
 
 
 def refutation(claim: Claim, failure: Trial, names: frozenset[str]) -> Verdict:
     point = failure.point
     in_order = sorted(names, key=lambda name: (name.lower(), name))
-    where = ", ".join(f"{name} = {shown(point[name], point)}" for name in in_order)
+    where = ", ".join(f"{name} = {_shown(point[name], point)}" for name in in_order)
     left, right = (_value(side, failure) for side in (claim.left, claim.right))
     if claim.rounded is not None and not isinstance(left, str):
         story = _rounding(left, claim.rounded)
@@ -60,7 +52,7 @@ def refutation(claim: Claim, failure: Trial, names: frozenset[str]) -> Verdict:
 def _comparison(claim: Claim, failure: Trial, left: Real | str, right: Real | str) -> str:
     """With as many digits as it takes to tell the sides apart."""
     sides = "the left side is {} and the right side is {}"
-    brief, *finer = (told(left, right, digits=n * DIGITS) for n in (1, 2, 4))
+    brief, *finer = (_told(left, right, digits=n * DIGITS) for n in (1, 2, 4))
     if failure.undefined or brief[0] != brief[1]:
         return sides.format(*brief)
     gap = _value(terms.subtract(claim.left, claim.right), failure)
@@ -68,12 +60,12 @@ def _comparison(claim: Claim, failure: Trial, left: Real | str, right: Real | st
         return f"both sides are {brief[0]}"
     if telling := [texts for texts in finer if texts[0] != texts[1]]:
         return sides.format(*telling[0])
-    return f"{sides.format(*brief)}, but their difference is {told(gap, digits=DIGITS)[0]}"
+    return f"{sides.format(*brief)}, but their difference is {_told(gap, digits=DIGITS)[0]}"
 
 
 def _rounding(value: Real, claimed: Decimal) -> str:
     decimals = -int(claimed.as_tuple().exponent)
-    ends = ends_of(value)
+    ends = _ends_of(value)
     if all(abs(end.adjusted()) < MAX_ROUNDED_EXPONENT + abs(decimals) for end in ends):
         exact = ends if isinstance(value, Interval) else [value]
         units = {rounded_units(Fraction(end) * Fraction(10) ** decimals, 0) for end in exact}
@@ -81,10 +73,10 @@ def _rounding(value: Real, claimed: Decimal) -> str:
             digits = max(ends[0].adjusted() + decimals + 4, DIGITS)
             rounded = Decimal(f"{units.pop()}e{-decimals}")
             return (
-                f"the left side is {cut_short(value, digits)}, "
+                f"the left side is {_cut_short(value, digits)}, "
                 f"which rounds to {rounded:g}, not {claimed:g}"
             )
-    return f"the left side is {in_decimals(value, DIGITS)}, which does not round to {claimed:g}"
+    return f"the left side is {_in_decimals(value, DIGITS)}, which does not round to {claimed:g}"
 
 
 def _value(side: Term, failure: Trial) -> Real | str:
@@ -101,7 +93,7 @@ def _value(side: Term, failure: Trial) -> Real | str:
     try:
         for method in methods:
             with suppress(Stuck), allowance(WORK_PER_VALUE):
-                if is_sharp(value := method(), DIGITS):
+                if _is_sharp(value := method(), DIGITS):
                     break
     except Undefined as undefined:
         return f"undefined ({undefined.reason})"
@@ -116,74 +108,62 @@ def _root(point: Point) -> Any:
     line = {name: value for name, value in point.items() if name != ROOT.name}
     with suppress(Obstacle, sympy.PolynomialError, sympy.CoercionFailed), allowance(WORK_PER_VALUE):
         for factor in factored(exactly(root.subject, line, checks=False)[1]).factors:
-            written = term_to_sympy(factor.term).subs(
-                sympy.Symbol(ROOT.name), x := sympy.Symbol("x")
-            )
-            poly = sympy.Poly(written, x, domain="QQ")
+            written = term_to_sympy(factor.term).subs(sympy.Symbol(ROOT.name), "x")
+            poly = sympy.Poly(written, sympy.Symbol("x"), domain="QQ")
             if poly.degree() <= MAX_ROOT_DEGREE and poly.count_roots(low, high) == 1:
                 return sympy.rootof(poly, poly.count_roots(None, low))
     return sympy.Float(low, ROOT_DIGITS)
 
 
-def _as_sympy(value: Scalar | Array | Interval, root: dict[Any, Any]) -> Any:
+def _as_sympy(value: Assigned, root: dict[Any, Any]) -> Any:
     assert not isinstance(value, Interval)
-    if not isinstance(value, Array):
-        return term_to_sympy(value if isinstance(value, Term) else terms.number(value)).xreplace(
-            root
-        )
-    converted = {entry: _as_sympy(entry, root) for entry in set(value.entries)}
-    rows: list[Any] = [converted[entry] for entry in value.entries]
-    rows += rows[-1:] * value.repeats
-    for size in reversed(value.shape):
-        rows = [tuple(rows[start : start + size]) for start in range(0, len(rows), size)]
-    return rows[0]
+    if isinstance(value, Array):
+        return value.nested(lambda entry: _as_sympy(entry, root), tuple)
+    return term_to_sympy(value if isinstance(value, Term) else terms.number(value)).xreplace(root)
 
 
-MAX_SHOWN_ENTRIES = 12
-MAX_FRACTION_BITS = 64
-POINT_DIGITS = 8
-MAX_DIGITS = 600
-
-
-def told(*values: Real | str, digits: int) -> list[str]:
+def _told(*values: Real | str, digits: int) -> list[str]:
     """As fractions if all are short ones, and otherwise in decimals, so that they compare."""
     if all(isinstance(n, str) or (isinstance(n, Rational) and bits(n) < 24) for n in values):
         return list(map(str, values))
-    return [value if isinstance(value, str) else in_decimals(value, digits) for value in values]
+    return [value if isinstance(value, str) else _in_decimals(value, digits) for value in values]
 
 
-def in_decimals(value: Real, digits: int) -> str:
+def _in_decimals(value: Real, digits: int) -> str:
     """The value rounded, or its bounds if they are too far apart for that."""
-    low, high = ends_of(value)
-    if is_sharp(value, digits):
+    low, high = _ends_of(value)
+    if _is_sharp(value, digits):
         return _text(_rounded(low, digits), digits)
-    low, high = _rounded(low, digits, ROUND_FLOOR), _rounded(high, digits, ROUND_CEILING)
+    low = _rounded(low, digits, decimal.ROUND_FLOOR)
+    high = _rounded(high, digits, decimal.ROUND_CEILING)
     return f"between {_text(low, digits)} and {_text(high, digits)}"
 
 
-def is_sharp(value: Real, digits: int) -> bool:
-    return len({_rounded(end, digits) for end in ends_of(value)}) == 1
+def _is_sharp(value: Real, digits: int) -> bool:
+    return len({_rounded(end, digits) for end in _ends_of(value)}) == 1
 
 
-def cut_short(value: Real, digits: int) -> str:
+def _cut_short(value: Real, digits: int) -> str:
     """The first digits, with dots if more follow."""
-    ends = ends_of(value)
-    low, high = (_rounded(end, digits, ROUND_DOWN) for end in ends)
+    ends = _ends_of(value)
+    low, high = (_rounded(end, digits, decimal.ROUND_DOWN) for end in ends)
     if low != high:
-        return in_decimals(value, digits)
+        return _in_decimals(value, digits)
     if ends[0] == ends[1] == low:
         return _text(low, digits)
     mantissa, e, exponent = f"{low:g}".partition("e")
     return f"{mantissa}...{e}{exponent}"
 
 
-def ends_of(value: Real) -> tuple[Decimal, Decimal]:
+def _ends_of(value: Real) -> tuple[Decimal, Decimal]:
     bounds = Arithmetic(MAX_DIGITS).enclosed(value)
     return bounds.low, bounds.high
 
 
-def _rounded(number: Decimal, digits: int, rounding: str = ROUND_HALF_UP) -> Decimal:
-    return Context(digits, rounding, MIN_EMIN, MAX_EMAX, traps=[]).plus(number)
+def _rounded(number: Decimal, digits: int, rounding: str = decimal.ROUND_HALF_UP) -> Decimal:
+    return decimal.Context(digits, rounding, decimal.MIN_EMIN, decimal.MAX_EMAX, traps=[]).plus(
+        number
+    )
 
 
 def _text(number: Decimal, digits: int) -> str:
@@ -191,14 +171,14 @@ def _text(number: Decimal, digits: int) -> str:
     return (mantissa.rstrip("0").rstrip(".") if "." in mantissa else mantissa) + e + exponent
 
 
-def shown(value: Scalar | Array | Interval, point: Point) -> str:
+def _shown(value: Assigned, point: Point) -> str:
     """The value of a name at the point."""
     if isinstance(value, Array):
         return _rows(value, point, [])
     if isinstance(value, Term) and ROOT.name not in value.free:
         return str(term_to_sympy(value))
     value = Evaluator(point)(value) if isinstance(value, Term) else value
-    return cut_short(value, POINT_DIGITS) if isinstance(value, Interval) else _rational(value)
+    return _cut_short(value, POINT_DIGITS) if isinstance(value, Interval) else _rational(value)
 
 
 def _rational(value: Rational) -> str:
@@ -207,12 +187,12 @@ def _rational(value: Rational) -> str:
     plain = Fraction(value).limit_denominator(1000)
     if plain and plain != value and abs(value - plain) < Fraction(1, 10**POINT_DIGITS):
         return f"{plain} {'+' if value > plain else '-'} {_rational(abs(value - plain))}"
-    return cut_short(value, POINT_DIGITS)
+    return _cut_short(value, POINT_DIGITS)
 
 
 def _rows(array: Array, point: Point, subscripts: list[int]) -> str:
     if len(subscripts) == len(array.shape):
-        return shown(array.at(subscripts), point)
+        return _shown(array.at(subscripts), point)
     size = array.shape[len(subscripts)]
     count = size if array.count <= MAX_SHOWN_ENTRIES else min(size, 3)
     items = [_rows(array, point, [*subscripts, n + 1]) for n in range(count)]

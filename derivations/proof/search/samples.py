@@ -8,11 +8,11 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from fractions import Fraction
-from functools import lru_cache
+from functools import lru_cache, partial
 from itertools import cycle, islice, pairwise
 from typing import TypeVar
 
-from ...formula.domain import ANY_ENTRY, Condition, Domain, VectorDomain, domain_of
+from ...formula.domain import ANY_ENTRY, Domain, VectorDomain, domain_of
 from ...formula.errors import FormulaError
 from ...formula.given import Given
 from ...formula.meaning import PI_IS_CONSTANT
@@ -21,15 +21,13 @@ from ...formula.terms import Head, Rational, Term, TooLarge, add
 from ...formula.tree import Definition, Name
 from ..budget import allowance, spend
 from ..claims import refuse_enormous_numbers
-from ..evaluator import Array, Evaluator, Point, Scalar
-from ..intervals import Interval
-from ..obstacles import Obstacle
-from .exact import is_true_at, roots_at, truth_at
+from ..evaluator import Array, Assigned, Point, Scalar, landmarks
+from .points import MAX_ENTRIES, PATTERN, edges_of, fits, is_whole, nearest, values_of
+from .trials import meets, roots_at, truth_at
 
 Item = TypeVar("Item")
 
-MAX_ENTRIES = 2_000_000
-PATTERN = 24  # longer vectors repeat themselves
+ATTEMPTS, WORK = 400, 300_000  # to find one point of a domain
 
 PLAIN: tuple[Rational, ...] = (
     *(0, 1, Fraction(1, 2), 2, -1, Fraction(1, 4), 3, Fraction(3, 4), -2, Fraction(1, 3)),
@@ -52,23 +50,10 @@ class TooLong(NoValue):
 
 class Sampler:
     def __init__(
-        self,
-        domain: Domain,
-        names: Iterable[str],
-        conditions: Sequence[Term],
-        hints: Iterable[Term],
+        self, domain: Domain, names: Iterable[str], conditions: list[Term], hints: Iterable[Term]
     ) -> None:
-        self.domain = domain
-        self.conditions = conditions
-        self.names = sorted(names)
-        self.landmarks = sorted(
-            {
-                abs(Fraction(part.value))
-                for term in hints
-                for part in term.walk()
-                if part.head == Head.NUMBER
-            }
-        ) or [Fraction(1)]
+        self.domain, self.names, self.conditions = domain, sorted(names), conditions
+        self.landmarks = landmarks(*hints) or [Fraction(1)]
         self.random = random.Random(0)
         self.short = self.is_generic = False
         self.boldness = 0.0  # the share of values that are not plain
@@ -80,7 +65,7 @@ class Sampler:
     def sample(self, boldness: float, *, short: bool = False, is_generic: bool = False) -> Point:
         """With `short`, whole numbers stay plain, and so vectors stay short."""
         self.boldness, self.short, self.is_generic = boldness, short, is_generic
-        point: Point = {}
+        point: dict[str, Assigned] = {}
         waiting = self.shuffled(self.names)
         if self.random.random() < 0.8:  # lengths first, so that indices have room
             sizes = {name for v in self.domain.vectors.values() for s in v.sizes for name in s.free}
@@ -108,12 +93,9 @@ class Sampler:
     def scalar(
         self, name: str, point: Point, tests: Sequence[Term], choices: Sequence[Term], whole: bool
     ) -> Scalar:
-        if choices:
-            candidates: Iterable[Scalar] = self.shuffled(values_of(choices, point))
-        else:
-            candidates = self.candidates(name, point, tests, whole)
-        for candidate in candidates:
-            if (not whole or _is_whole(candidate)) and meets(tests, {**point, name: candidate}):
+        listed = self.shuffled(values_of(choices, point))
+        for candidate in listed if choices else self.candidates(name, point, tests, whole):
+            if (not whole or is_whole(candidate)) and meets(tests, {**point, name: candidate}):
                 return candidate
         raise NoValue(name)
 
@@ -122,9 +104,8 @@ class Sampler:
     ) -> Iterator[Scalar]:
         edges = edges_of(tests, name, point)
         for _ in range(12):
-            yield (
-                round(self.guess(edges, point, whole)) if whole else self.guess(edges, point, whole)
-            )
+            guess = self.guess(edges, point, whole)
+            yield round(guess) if whole else guess
         yield from self.shuffled(self.near(edges, whole))
         yield from PLAIN
         for test in tests:
@@ -134,10 +115,9 @@ class Sampler:
 
     def guess(self, edges: list[Rational], point: Point, whole: bool) -> Rational:
         pick, roll = self.random.choice, self.random.random
+        spans = list(pairwise(edges))
         if self.is_generic and not whole:
-            low, high = pick(
-                list(pairwise(edges)) or [(edge - 3, edge + 3) for edge in edges or [0]]
-            )
+            low, high = pick(spans or [(edge - 3, edge + 3) for edge in edges or [0]])
             return low + (high - low) * Fraction(self.random.randrange(1, 97), 97)
         if roll() >= self.boldness or (whole and self.short):
             plain = _SMALL_COUNTS if whole else PLAIN
@@ -147,8 +127,8 @@ class Sampler:
         match self.random.randrange(7):
             case 0 if edges:
                 return pick(self.near(edges, whole))
-            case 1 | 2 if len(edges) > 1:
-                low, high = pick(list(pairwise(edges)))
+            case 1 | 2 if spans:
+                low, high = pick(spans)
                 return low + (high - low) * share
             case 3:
                 return pick((1, 1, -1)) * pick(self.landmarks) + pick(_NUDGES)
@@ -158,9 +138,8 @@ class Sampler:
                 return pick((10, 25))
             case 5:
                 return pick((1, 1, -1)) * Fraction(10) ** pick((-9, -3, -2, -1, 1, 2, 3, 6))
-        return pick(edges or [0]) + (
-            share * 8 if whole else (share - Fraction(1, 2)) * pick((2, 8))
-        )
+        edge = pick(edges or [0])
+        return edge + (share * 8 if whole else (share - Fraction(1, 2)) * pick((2, 8)))
 
     def near(self, edges: Sequence[Rational], whole: bool) -> list[Rational]:
         """The edges of ranges, values just beside them, and the middles between them."""
@@ -184,14 +163,13 @@ class Sampler:
             hot = self.random.randrange(count)
             array = Array(shape, (*[0] * hot, 1, *[0] * (count - hot - 1)))
         else:
-            array = Array(shape, self.entries(name, vector, point, count))
+            array = Array(shape, self.entries(name, point, count))
         if not fits(vector, array, point):
             raise NoValue(name)
         return array
 
-    def entries(
-        self, name: str, vector: VectorDomain, point: Point, count: int
-    ) -> tuple[Scalar, ...]:
+    def entries(self, name: str, point: Point, count: int) -> tuple[Scalar, ...]:
+        vector = self.domain.vectors[name]
         twins = [
             other.entries
             for other_name, other in point.items()
@@ -204,14 +182,10 @@ class Sampler:
         length = 1 if 0.15 <= roll < 0.27 else min(count, PATTERN)
         if vector.kind == "simplex":
             return self.distribution(length, count)
-        try:
-            pattern = [
-                self.scalar(ANY_ENTRY.name, point, vector.tests, vector.choices, False)
-                for _ in range(length)
-            ]
-        except NoValue:
-            raise NoValue(name) from None
-        return _repeated(pattern, count)
+        entry = partial(self.scalar, ANY_ENTRY.name, point, vector.tests, vector.choices, False)
+        with suppress(NoValue):
+            return _repeated([entry() for _ in range(length)], count)
+        raise NoValue(name)
 
     def distribution(self, length: int, count: int) -> tuple[Scalar, ...]:
         """Small whole weights, or else nearly all the weight on one outcome."""
@@ -233,86 +207,9 @@ def _repeated(pattern: Sequence[Item], count: int) -> tuple[Item, ...]:
     return tuple(islice(cycle(pattern), count))
 
 
-def meets(tests: Iterable[Term], point: Point) -> bool:
-    return all(is_true_at(test, point) for test in tests)
-
-
-def values_of(items: Sequence[Term], point: Point) -> list[Scalar]:
-    """Exact values. One that is not rational stays a term."""
-    found: list[Scalar] = []
-    for item in items:
-        with suppress(Obstacle):
-            value = Evaluator(point)(item)
-            found.append(item if isinstance(value, Interval) else value)
-    return found
-
-
-def fits(vector: VectorDomain, array: Array, point: Point) -> bool:
-    """Whether the array has the declared shape and its entries are allowed."""
-    if list(array.shape) != values_of(vector.sizes, point):
-        return False
-    spend(len(array.entries) / 50)
-    distinct = set({id(entry): entry for entry in array.entries}.values())  # hashing is slow
-    if vector.choices and not distinct <= set(values_of(vector.choices, point)):
-        return False
-    return all(meets(vector.tests, {**point, ANY_ENTRY.name: entry}) for entry in distinct)
-
-
-def lies_in(domain: Domain, conditions: Iterable[Condition], point: Point) -> bool:
-    """For a point that was changed after it was sampled. Sums to 1 are the changer's to keep."""
-    for name, value in point.items():
-        if isinstance(value, Array):
-            is_allowed = fits(domain.vectors[name], value, point)
-        else:
-            is_listed = name not in domain.choices or value in values_of(
-                domain.choices[name], point
-            )
-            is_allowed = is_listed and (name not in domain.whole or _is_whole(value))
-        if not is_allowed:
-            return False
-    return meets((condition.test for condition in conditions), point)
-
-
-def _is_whole(value: Scalar | Interval) -> bool:
-    return isinstance(value, Rational) and value.denominator == 1
-
-
-def edges_of(tests: Iterable[Term], name: str, point: Point) -> list[Rational]:
-    return sorted({edge for test in tests if (edge := _edge(test, name, point)) is not None})
-
-
-def _edge(test: Term, name: str, point: Point) -> Rational | None:
-    """Where the test's subject would be 0 if it were linear in the name."""
-    with suppress(Obstacle):
-        at_one, at_two = (Evaluator({**point, name: n})(test.parts[0]) for n in (1, 2))
-        if (
-            not isinstance(at_one, Interval)
-            and not isinstance(at_two, Interval)
-            and at_one != at_two
-        ):
-            return 1 - Fraction(at_one) / (at_two - at_one)
-    return None
-
-
-def nearest(value: Scalar) -> Rational:
-    """A short decimal close to the value."""
-    if not isinstance(value, Term):
-        return value
-    if value.free:
-        return 0
-    with suppress(Obstacle):
-        evaluator = Evaluator({}, digits=12)
-        low = evaluator.numbers.enclosed(evaluator(value)).low
-        return Fraction(low) if abs(low.adjusted()) < 400 else 0
-    return 0
-
-
-ATTEMPTS = 400
-WORK = 300_000
-
-
 @lru_cache(maxsize=1024)
 def inhabited_domain(given: Given) -> Domain:
+    """Anything holds on an empty domain, so a domain must show a point before it is used."""
     domain = domain_of(given)
     for name, choices in domain.choices.items():
         refuse_enormous_numbers(add(*choices), given.memberships[name][0].place)
@@ -321,9 +218,8 @@ def inhabited_domain(given: Given) -> Domain:
         if not condition.test.free and not (truth := truth_at(condition.test, {})):
             hint = f" {PI_IS_CONSTANT}" if Head.PI in condition.test.heads else ""
             problem = "could not be shown to hold" if truth is None else "is false"
-            raise FormulaError(
-                f"The given line `{to_text(condition.line)}` {problem}.{hint}", condition.line.place
-            )
+            message = f"The given line `{to_text(condition.line)}` {problem}.{hint}"
+            raise FormulaError(message, condition.line.place)
     tests = [condition.test for condition in domain.conditions]
     declared, _ = domain.about(frozenset([*domain.vectors, *domain.choices]))
     sampler = Sampler(domain, declared.union(*(test.free for test in tests)), tests, tests)
@@ -332,10 +228,9 @@ def inhabited_domain(given: Given) -> Domain:
         for attempt in range(ATTEMPTS):
             try:
                 sampler.sample(min(0.9, attempt / 10))
+                return domain
             except NoValue as failure:
                 failures.append(failure)
-            else:
-                return domain
     raise _refusal(given, domain, failures)
 
 

@@ -9,17 +9,18 @@ from decimal import Decimal
 from fractions import Fraction
 from itertools import pairwise
 
-from ...formula.terms import Head, Rational, Term
+from ...formula.terms import Rational, Term
+from ..algebra.factoring import factored
 from ..algebra.poly import bits
 from ..budget import allowance, spend
 from ..claims import Claim
-from ..evaluator import ROOT, Evaluator, Point, Root
-from ..intervals import signs_of
-from ..obstacles import Obstacle, Stuck, Undefined
-from ..signs import is_strict, spelt
+from ..evaluator import ROOT, Evaluator, Point, Root, Scalar, landmarks
+from ..intervals import Arithmetic, Real, signs_of
+from ..obstacles import Obstacle, Undefined
+from ..signs import Signs, is_strict
 from .enclosures import Sketcher
 from .points import Mover, Place, value_at
-from .roots import middle_of, root_between, touching_roots
+from .trials import by_intervals, exactly
 
 DIGITS = 24
 WORK_PER_READING, WORK_PER_SWEEP = 12_000, 40_000
@@ -27,6 +28,8 @@ DIPS, HALVINGS = 3, 20
 TOUCHING = Decimal("1e-6")
 MAX_DESCENDING = 6
 GRID, LANDMARKS = 12, 4
+STEPS_PER_COORDINATE = 70
+ROOT_DIGITS, ROOT_HALVINGS, PRECISION = 30, 120, Fraction(1, 10**20)
 
 _STEPS: tuple[Rational, ...] = (
     *(0, 1, 3, Fraction(1, 100), 20),
@@ -36,6 +39,7 @@ _STEPS: tuple[Rational, ...] = (
 _WHOLE_STEPS = (*range(9), 15, 16, 40, 41, 101, 300, *(10**n for n in (2, 3, 4, 5, 6, 9, 20, 100)))
 
 Reading = list[Decimal | None]  # of each subject: 0 on a tie, None if it could not be had
+Corner = tuple[float, ...]
 
 
 class Explorer:
@@ -48,19 +52,14 @@ class Explorer:
         self, claim: Claim, mover: Mover, subjects: Sequence[Term], attempt: Callable[[Point], bool]
     ) -> None:
         self.claim, self.mover, self.subjects, self.attempt = claim, mover, subjects, attempt
-        self.is_equation = claim.tests[0].name == "0"
-        parts = (part for test in claim.tests for part in test.walk())
-        sizes = {abs(Fraction(part.value)) for part in parts if part.head == Head.NUMBER}
-        self.landmarks = sorted(size for size in sizes if size > 4)[:LANDMARKS]
+        self.landmarks = [size for size in landmarks(*claim.tests) if size > 4][:LANDMARKS]
 
     def explore(self, point: Point, *, is_greedy: bool) -> None:
         """If greedy, each number stays where the gap was least, and sizes move last, not first."""
+        mover = self.mover
         with suppress(_Found):
-            places = self.mover.places(point)
-            for place in sorted(
-                places, key=lambda p: (self.mover.kind(p[0]) == "whole") == is_greedy
-            ):
-                if place in self.mover.places(point) and place[0] not in self.mover.domain.choices:
+            for place in sorted(mover.places(point), key=lambda p: mover.is_whole(p) == is_greedy):
+                if place in mover.places(point) and place[0] not in mover.domain.choices:
                     with allowance(WORK_PER_SWEEP):
                         closest = _Sweep(self, point, place).run()
                         point = closest if is_greedy else point
@@ -71,7 +70,7 @@ class Explorer:
         places = [
             place
             for place in mover.places(point)
-            if mover.kind(place[0]) != "whole" and place[0] not in mover.domain.choices
+            if not mover.is_whole(place) and place[0] not in mover.domain.choices
             if isinstance(value := value_at(point, place), Rational) and bits(value) < 100
         ][:MAX_DESCENDING]
 
@@ -84,9 +83,9 @@ class Explorer:
             gap = (self.read(moved) or [None])[0] if mover.allows(moved) else None
             return Decimal("Infinity") if gap is None else gap.copy_abs()
 
-        if len(places) > 1 and not self.is_equation:
+        if len(places) > 1 and self.claim.tests[0].name != "0":
             with suppress(_Found):
-                descend(height, [float(value_at(point, place)) for place in places])
+                _nelder_mead(height, [float(value_at(point, place)) for place in places])
 
     def read(self, point: Point) -> Reading | None:
         """None if it takes too long."""
@@ -114,7 +113,7 @@ class _Sweep:
     def __init__(self, explorer: Explorer, point: Point, place: Place) -> None:
         self.explorer, self.mover = explorer, explorer.mover
         self.point, self.place = point, place
-        self.is_whole = self.mover.kind(place[0]) == "whole"
+        self.is_whole = self.mover.is_whole(place)
         self.readings: dict[Rational, Reading] = {}
 
     def run(self) -> Point:
@@ -143,15 +142,14 @@ class _Sweep:
         for step in sorted({*_WHOLE_STEPS, *marks}) if self.is_whole else (*_STEPS, *marks):
             yield from (anchor + side * step for anchor in anchors for side in (1, -1))
 
-    def at(self, value: Rational) -> Point:
+    def at(self, value: Scalar) -> Point:
         return self.mover.moved(self.point, self.place, value)
 
     def visit(self, value: Rational) -> bool:
         """False if it takes too long."""
         spend(1)
-        if value in self.readings or not self.mover.can_take(self.place, value):
-            return True
-        if not self.mover.allows(point := self.at(value)):
+        is_new = value not in self.readings and self.mover.can_take(self.place, value)
+        if not (is_new and self.mover.allows(point := self.at(value))):
             return True
         if reading := self.explorer.read(point):
             self.readings[value] = reading
@@ -170,12 +168,9 @@ class _Sweep:
 
     def dips(self, index: int) -> list[tuple[Rational, Rational, Rational]]:
         """Where the subject comes nearer to 0 than at the stations on both sides, and turns."""
-        profile = self.profile(index)
         found = [
             (b.copy_abs(), low, middle, high)
-            for (low, a), (middle, b), (high, c) in zip(
-                profile, profile[1:], profile[2:], strict=False
-            )
+            for ((low, a), (middle, b)), (_, (high, c)) in pairwise(pairwise(self.profile(index)))
             if (0 < b < a and b <= c) or (0 > b > a and b >= c)
         ]
         return [dip[1:] for dip in sorted(found)[:DIPS]]
@@ -194,38 +189,30 @@ class _Sweep:
                         least, lowest = found, n
             low, middle, high = marks[lowest - 1 : lowest + 2]
         if least.copy_abs() < TOUCHING and not self.is_whole:
-            for root in touching_roots(self.explorer.subjects[index], self.line(), low, high):
+            for root in _touching_roots(self.explorer.subjects[index], self.at(ROOT), low, high):
                 self.try_root(root)
 
     def cross(self, index: int, low: Rational, high: Rational) -> None:
         if not self.is_whole:
-            self.try_root(root_between(self.explorer.subjects[index], self.line(), low, high))
+            self.try_root(_root_between(self.explorer.subjects[index], self.at(ROOT), low, high))
             return
         start = self.height(index, low)
-        while (
-            high - low > 1
-            and start
-            and (found := self.height(index, middle := self.between(low, high)))
-        ):
+        while start and high - low > 1:
+            if not (found := self.height(index, middle := self.between(low, high))):
+                return
             low, high = (middle, high) if found.is_signed() == start.is_signed() else (low, middle)
-
-    def line(self) -> Point:
-        return self.mover.moved(self.point, self.place, ROOT)
 
     def try_root(self, root: Rational | Root | None) -> None:
         if isinstance(root, Root):
-            self.explorer.accuse({**self.line(), ROOT.name: root})
+            self.explorer.accuse({**self.at(ROOT), ROOT.name: root})
         elif root is not None:
             self.visit(root)
 
 
 def _fails(evaluator: Evaluator, test: Term) -> bool:
-    try:
-        return not signs_of(evaluator(test.parts[0])) & spelt(test.name)
-    except Undefined:
-        return True
-    except Stuck:
-        return False
+    with suppress(Undefined):
+        return by_intervals(evaluator, test) == "fails"
+    return True
 
 
 def _rough(evaluator: Evaluator, subject: Term) -> Decimal | None:
@@ -235,13 +222,8 @@ def _rough(evaluator: Evaluator, subject: Term) -> Decimal | None:
     return None
 
 
-STEPS_PER_COORDINATE = 70
-
-Corner = tuple[float, ...]
-
-
-def descend(height: Callable[[Corner], Decimal], start: Sequence[float]) -> None:
-    """Ask for the height at ever lower places. Heights are only compared."""
+def _nelder_mead(height: Callable[[Corner], Decimal], start: Sequence[float]) -> None:
+    """Ask for the height at ever lower places, along a valley that no one coordinate follows."""
 
     def measured(corner: Corner) -> tuple[Decimal, Corner]:
         return height(corner), corner
@@ -266,3 +248,48 @@ def descend(height: Callable[[Corner], Decimal], start: Sequence[float]) -> None
             corners = [*kept, new]
         else:
             corners = [kept[0], *(beyond(kept[0][1], c, 0.5) for _, c in (*kept[1:], worst))]
+
+
+def _root_between(
+    subject: Term, line: Point, low: Rational, high: Rational
+) -> Rational | Root | None:
+    """A continuous term has a zero between values of opposite sign. The line refers to ROOT."""
+
+    def signs(value: Real) -> Signs:
+        return signs_of(Evaluator({**line, ROOT.name: value}, ROOT_DIGITS)(subject))
+
+    with suppress(Obstacle):
+        below, above = signs(low), signs(high)
+        if not (is_strict(below) and is_strict(above) and below != above):
+            return None
+        for _ in range(ROOT_HALVINGS):
+            middle = middle_of(low, high)
+            if not is_strict(found := signs(middle)) or high - low < PRECISION * max(high, -low):
+                break
+            low, high = (middle, high) if found == below else (low, middle)
+        if signs(plain := Fraction(middle).limit_denominator(10**6)) == {0}:
+            return plain
+        numbers = Arithmetic(ROOT_DIGITS)
+        bracket = numbers.enclosed(numbers.hull(low, high))
+        signs(bracket)  # Stuck at a pole or a jump
+        return Root(bracket.low, bracket.high, subject)
+    return None
+
+
+def _touching_roots(
+    subject: Term, line: Point, low: Rational, high: Rational
+) -> Iterator[Rational | Root]:
+    """Where the subject only touches 0, a repeated factor of it changes sign."""
+    with suppress(Obstacle):
+        for factor, exponent in factored(exactly(subject, line)[1]).factors.items():
+            if exponent > 1 and (root := _root_between(factor.term, {}, low, high)) is not None:
+                yield Root(root.low, root.high, subject) if isinstance(root, Root) else root
+
+
+def middle_of(low: Rational, high: Rational) -> Rational:
+    """Halfway, or halfway in digits where the two differ much in size."""
+    if high < 0:
+        return -middle_of(-high, -low)
+    if low > 0 and (ratio := int(high / Fraction(low))) >= 16:
+        return low * 2 ** (ratio.bit_length() // 2)
+    return Fraction(low + high, 2)

@@ -1,22 +1,27 @@
-"""Trying a claim at one point."""
+"""What holds at one point: by intervals, and by exact algebra for a tie, an integral or a limit."""
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass
 from decimal import Decimal
-from typing import Literal
+from typing import Any, Literal
 
-from ...formula.terms import Term, infinite_sign
+from ...formula import terms
+from ...formula.domain import Domain
+from ...formula.terms import Rational, Term, TooLarge, infinite_sign, substitute
+from ...formula.vectors import written_out
+from ..algebra.poly import Poly
+from ..algebra.solving import likely_roots
 from ..budget import allowance
+from ..case import Case, Setting
 from ..claims import Claim, endlessness
-from ..evaluator import Evaluator, Point
-from ..intervals import signs_of
-from ..obstacles import Stuck, Undefined
-from ..signs import spelt
-from .enclosures import Encloser, Sketcher
-from .estimates import Estimator
-from .exact import exactly
+from ..evaluator import Assigned, Evaluator, Point, Scalar
+from ..intervals import Interval, signs_of
+from ..obstacles import Impossible, Obstacle, Split, Stuck, Undefined
+from ..signs import Signs, spelt
+from .enclosures import Encloser, Estimator, Sketcher
 
 Result = Literal["holds", "fails", "unsure", "doubtful"]  # doubtful: it fails by an estimate
 Effort = Literal["glance", "sketch", "bounds", "sure", "exact"]
@@ -24,6 +29,7 @@ ENCLOSING = {"sketch": Sketcher, "bounds": Encloser}
 
 CLOSE = Decimal("1e-25")
 CLOSE_ESTIMATE = Decimal("1e-8")
+MAX_EXACT_ENTRIES = 400
 
 
 @dataclass(frozen=True)
@@ -43,7 +49,9 @@ def trial(claim: Claim, point: Point, effort: Effort) -> Trial:
     """
     evaluator = ENCLOSING.get(effort, Evaluator)(point)
     try:
-        results = [_by_intervals(evaluator, test, CLOSE, effort != "exact") for test in claim.tests]
+        results = [
+            by_intervals(evaluator, test, 0 if effort == "exact" else CLOSE) for test in claim.tests
+        ]
         if "unsure" in results and not any(map(infinite_sign, (claim.left, claim.right))):
             for side in claim.sides:
                 with suppress(Stuck):
@@ -70,31 +78,88 @@ def _may_both_be_endless(claim: Claim, point: Point) -> bool:
     return False
 
 
-def _by_intervals(evaluator: Evaluator, test: Term, close: Decimal, ties_hold: bool) -> Result:
+def by_intervals(evaluator: Evaluator, test: Term, close: Decimal | int = CLOSE) -> Result:
+    """Sides that may be equal, and are known to within `close`, count as equal."""
     try:
         value = evaluator(test.parts[0])
     except Stuck:
         return "unsure"
-    signs, wanted = signs_of(value), spelt(test.name)
-    if signs <= wanted or not signs & wanted:
-        return "holds" if signs <= wanted else "fails"
-    is_tie = 0 in wanted and evaluator.numbers.width(value) < close
-    return "holds" if is_tie and ties_hold else "unsure"
+    result = _judged(signs_of(value), test)
+    is_tie = result == "unsure" and "0" in test.name and evaluator.numbers.width(value) < close
+    return "holds" if is_tie else result
+
+
+def _judged(signs: Signs, test: Term) -> Result:
+    wanted = spelt(test.name)
+    return "holds" if signs <= wanted else "unsure" if signs & wanted else "fails"
 
 
 def _by_other_means(test: Term, point: Point) -> Result:
-    wanted = spelt(test.name)
     with suppress(Stuck):
         case, value = exactly(test.parts[0], point)
-        signs = case.signs(value)
-        if signs and (signs <= wanted or not signs & wanted):
-            return "holds" if signs <= wanted else "fails"
+        if (signs := case.signs(value)) and (result := _judged(signs, test)) != "unsure":
+            return result
     estimated: Result = "fails"  # if an estimate leaves a side undefined
     with suppress(Undefined):
-        estimated = _by_intervals(Estimator(point), test, CLOSE_ESTIMATE, ties_hold=True)
+        estimated = by_intervals(Estimator(point), test, CLOSE_ESTIMATE)
     if estimated == "holds":
         return estimated
     enclosed: Result = "unsure"
     with allowance():  # the doubt must outlast the budget
-        enclosed = _by_intervals(Encloser(point), test, CLOSE, ties_hold=True)
+        enclosed = by_intervals(Encloser(point), test)
     return "doubtful" if (estimated, enclosed) == ("fails", "unsure") else enclosed
+
+
+def exactly(term: Term, point: Point, *, checks: bool = True) -> tuple[Case, Poly]:
+    """The normal form of the term with the point's values put in."""
+    case = Case(Setting(Domain(), {}, unrolls=True))
+    try:
+        return case, (case.normal if checks else case.known)(_as_term(term, point))
+    except (Split, Impossible, TooLarge):
+        raise Stuck from None
+
+
+def meets(tests: Iterable[Term], point: Point) -> bool:
+    return all(truth_at(test, point) for test in tests)
+
+
+def truth_at(test: Term, point: Point) -> bool | None:
+    """False also where the test is undefined, and None where it cannot be decided."""
+    wanted = spelt(test.name)
+    try:
+        with suppress(Stuck):
+            return Evaluator(point)(test) == 1
+        with suppress(Stuck, Split):
+            case, subject = exactly(test.parts[0], point)
+            if case.has(subject, wanted):
+                return True
+            return None if case.signs(subject) & wanted else False
+    except Undefined:
+        return False
+    return None
+
+
+def roots_at(subject: Term, name: str, point: Point) -> list[Scalar]:
+    """Values of one name that may make the subject 0, the other names being as in the point."""
+    with suppress(Obstacle):
+        others = {other: value for other, value in point.items() if other != name}
+        case, poly = exactly(subject, others, checks=False)
+        roots = likely_roots(case, poly, terms.variable(name))
+        return [
+            root.term if root.number is None else root.number
+            for root in roots
+            if not root.free and truth_at(terms.test(root.term, "+0-"), {})  # it has a value
+        ]
+    return []
+
+
+def _as_term(value: Assigned, point: Point) -> Any:
+    """A term, or for a vector the function from its subscripts to one."""
+    if isinstance(value, Term):
+        names = value.free & point.keys()
+        return substitute(value, {name: _as_term(point[name], point) for name in names})
+    if isinstance(value, Rational):
+        return terms.number(value)
+    if isinstance(value, Interval) or value.count > MAX_EXACT_ENTRIES:
+        raise Stuck
+    return value.nested(lambda entry: _as_term(entry, point), written_out).entry
