@@ -8,7 +8,7 @@ import pytest
 from derivations.engine.decimals import decimal_text
 from handouts import engines
 from handouts.document import Option
-from handouts.pipeline import answer_table
+from handouts.pipeline import exam_files
 from tests.paper.pages import each_engine, texts
 from tests.sheet.sheets import (
     all_of,
@@ -63,7 +63,7 @@ def test_the_key_and_its_answer_agree(start, step, line, value, tolerance):
     answer = variant.solutions.problems[0].answer
     assert (lines_of(variant.solutions)[-1], statuses(variant)) == (line, {"proved"})
     assert (answer.value, answer.tolerance) == (Decimal(value), Decimal(tolerance))
-    assert Decimal(answer_table.row(variant.solutions)[-1][1]) == Decimal(value)
+    assert Decimal(exam_files.row(variant.solutions)[-1][1]) == Decimal(value)
     assert answer.decimals == 3  # whatever its size
 
 
@@ -75,7 +75,7 @@ def test_an_answer_with_no_decimals_left_is_still_a_number(start, step, value, t
     variant = variant_of("## A\n" + solution(start, step))
     answer = variant.solutions.problems[0].answer
     assert (answer.value, answer.tolerance) == (Decimal(value), Decimal(tolerance))
-    assert answer_table.row(variant.solutions)[-1] == ("1", value)
+    assert exam_files.row(variant.solutions)[-1] == ("1", value)
 
 
 def test_small_options_are_told_apart():
