@@ -65,7 +65,8 @@ class Prover:
             and not setting.is_thorough
         ):
             parts = [replace(setting, is_thorough=True)]
-        if not parts and residue is not None and self.wanted != NIL:
+        # Of the atoms only calls can hide an identity that their derivatives would show.
+        if not parts and residue and (self.wanted != NIL or Head.CALL in self.subject.heads):
             with allowance(CALCULUS_WORK):
                 if has_signs_by_calculus(case, residue, self.wanted):
                     return True

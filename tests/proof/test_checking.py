@@ -66,6 +66,15 @@ def test_a_refutation_says_that_e_is_not_eulers_number():
         "Integral(exp(-(x - 1)^2), (x, 0, oo)) = sqrt(pi)/2",
         "Integral(exp(-x^2), (x, 1, oo)) = sqrt(pi)/2",
         "Integral(1/x^2, (x, -1, 1)) = -2",
+        "Integral(1/cos(x)^2, (x, 0, pi)) = 0",
+        "Integral(sin(x), (x, 0, oo)) = 1",
+        "Limit(sin(x), x, oo) = 0",
+        "Limit(sin(1/x), x, 0) = 0",
+        "Limit(sin(x), x, oo) <= 1",
+        "Limit(x*sin(x), x, oo) = oo",
+        "Limit(1/(x*sin(x)), x, oo) = 0",
+        "Limit(sin(x)/(x*sin(x)), x, oo) = 0",
+        "Sum(cos(k), (k, 0, oo)) = 1/2",
     ],
 )
 def test_a_false_claim_out_of_the_searchs_reach_is_still_not_proved(claim):

@@ -4,11 +4,13 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from ...formula import terms
+from ...engine.functions import Function
+from ...formula import builtins, terms
 from ...formula.terms import Head, Term
 from .. import obstacles
 from ..analysis.integrals import integral
 from ..analysis.limits import limit
+from ..analysis.primitives import call
 from ..analysis.series import series
 from ..budget import spend
 from ..obstacles import Split, Stuck, Undefined
@@ -71,6 +73,8 @@ class Normaliser:
                 return powers.exp(case, self.argument(argument))
             case Term(Head.LOG, (argument,)):
                 return self.log(self.argument(argument))
+            case Term(Head.CALL, (argument,)) if term.function:
+                return self.call(term.function, self.argument(argument))
             case Term(Head.ABS, (argument,)):
                 size = self(argument) * self.side(self.argument(argument))
                 return case.learn(size, NONNEGATIVE)
@@ -157,6 +161,13 @@ class Normaliser:
         if self.checks and len(result) > 1 and argument.free:
             self.case.learn(result, self.case.signs_in_passing(argument - 1))
         return result
+
+    def call(self, function: Function, argument: Poly) -> Poly:
+        # A formula's call is guarded by its domain, but an atom moved to another point is not.
+        if self.checks and function.domain:
+            test = builtins.at(function, function.domain, argument.term)
+            self.require(self(test.parts[0]), spelt(test.name), obstacles.WITHOUT_VALUE[Head.GAP])
+        return self.case.learn(call(self.case, function, argument), ANY)
 
     def power(self, base_term: Term, exponent: Poly) -> Poly:
         value = exponent.number

@@ -23,7 +23,7 @@ MAX_BITS = 100_000
 
 
 class Atom(Term):
-    """An exp, log, test, sum or bracket, with the normal form of its first part."""
+    """A call, test, sum or bracket, with the normal form of its first part."""
 
     inside: Poly
 

@@ -48,8 +48,8 @@ def _power(base: Term, exponent: Rational) -> Node:
     tree: Node
     if base.head == Head.PI:
         tree = Name("pi")
-    elif base.head == Head.LOG:
-        tree = Call("log", (tree_of(inside_of(base)),))
+    elif base.function:
+        tree = Call(base.function.name, (tree_of(inside_of(base)),))
     elif base.head == Head.GUARD:
         tree = tree_of(inside_of(base))
     else:

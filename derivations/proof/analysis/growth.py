@@ -6,6 +6,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
+from ...engine.functions import Function
 from ...formula import terms
 from ...formula.slopes import derivative
 from ...formula.terms import Head, Rational, Term, substitute
@@ -53,6 +54,7 @@ class Growth:
         self.case = case
         self.t = case.setting.vanishing
         self.derivatives = 0
+        self.may_oscillate = False  # then a derivative tells no more than the function
 
     def limit(self, poly: Poly) -> Poly:
         if (value := self.at_zero(poly)) is not None:
@@ -94,7 +96,7 @@ class Growth:
             trend = self.trend(other_scale * scale**-1)
             if trend >= 0:
                 coefficient, scale = other if trend else coefficient + other, other_scale
-        if not is_zero(coefficient):
+        if not is_zero(coefficient) or self.may_oscillate:
             return coefficient, scale
         if (tamed := self.with_tame_logs(poly)) != poly:
             return self.lead(tamed)
@@ -146,9 +148,12 @@ class Growth:
         exponent = total(inside_of(base) * e for base, e in powers.items() if base.head == Head.EXP)
         factor, scale = self.lead_of_exp(exponent)
         coefficient *= factor
+        divides_by_call = any(base.head == Head.CALL and e < 0 for base, e in powers.items())
         for base, e in powers.items():
             if base.head != Head.EXP:
                 factor, own = self.lead_of_atom(base)
+                if not factor and base.head == Head.CALL and divides_by_call:
+                    factor, own = self.lead(power_of(base))  # how fast it falls to 0
                 coefficient *= self.checked(terms.power(factor.term, terms.number(e)))
                 scale *= own**e
         return coefficient, scale
@@ -178,10 +183,22 @@ class Growth:
             return self.lead(inside_of(base))
         if base.head == Head.LOG:
             return self.lead_of_log(inside_of(base))
+        if base.function:
+            return self.lead_of_call(base.function, inside_of(base))
         value = self.at_zero(power_of(base))
         if not value:
             raise Stuck
         return value, Scale()
+
+    def lead_of_call(self, function: Function, argument: Poly) -> Lead:
+        """By continuity, if the argument tends to a point of the domain; else by the bounds."""
+        try:
+            return self.checked(terms.call(function.name, self.limit(argument).term)), Scale()
+        except (Undefined, Stuck):
+            if None in function.bounds:
+                raise Stuck from None
+            self.may_oscillate = True
+            return ZERO, Scale(logs=1)  # what is bounded is o(log t)
 
     def lead_of_log(self, argument: Poly) -> Lead:
         coefficient, scale = self.lead(argument)

@@ -9,12 +9,11 @@ from ...formula import terms
 from ...formula.slopes import derivative
 from ...formula.terms import Head, Term, infinite_sign, subtract
 from ..algebra import powers
-from ..algebra.factoring import is_zero
 from ..algebra.indicators import split_on
 from ..algebra.poly import ONE, ZERO, Poly, inside_of, monomial, parted, power_of, total
 from ..algebra.solving import likely_roots
 from ..obstacles import Obstacle, Split, Stuck
-from ..signs import NEGATIVE, NONPOSITIVE, NONZERO, POSITIVE
+from ..signs import NEGATIVE, NIL, NONPOSITIVE, NONZERO, POSITIVE
 from .limits import one_sided_limit
 from .suggestions import suggested_antiderivative
 
@@ -109,7 +108,7 @@ def _antiderivative(case: Case, integrand: Poly, x: Term) -> Term:
         candidate = terms.add(known, guess)
         try:
             _continuous(case, candidate, x)
-            if is_zero(case.normal(derivative(candidate, x)) - integrand):
+            if case.has(case.normal(derivative(candidate, x)) - integrand, NIL):
                 return candidate
         except Obstacle:
             continue

@@ -99,6 +99,9 @@ class Bounds:
             yield from self._of_log(inside_of(base))
         elif base.head == Head.SUM:
             yield from self._of_sum(base, among)
+        elif base.function:
+            ends = zip((1, -1), base.function.bounds, strict=True)
+            yield from (Bound(side, constant(end), False) for side, end in ends if end is not None)
 
     def _of_entry(self, base: Term) -> Iterator[Bound]:
         case = self.case

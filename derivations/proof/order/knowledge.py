@@ -106,7 +106,7 @@ class Knowledge:
         return self.atoms.get(base, ANY)
 
     def _atom_signs(self, base: Term) -> Signs:
-        if base.head in (Head.VARIABLE, Head.ENTRY):
+        if base.head in (Head.VARIABLE, Head.ENTRY, Head.CALL):
             return self.bounded_signs(power_of(base))
         if base.head == Head.LOG:
             return self.signs(inside_of(base) - 1)

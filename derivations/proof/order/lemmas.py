@@ -11,6 +11,7 @@ from ...formula.terms import Head
 from ..algebra import powers
 from ..algebra.indicators import split_on
 from ..algebra.poly import ZERO, Poly, common_measure, power_of, total
+from ..analysis.primitives import steady
 from ..budget import spend
 from ..obstacles import Impossible
 from ..signs import (
@@ -127,6 +128,7 @@ def without_roots(case: Case, poly: Poly) -> Signs:
 
 
 LEMMAS: tuple[Lemma, ...] = (
+    steady,
     logarithms_compared,
     exponentiated,
     squared,
