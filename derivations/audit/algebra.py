@@ -1,4 +1,4 @@
-"""SymPy's reduction of an ordinary expression to one fraction, and what that says of its sign."""
+"""SymPy's algebra on an ordinary expression: its lowest terms, its signs and its zeros."""
 
 from __future__ import annotations
 
@@ -9,10 +9,13 @@ from typing import Any
 import sympy
 from sympy import Expr, S
 
-from .ordinary import put
+from .effort import attempt
+from .expressions import CALCULUS, BySign, Slope, ordinary, parts, put
 
 ANY_SIGN = frozenset({-1, 0, 1})
 NO_NUMBER = (S.NaN, S.ComplexInfinity, S.Infinity, S.NegativeInfinity, sympy.AccumBounds)
+SOLVING_CALLS = 60_000
+MAX_DEGREE = 12
 
 
 def vanishes(expression: Expr) -> bool:
@@ -136,3 +139,62 @@ def _as_power(expression: Expr) -> tuple[Expr, int]:
     return (
         (base ** (exponent / times), times) if times != 1 and abs(times) <= 64 else (expression, 1)
     )
+
+
+@lru_cache(maxsize=1024)
+def landmarks(literal: Expr) -> tuple[Expr, ...]:
+    """Ordinary expressions at whose zeros this one may have a kink, a jump or no value."""
+    found = []
+    for part in parts(literal):
+        is_power = part.is_Pow and not (part.exp.is_Integer and part.exp.p >= 0)
+        if is_power or isinstance(part, sympy.log | BySign):
+            found.append(ordinary(part.args[0]))
+        elif isinstance(part, Slope):
+            function, t, at = part.args
+            found += [put(each, {t: ordinary(at)}) for each in landmarks(function)]
+    return tuple(x for x in dict.fromkeys(found) if not x.is_number and not x.is_positive)
+
+
+@lru_cache(maxsize=8192)
+def roots(expression: Expr, x: Expr) -> tuple[Expr, ...]:
+    """Some real zeros of an expression in x alone. They are only suggestions."""
+    if expression.free_symbols != {x} or expression.has(*CALCULUS):
+        return ()
+    found = attempt(SOLVING_CALLS, _roots, expression, x) or ()
+    return tuple(dict.fromkeys(root for root in found if root.is_number and root.is_real))
+
+
+def _roots(expression: Expr, x: Expr) -> list[Expr]:
+    if kink := next((part for part in parts(expression) if isinstance(part, BySign)), None):
+        pieces = [kink.args[0], *(put(expression, {kink: piece}) for piece in kink.args[1:])]
+        return [root for piece in pieces for root in roots(piece, x)]
+    top = expression.as_numer_denom()[0]
+    if top.is_Mul or top.is_Pow:
+        return [root for factor in top.args for root in roots(factor, x)]
+    if not top.is_polynomial(x):
+        [inner] = [each for each in variables_of(top) if each.has(x)]  # or else give up
+        u = sympy.Dummy(real=True)
+        levels = roots(top.subs(inner, u), u)
+        return [r for level in levels for each in _undone(inner, level, x) for r in roots(each, x)]
+    polynomial = sympy.Poly(top, x)
+    if polynomial.degree() == 1:
+        return [-polynomial.TC() / polynomial.LC()]
+    if polynomial.degree() > MAX_DEGREE:
+        return []
+    return list(
+        polynomial.real_roots() if polynomial.domain.is_Numerical else sympy.roots(polynomial)
+    )
+
+
+def _undone(function: Expr, level: Expr, x: Expr) -> list[Expr]:
+    """Each is 0 at some of the places where this function or power reaches the level."""
+    if isinstance(function, sympy.log):
+        return [function.args[0] - sympy.exp(level)]
+    base, exponent = function.as_base_exp()
+    if exponent.has(x):
+        return [exponent * sympy.log(base) - sympy.log(level)]
+    if exponent != 1:
+        return [base - level ** (1 / exponent)]
+    [argument], u = function.args, sympy.Dummy(real=True)
+    places = sympy.solve(function.func(u) - level, u, check=False, simplify=False)
+    return [argument - place for place in places]

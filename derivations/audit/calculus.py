@@ -8,38 +8,41 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
 from fractions import Fraction
 from itertools import accumulate, pairwise
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import mpmath
 import sympy
 from sympy import Expr, S
 
 from . import numbers
-from .algebra import NO_NUMBER
+from .algebra import NO_NUMBER, landmarks, roots
 from .effort import attempt
-from .literal import UNDEFINED, BySign, add, parts, symbols_in
-from .needs import needs_of
-from .numbers import Number, Undefined, Unsure
-from .ordinary import CALCULUS, ordinary, slope_formula, with_piecewise, worked_out
-from .roots import landmarks, roots
-
-if TYPE_CHECKING:
-    from .evaluation import Point
+from .evaluation import Point
+from .expressions import (
+    CALCULUS,
+    UNDEFINED,
+    BySign,
+    Slope,
+    add,
+    may_oscillate,
+    ordinary,
+    parts,
+    slope_formula,
+    symbols_in,
+    with_piecewise,
+    worked_out,
+)
+from .numbers import Infinite, Number, Undefined, Unsure
+from .symbolic import needs_of
 
 TERMS = 32  # in each of the stretches of a series that are compared
 QUADRATURE_CALLS = 500_000
 
 _QUADRATURE = mpmath.MPContext()  # Its precision is not the global one, which is the user's.
 _QUADRATURE.dps = 20
-
-
-@dataclass
-class Infinite(Exception):
-    source: Expr
-    value: float
+_FUNCTIONS = {name: getattr(_QUADRATURE, name) for name in dir(_QUADRATURE) if name[0] != "_"}
 
 
 def slope(point: Point, derivative: Expr) -> Number:
@@ -223,8 +226,7 @@ def integral(point: Point, problem: Expr) -> Number:
 
 def _area(integrand: Expr, x: Expr, stops: list[float]) -> tuple[Fraction, Fraction] | None:
     """And how far off it may be."""
-    own = {name: getattr(_QUADRATURE, name) for name in ("mpf", "exp", "log", "sqrt", "pi", "quad")}
-    function = sympy.lambdify(x, with_piecewise(integrand), [own, "mpmath"])
+    function = sympy.lambdify(x, with_piecewise(integrand), [_FUNCTIONS, "mpmath"])
 
     def height(place: Any) -> Any:
         with suppress(ZeroDivisionError):  # A place very near an end was rounded to it.
@@ -245,7 +247,7 @@ def _require_values(point: Point, integrand: Expr, x: Expr, low: float, high: fl
         for share in (0.013, 0.29, 0.61, 0.987):
             place = sympy.Rational(low + share * (high - low))
             with suppress(Unsure):
-                _along(point, integrand, x, [place, place + sympy.Rational(high - low) / 10**6])
+                _along(point, integrand, x, [place, place + sympy.Rational(high - low) / 999_983])
 
 
 def series(point: Point, problem: Expr) -> Number:
@@ -311,6 +313,11 @@ def _reconciled(
         guess = error
     except Unsure:
         pass
+    if may_oscillate(problem):
+        # The places tried may fall in step with a period, and SymPy may see one period only.
+        has_guess, stands_alone = isinstance(guess, Number | float), False
+        if not has_guess or worked_out(point.exact(problem)).has(sympy.AccumBounds):
+            raise Unsure
     if point.is_careful or not _is_sharp(guess) or not problem.free_symbols:
         answer = worked_out(point.exact(problem))
         if answer is S.NaN and guess is None and not stands_alone:
@@ -337,3 +344,14 @@ def _is_sharp(guess: Any) -> bool:
         return guess is not None
     width = numbers.subtract(guess, guess, 200)
     return any(numbers.is_below(width, Fraction(1, 10**8), x) for x in (Fraction(1), guess))
+
+
+class CalculusPoint(Point):
+    """A point at which every literal expression can be evaluated."""
+
+    rules = Point.rules | {
+        Slope: slope,
+        sympy.Limit: limit,
+        sympy.Integral: integral,
+        sympy.Sum: series,
+    }

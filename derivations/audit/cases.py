@@ -13,8 +13,8 @@ import sympy
 from sympy import Expr
 
 from ..formula.tree import Call, Definition, Membership, Negation, Node, Number
-from .functions import Unreadable, Value
-from .literal import Comparison, parts, symbols_in
+from .expressions import Comparison, parts, symbols_in
+from .scope import Unreadable, Value
 from .unknowns import OutsideDomain, Undecided, Unknowns, defined_name, names_in
 
 # One size takes its 3 least values. Two take (1, 1), (1, 2), (1, 3), (2, 1), (2, 2) and (3, 1).

@@ -34,9 +34,11 @@ def _has_huge_values(polynomial: Any) -> bool:
 _ENDLESS: dict[str, Callable[[dict[str, Any]], bool]] = {
     "dmp_from_dict": lambda its: any(max(powers) > MAX_DEGREE for powers in its["f"]),
     "_eval_power": lambda its: _is_huge_power(its.get("self"), its.get("expt")),
+    "evalf": lambda its: its.get("prec", 0) > MAX_BITS,  # as for a huge angle
     "factorint": lambda its: int(its["n"]).bit_length() > MAX_FACTORED_BITS,
     "heugcd": lambda its: _has_huge_values(its["f"]) or _has_huge_values(its["g"]),
     "isprime": lambda its: int(its["n"]).bit_length() > MAX_FACTORED_BITS,
+    "mod_pi2": lambda its: its["mag"] > MAX_BITS,
     "mpf_exp": lambda its: sum(its["x"][2:]) > MAX_BITS,
 }
 
@@ -45,18 +47,13 @@ class _Exhausted(BaseException):
     """Not an `Exception`, which SymPy would catch in places."""
 
 
-class _Meter(threading.local):
-    """Holds the calls that this thread may still make, as a list that a tracer can change."""
-
-    left: list[int] | None = None
-
-
-_meter = _Meter()
+# Its `left` is the calls that this thread may still make, as a list that a tracer can change.
+_meter = threading.local()
 
 
 def attempt(calls: int, work: Callable[..., Result], *arguments: Any) -> Result | None:
     """The result, or None if the work fails or needs more calls. Attempts may nest."""
-    outer, tracer = _meter.left, sys.gettrace()
+    outer, tracer = getattr(_meter, "left", None), sys.gettrace()
     granted = calls if outer is None else min(calls, outer[0])
     left = _meter.left = [granted]
 

@@ -5,19 +5,27 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping
 from fractions import Fraction
 from functools import partial, reduce
-from math import floor
-from typing import Any
+from typing import Any, Self
 
 import sympy
 from mpmath import libmp
 from sympy import Expr
 
-from . import calculus, numbers
+from . import numbers
 from .algebra import vanishes
 from .effort import attempt
-from .literal import UNDEFINED, BySign, Comparison, Provided, Slope, symbols_in
-from .numbers import Number, Undefined, Unsure
-from .ordinary import LOG_OF_ZERO, ordinary, put
+from .expressions import (
+    CALCULUS,
+    LOG_OF_ZERO,
+    UNDEFINED,
+    BySign,
+    Comparison,
+    Provided,
+    ordinary,
+    put,
+    symbols_in,
+)
+from .numbers import Infinite, Number, Undefined, Unsure
 
 DIGITS, MAX_DIGITS = 40, 4000
 TIE_CALLS = 200_000
@@ -26,96 +34,6 @@ TOLERANCE = Fraction(1, 10**7)
 
 class LogOfZero(Undefined):
     """A factor of 0 beside it gives the product a value."""
-
-
-class Point:
-    """The `values` are expressions, read at the `outer` point if there is one."""
-
-    def __init__(
-        self, values: Mapping[Expr, Expr], outer: Point | None = None, digits: int = DIGITS
-    ) -> None:
-        if digits > MAX_DIGITS:
-            raise Unsure
-        self.values, self.outer, self.digits = values, outer, digits
-        self.bits = digits * 10 // 3
-        self.kinks: set[Expr] = set()  # what was found to be at a kink here, or may be
-        self.turns: set[tuple[Expr, int]] = set()  # the signs that chose a piece
-        self._known: dict[Expr, Number] = {}
-
-    @property
-    def is_careful(self) -> bool:
-        """At more than the usual digits, an estimate alone is not good enough."""
-        return self.digits > DIGITS
-
-    def where(self, symbol: Expr, value: Expr) -> Point:
-        return Point({symbol: value}, self, self.digits)
-
-    def finer(self) -> Point:
-        return Point(self.values, self.outer and self.outer.finer(), 4 * self.digits)
-
-    def exact(self, expression: Expr) -> Expr:
-        """As SymPy has it, with this point put in."""
-        inner = put(ordinary(expression), {x: ordinary(v) for x, v in self.values.items()})
-        return self.outer.exact(inner) if self.outer else inner
-
-    def value(self, expression: Expr) -> Number:
-        if (known := self._known.get(expression)) is None:
-            if expression.is_Rational:
-                known = Fraction(expression.p, expression.q)
-            elif expression.is_Symbol:
-                known = self._named(expression)
-            else:
-                known = _RULES.get(type(expression), _other)(self, expression)
-            self._known[expression] = known
-        return known
-
-    def _named(self, symbol: Expr) -> Number:
-        if symbol == UNDEFINED:
-            raise Undefined("no case holds, or a subscript or a probability is out of range")
-        if symbol == LOG_OF_ZERO:
-            raise LogOfZero("the log of 0")
-        if self.outer:
-            return self.outer.value(self.values.get(symbol, symbol))
-        if symbol not in self.values:
-            raise Unsure
-        return self.value(self.values[symbol])
-
-    def sign(self, expression: Expr) -> int:
-        """No number of digits shows that something is 0, so algebra must."""
-        if (sign := numbers.sign(self.value(expression))) is not None:
-            return sign
-        if attempt(TIE_CALLS, lambda: vanishes(self.exact(expression))):
-            return 0
-        raise Unsure
-
-    def meets(self, condition: Comparison) -> bool:
-        try:
-            return self.sign(condition.gap) in condition.signs
-        except (Undefined, Unsure, calculus.Infinite):
-            return False
-
-    def passes(self, test: Comparison) -> bool:
-        """Unlike `meets`, this takes sides that agree to many digits for equal."""
-        left, right = self.extended(test.left), self.extended(test.right)
-        if isinstance(left, float) or isinstance(right, float):
-            return left == right and test.operator == "="
-        gap = numbers.subtract(left, right, self.bits)
-        if numbers.sign(gap) is None and 0 in test.signs:
-            if any(numbers.is_below(gap, TOLERANCE, scale) for scale in (Fraction(1), left)):
-                return True
-            raise Unsure
-        return self.sign(test.gap) in test.signs
-
-    def extended(self, side: Expr) -> Number | float:
-        """A whole side may be infinite."""
-        try:
-            return self.value(side)
-        except calculus.Infinite as infinite:
-            if side == infinite.source:
-                return infinite.value
-            if side.is_Mul and side.args == (-1, infinite.source):
-                return -infinite.value
-            raise Unsure from None
 
 
 def _sum(point: Point, expression: Expr) -> Number:
@@ -195,24 +113,20 @@ def _provided(point: Point, expression: Expr) -> Number:
     return point.value(expression.args[0])
 
 
-def _floor(point: Point, expression: Expr) -> Number:
-    if isinstance(value := point.value(expression.args[0]), Fraction):
-        return Fraction(floor(value))
-    raise Unsure
-
-
 def _other(point: Point, expression: Expr) -> Number:
-    """SymPy's own evaluation, for constants and for the functions that its answers bring in."""
+    """SymPy's own evaluation, for constants and for the functions that are known by its names."""
     if expression.is_infinite and expression.is_extended_real:
-        raise calculus.Infinite(expression, float(expression))
+        raise Infinite(expression, float(expression))
     exact = point.exact(expression) if symbols_in(expression) else expression
     if exact.is_Rational:
         return point.value(exact)
-    try:
-        value = exact.evalf(point.digits + 10, strict=True)
+    if exact.has(*CALCULUS):
+        raise Unsure
+    try:  # Twice, as for most functions SymPy does not track the digits that are lost.
+        value, finer = (exact.evalf(point.digits + more, strict=True) for more in (10, 30))
     except (ArithmeticError, ValueError, TypeError):
         raise Unsure from None
-    if not value.is_Float or value.is_zero:
+    if not value.is_Float or not abs(finer - value) * 10**point.digits < abs(value):
         raise Unsure
     centre = numbers.Interval(value._mpf_, value._mpf_)
     error = numbers.multiply(centre, Fraction(1, 10**point.digits), point.bits)
@@ -225,12 +139,99 @@ _RULES: dict[type, Callable[[Point, Any], Number]] = {
     sympy.Pow: _power,
     sympy.exp: lambda point, x: numbers.exp(_strictly(point, x.args[0]), point.bits),
     sympy.log: _log,
-    sympy.floor: _floor,
     type(sympy.pi): lambda point, _: numbers.through(libmp.libmpi.mpi_pi, point.bits),
     BySign: _piece,
     Provided: _provided,
-    Slope: calculus.slope,
-    sympy.Limit: calculus.limit,
-    sympy.Integral: calculus.integral,
-    sympy.Sum: calculus.series,
 }
+
+
+class Point:
+    """The `values` are expressions, read at the `outer` point if there is one."""
+
+    rules = _RULES
+
+    def __init__(
+        self, values: Mapping[Expr, Expr], outer: Point | None = None, digits: int = DIGITS
+    ) -> None:
+        if digits > MAX_DIGITS:
+            raise Unsure
+        self.values, self.outer, self.digits = values, outer, digits
+        self.bits: int = digits * 10 // 3
+        self.kinks: set[Expr] = set()  # what was found to be at a kink here, or may be
+        self.turns: set[tuple[Expr, int]] = set()  # the signs that chose a piece
+        self._known: dict[Expr, Number] = {}
+
+    @property
+    def is_careful(self) -> bool:
+        """At more than the usual digits, an estimate alone is not good enough."""
+        return self.digits > DIGITS
+
+    def where(self, symbol: Expr, value: Expr) -> Point:
+        return type(self)({symbol: value}, self, self.digits)
+
+    def finer(self) -> Self:
+        return type(self)(self.values, self.outer and self.outer.finer(), 4 * self.digits)
+
+    def exact(self, expression: Expr) -> Expr:
+        """As SymPy has it, with this point put in."""
+        inner = put(ordinary(expression), {x: ordinary(v) for x, v in self.values.items()})
+        return self.outer.exact(inner) if self.outer else inner
+
+    def value(self, expression: Expr) -> Number:
+        if (known := self._known.get(expression)) is None:
+            if expression.is_Rational:
+                known = Fraction(expression.p, expression.q)
+            elif expression.is_Symbol:
+                known = self._named(expression)
+            else:
+                known = self.rules.get(type(expression), _other)(self, expression)
+            self._known[expression] = known
+        return known
+
+    def _named(self, symbol: Expr) -> Number:
+        if symbol == UNDEFINED:
+            raise Undefined("no case holds, or a subscript or a probability is out of range")
+        if symbol == LOG_OF_ZERO:
+            raise LogOfZero("the log of 0")
+        if self.outer:
+            return self.outer.value(self.values.get(symbol, symbol))
+        if symbol not in self.values:
+            raise Unsure
+        return self.value(self.values[symbol])
+
+    def sign(self, expression: Expr) -> int:
+        """No number of digits shows that something is 0, so algebra must."""
+        if (sign := numbers.sign(self.value(expression))) is not None:
+            return sign
+        if attempt(TIE_CALLS, lambda: vanishes(self.exact(expression))):
+            return 0
+        raise Unsure
+
+    def meets(self, condition: Comparison) -> bool:
+        try:
+            return self.sign(condition.gap) in condition.signs
+        except (Undefined, Unsure, Infinite):
+            return False
+
+    def passes(self, test: Comparison) -> bool:
+        """Unlike `meets`, this takes sides that agree to many digits for equal."""
+        left, right = self.extended(test.left), self.extended(test.right)
+        if isinstance(left, float) or isinstance(right, float):
+            return left == right and test.operator == "="
+        gap = numbers.subtract(left, right, self.bits)
+        if numbers.sign(gap) is None and 0 in test.signs:
+            if any(numbers.is_below(gap, TOLERANCE, scale) for scale in (Fraction(1), left)):
+                return True
+            raise Unsure
+        return self.sign(test.gap) in test.signs
+
+    def extended(self, side: Expr) -> Number | float:
+        """A whole side may be infinite."""
+        try:
+            return self.value(side)
+        except Infinite as infinite:
+            if side == infinite.source:
+                return infinite.value
+            if side.is_Mul and side.args == (-1, infinite.source):
+                return -infinite.value
+            raise Unsure from None

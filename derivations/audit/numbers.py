@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from dataclasses import dataclass
 from fractions import Fraction
 from functools import lru_cache
 from typing import Any, NamedTuple
@@ -18,6 +19,14 @@ class Undefined(Exception):
 
 class Unsure(Exception):
     """The value could not be found."""
+
+
+@dataclass
+class Infinite(Exception):
+    """The value of this expression is `oo` or `-oo`."""
+
+    source: object
+    value: float
 
 
 class Interval(NamedTuple):

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from itertools import product
 from math import prod
@@ -22,10 +22,17 @@ from ..formula.tree import (
     Relation,
     Set,
 )
-from .functions import Unreadable, Value, Vector, entries
-from .literal import UNDEFINED, Comparison, add, divide, multiply, subtract, symbols_in
-from .ordinary import ordinary
-from .reading import MAX_TERMS, Scope, name_of
+from .expressions import (
+    UNDEFINED,
+    Comparison,
+    add,
+    divide,
+    multiply,
+    ordinary,
+    subtract,
+    symbols_in,
+)
+from .scope import MAX_TERMS, Scope, Unreadable, Value, Vector, entries, name_of
 
 CONSTANTS = {"pi": sympy.pi, "oo": sympy.oo}
 
@@ -130,7 +137,7 @@ class Unknowns:
             raise Unreadable
         places = list(product(*(range(1, size + 1) for size in sizes)))
         labels = [f"{name}{list(place)}" for place in places]
-        flat = VECTOR_KINDS[kind](self, name, labels)
+        flat = self._entries(name, kind, labels)
         if kind in ("reals", "positives") and (listed := self._entry_set(name)):
             flat = [
                 self._one_of(label, listed[1], _at(self.scope, listed[0], place))
@@ -140,6 +147,19 @@ class Unknowns:
         for size in reversed(sizes):
             flat = [Vector.of(flat[start : start + size]) for start in range(0, len(flat), size)]
         return flat[0]
+
+    def _entries(self, name: str, kind: str, labels: list[str]) -> list[Value]:
+        match kind:
+            case "reals" | "positives":
+                return [self.symbol(x, positive=kind == "positives" or None) for x in labels]
+            case "simplex":  # any positive weights, divided by their sum
+                weights = [*self._entries(name, "positives", labels[:-1]), S.One]
+                total = add(*weights)
+                return [divide(weight, total) for weight in weights]
+            case "onehot":
+                hot = self.choice(name, range(len(labels)))
+                return [S(int(i == hot)) for i in range(len(labels))]
+        raise Unreadable
 
     def _entry_set(self, name: str) -> tuple[Sequence[Node], Set] | None:
         """The `i` and the `{0, 1}` of `y[i] in {0, 1} for all i`."""
@@ -249,26 +269,6 @@ class Unknowns:
             self.conditions.append(condition)
         elif not gap.is_Number or sympy.sign(gap) not in condition.signs:
             raise OutsideDomain
-
-
-def _simplex(unknowns: Unknowns, _name: str, labels: list[str]) -> list[Expr]:
-    """Any positive weights, divided by their sum."""
-    weights = [unknowns.symbol(label, positive=True) for label in labels[:-1]] + [S.One]
-    total = add(*weights)
-    return [divide(weight, total) for weight in weights]
-
-
-def _onehot(unknowns: Unknowns, name: str, labels: list[str]) -> list[Expr]:
-    hot = unknowns.choice(name, range(len(labels)))
-    return [S.One if i == hot else S.Zero for i in range(len(labels))]
-
-
-VECTOR_KINDS: dict[str, Callable[[Unknowns, str, list[str]], list[Value]]] = {
-    "reals": lambda unknowns, _, labels: [unknowns.symbol(x) for x in labels],
-    "positives": lambda unknowns, _, labels: [unknowns.symbol(x, positive=True) for x in labels],
-    "simplex": _simplex,
-    "onehot": _onehot,
-}
 
 
 def _at(scope: Scope, indices: Sequence[Node], place: Sequence[int]) -> Scope:

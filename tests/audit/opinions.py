@@ -16,3 +16,9 @@ def opinion(claim, given=()):
     links = zip(tree.operands, tree.operators, tree.operands[1:], strict=False)
     opinions = (second_opinion(*link, lines) for link in links)
     return max(opinions, key=lambda each: get_args(Audit).index(each.kind))
+
+
+def kind(line):
+    """Of a claim and its `given` lines, with semicolons between."""
+    claim, *given = line.split("; ")
+    return opinion(claim, given).kind

@@ -7,17 +7,11 @@ import sympy
 from sympy import Rational, exp
 
 from derivations.audit.effort import attempt
-from tests.audit.opinions import CONFIRMED, opinion
+from tests.audit.opinions import CONFIRMED, kind
 
 VECTORS = "i, j in 1..K; z in reals(K); P, Q in simplex(K)"
 MASK = "m(r) := Piecewise((1, Abs(r) <= d), (0, otherwise))"
 _, X = sympy.ring("x", sympy.ZZ)
-
-
-def kind(line):
-    """Of a claim and its `given` lines, with semicolons between."""
-    claim, *given = line.split("; ")
-    return opinion(claim, given).kind
 
 
 @pytest.mark.parametrize(

@@ -1,15 +1,17 @@
-"""From the written tree to a literal expression, with definitions unfolded and sums written out."""
+"""From the written tree to a literal expression, with functions unfolded and sums written out."""
 
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from functools import lru_cache, partial, reduce
-from typing import TYPE_CHECKING, Any
+from functools import cache, lru_cache, partial, reduce
+from typing import Any, Protocol, TypeAlias
 
 import sympy
 from sympy import Expr, S
 
+from ..engine.functions import FUNCTIONS, Action, Function
+from ..formula.parser import parse, parse_given
 from ..formula.tree import (
     Binary,
     Call,
@@ -24,13 +26,118 @@ from ..formula.tree import (
     Side,
     Tuple,
 )
-from .functions import FUNCTIONS, Unreadable, Value, Vector, entrywise
-from .literal import UNDEFINED, Comparison, Slope, add, choose, multiply, negate, provided
-
-if TYPE_CHECKING:
-    from .unknowns import Unknowns
+from .expressions import (
+    UNDEFINED,
+    Comparison,
+    Slope,
+    add,
+    choose,
+    divide,
+    exp,
+    log,
+    multiply,
+    negate,
+    power,
+    provided,
+    subtract,
+)
 
 MAX_TERMS = 2000
+
+
+class Unreadable(Exception):
+    """The formula cannot be written out at this size."""
+
+
+class Vector:
+    """Its entries are numbers, or the rows of a matrix. `subscripts` is None if undeclared."""
+
+    def __init__(self, subscripts: range | None, entry: Callable[[int], Value]) -> None:
+        self.subscripts = subscripts
+        self._entry = cache(entry)
+
+    @classmethod
+    def of(cls, entries: list[Any], first: int = 1) -> Vector:
+        return cls(range(first, first + len(entries)), lambda i: entries[i - first])
+
+    def __getitem__(self, i: int) -> Value:
+        return self._entry(i) if self.subscripts is None or i in self.subscripts else UNDEFINED
+
+
+Value: TypeAlias = Expr | Vector
+
+
+def entries(value: Value) -> list[Expr]:
+    if not isinstance(value, Vector):
+        return [value]
+    if value.subscripts is None:
+        raise Unreadable
+    return [each for i in value.subscripts for each in entries(value[i])]
+
+
+def entrywise(function: Callable[..., Expr], *values: Value) -> Value:
+    lengths = {value.subscripts for value in values if isinstance(value, Vector)}
+    if not lengths:
+        return function(*values)
+    if len(lengths) > 1:
+        raise Unreadable
+
+    def entry(i: int) -> Value:
+        return entrywise(function, *(v[i] if isinstance(v, Vector) else v for v in values))
+
+    return Vector(lengths.pop(), entry)
+
+
+def _extreme(operator: str, *values: Expr) -> Expr:
+    return reduce(lambda a, b: choose(Comparison(a, operator, b), a, b), values)
+
+
+_OPERATIONS: dict[str, Callable[..., Expr]] = {
+    "+": add,
+    "-": subtract,
+    "*": multiply,
+    "/": divide,
+    "^": power,
+    "exp": exp,
+    "log": log,
+    "Abs": lambda x: choose(Comparison(x, "<", S.Zero), negate(x), x),
+    "Max": partial(_extreme, ">="),
+    "Min": partial(_extreme, "<="),
+    "delta": lambda i, j: choose(Comparison(i, "=", j), S.One, S.Zero),
+}
+
+# These come before the records' definitions, so that a wrong sign or order there is disputed.
+_TEXTBOOK = (
+    "sigma(z) := 1/(1 + exp(-z))",
+    "tanh(z) := (exp(2*z) - 1)/(exp(2*z) + 1)",
+    "softmax(z) := exp(z)/Sum(exp(z))",
+    "H(P, Q) := -Sum(P*log(Q))",
+    "H(P) := H(P, P)",
+    "KL(P, Q) := H(P, Q) - H(P)",
+)
+
+
+@cache
+def _form(record: Function, count: int) -> tuple[list[str], Node | None, str]:
+    """The parameters, the definition unless it is a primitive, and SymPy's name for this form."""
+    own = [text for text in _TEXTBOOK if text.startswith(f"{record.name}(")]
+    for text in (*own, record.form, *record.other_forms):
+        tree = parse_given(text) if ":=" in text else parse(text)
+        call, body = (tree.target, tree.body) if isinstance(tree, Definition) else (tree, None)
+        names = [name_of(each) for each in call.children()]
+        if len(names) == count or record.is_associative:
+            return names, body, record.sympy if text == record.form and not own else ""
+    raise Unreadable
+
+
+class FreeNames(Protocol):
+    """What the `given` lines say of them."""
+
+    definitions: dict[str, Definition]
+
+    def value(self, name: str) -> Value: ...
+    def ends_of(self, index: str) -> tuple[Node, Node] | None: ...
+    def settled(self, expression: Expr) -> Expr: ...
 
 
 @dataclass(frozen=True)
@@ -38,14 +145,15 @@ class Scope:
     """`here` holds indices and parameters, which a definition does not see. `varied` holds the
     variables of the derivatives, limits and the like around this spot, which it does."""
 
-    unknowns: Unknowns
+    unknowns: FreeNames
     here: Mapping[str, Value] = field(default_factory=dict)
     varied: Mapping[str, Value] = field(default_factory=dict)
     depth: int = 0  # of derivatives
     unfolded: dict[str, Value] = field(default_factory=dict)
+    is_built_in: bool = False  # in a record's text, which does not see the author's functions
 
     def seeing(self, here: Mapping[str, Value]) -> Scope:
-        return Scope(self.unknowns, here, self.varied, self.depth, self.unfolded)
+        return Scope(self.unknowns, here, self.varied, self.depth, self.unfolded, self.is_built_in)
 
     def naming(self, name: str, value: Value) -> Scope:
         return self.seeing({**self.here, name: value})
@@ -68,17 +176,21 @@ class Scope:
             case Negation(operand):
                 return entrywise(negate, self.value(operand))
             case Binary(operator, left, right):
-                return FUNCTIONS[operator](self.value(left), self.value(right))
+                return entrywise(_OPERATIONS[operator], self.value(left), self.value(right))
             case Tuple(items):
                 return Vector.of([self.value(item) for item in items])
             case Index(base, indices):
                 return reduce(_entry, map(self.subscript, indices), self.value(base))
-            case Call(name, arguments) if name in self.unknowns.definitions:
+            case Call(name, arguments) if (
+                name in self.unknowns.definitions and not self.is_built_in
+            ):
                 return self.applied(self.unknowns.definitions[name], arguments)
+            case Call("Sum", (vector,)):
+                return add(*entries(self.value(vector)))
             case Call(name, arguments) if name in BINDERS:
                 return BINDERS[name](self, *arguments)
             case Call(name, arguments) if name in FUNCTIONS:
-                return FUNCTIONS[name](*map(self.value, arguments))
+                return self.built_in(FUNCTIONS[name], *map(self.value, arguments))
         raise Unreadable
 
     def number(self, node: Node) -> Expr:
@@ -99,7 +211,9 @@ class Scope:
             raise Unreadable
         return range(start, end + 1)
 
-    def comparisons(self, chain: Relation) -> list[Comparison]:
+    def comparisons(self, chain: Node) -> list[Comparison]:
+        if not isinstance(chain, Relation):
+            raise Unreadable
         listed = (side.items if isinstance(side, Names) else (side,) for side in chain.operands)
         sides = [[self.number(item) for item in items] for items in listed]
         return [
@@ -141,6 +255,32 @@ class Scope:
         result = self.seeing(here).value(definition.body)
         numbers = (value for value in values if not isinstance(value, Vector))
         return reduce(partial(entrywise, provided), numbers, result)
+
+    def built_in(self, record: Function, *values: Value) -> Value:
+        if record.action is Action.ENTRYWISE:
+            return entrywise(partial(self.by_record, record), *values)
+        result = self.by_record(record, *values)
+        is_from_zero = record.action is Action.DISTRIBUTION
+        return Vector.of(entries(result), first=0) if is_from_zero else result
+
+    def by_record(self, record: Function, first: Value, *rest: Value) -> Value:
+        names, body, sympy_name = _form(record, 1 + len(rest))
+        if record.name in _OPERATIONS and not body:
+            return _OPERATIONS[record.name](first, *rest)
+        here = dict(zip(names, (first, *rest), strict=True), pi=sympy.pi)
+        inside = Scope(self.unknowns, here, depth=self.depth, is_built_in=True)
+        if record.domain:
+            first = here[names[0]] = inside.chosen(parse(record.domain), first, UNDEFINED)
+        if body and not (sympy_name and record.action is Action.ENTRYWISE):
+            return inside.value(body)
+        # SymPy's function does not tell where it has a pole or a kink. A definition does.
+        needed = inside.number(body) if body else add(first, *rest)
+        return provided(getattr(sympy, sympy_name)(first, *rest, evaluate=False), needed)
+
+    def chosen(self, condition: Node, value: Expr, otherwise: Expr) -> Expr:
+        for link in reversed(self.comparisons(condition)):
+            value = choose(link, value, otherwise)
+        return value
 
     def setting(self, target: Node, new: Value) -> Scope:
         """With a name, or one entry of a vector, changed."""
@@ -259,10 +399,7 @@ def _piecewise(scope: Scope, *cases: Tuple) -> Expr:
     value = scope.number(formula)
     if not isinstance(condition, Relation):
         return value
-    otherwise = _piecewise(scope, *cases[1:])
-    for link in reversed(scope.comparisons(condition)):
-        value = choose(link, value, otherwise)
-    return value
+    return scope.chosen(condition, value, _piecewise(scope, *cases[1:]))
 
 
 BINDERS: dict[str, Callable[..., Expr]] = {
