@@ -122,8 +122,9 @@ def _other(point: Point, expression: Expr) -> Number:
         return point.value(exact)
     if exact.has(*CALCULUS):
         raise Unsure
-    try:  # Twice, as for most functions SymPy does not track the digits that are lost.
-        value, finer = (exact.evalf(point.digits + more, strict=True) for more in (10, 30))
+    tries = point.digits + 10, point.digits + 30  # Of most functions, SymPy tracks no error.
+    try:
+        value, finer = (exact.evalf(n, maxn=2 * n, strict=True) for n in tries)
     except (ArithmeticError, ValueError, TypeError):
         raise Unsure from None
     if not value.is_Float or not abs(finer - value) * 10**point.digits < abs(value):

@@ -7,7 +7,8 @@ from pathlib import Path
 import pytest
 
 from derivations import check, derive
-from derivations.formula import builtins, domain, slopes, terms
+from derivations.engine.functions import FUNCTIONS
+from derivations.formula import domain, slopes
 from derivations.formula.terms import Head
 from derivations.proof import checking
 from derivations.proof.algebra import solving
@@ -42,7 +43,8 @@ def exp_has_no_chain_rule(monkeypatch):
 
 
 def sigma_has_the_wrong_sign(monkeypatch):
-    monkeypatch.setitem(builtins.OF_NUMBERS, "sigma", lambda z: builtins.sigma(terms.negative(z)))
+    record = replace(FUNCTIONS["sigma"], form="sigma(z) := 1/(1 + exp(z))")
+    monkeypatch.setitem(FUNCTIONS, "sigma", record)
 
 
 def given_loses_the_ends_of_a_range(monkeypatch):

@@ -1,7 +1,11 @@
-"""The audit of the whole lecture, and of the prover's lists of claims. `-s` shows the counts."""
+"""How much the audit confirms, of the lecture and of the prover's lists of claims.
+
+The suite audits a seeded sample. `python -m tests.audit.test_confirmation_rates` audits it all.
+"""
 
 from collections import Counter
 from dataclasses import replace
+from random import Random
 
 from derivations.topics import LIBRARY
 from handouts import LECTURE
@@ -9,10 +13,18 @@ from handouts.sheet import read_sheet, realise
 from tests.audit.opinions import CONFIRMED, opinion
 from tests.proof.test_claims import claims
 
+SEED, SHARE = 0, 0.1
 
-def shares(title, kinds):
-    counts = Counter(kinds)
-    print(f"\n{title}: {dict(counts.most_common())}")
+
+def sample(items, share, name):
+    """Each item draws its own lot, so the sample changes little as the list grows."""
+    lots = sorted(items, key=lambda item: Random(f"{SEED} {name(item)}").random())
+    return lots[: max(1, round(share * len(lots)))]
+
+
+def rates(title, opinions):
+    counts = Counter(kind for _, kind in opinions)
+    print(f"{title}: {dict(counts.most_common())}")
     return Counter({kind: count / counts.total() for kind, count in counts.items()})
 
 
@@ -20,35 +32,43 @@ def of_kind(opinions, *kinds):
     return [claim for claim, kind in opinions if kind in kinds]
 
 
-def audited_claims(truth):
-    opinions = [(each.id, opinion(*each.values).kind) for each in claims(truth)]
-    return opinions, shares(f"{truth} claims", (kind for _, kind in opinions))
+def audited_claims(truth, share):
+    chosen = sample(claims(truth), share, lambda claim: claim.id)
+    opinions = [(each.id, opinion(*each.values).kind) for each in chosen]
+    return opinions, rates(f"{truth} claims", opinions)
 
 
 def assert_confirmed(title, opinions):
-    share = shares(title, (kind for _, kind in opinions))
+    rate = rates(title, opinions)
     assert of_kind(opinions, "disputed", None) == []
-    assert share["symbolic"] + share["numeric"] >= 0.95, of_kind(opinions, "none")
-    assert share["symbolic"] >= 0.8
+    assert rate["symbolic"] + rate["numeric"] >= 0.95, of_kind(opinions, "none")
+    assert rate["symbolic"] >= 0.8
 
 
-def test_the_librarys_steps_are_confirmed():
+def test_the_librarys_steps_are_confirmed(share=SHARE):
     steps = [replace(step, audit=True) for each in LIBRARY.values() for step in each.steps]
+    steps = sample(steps, share, lambda step: step.claim)
     assert_confirmed("library", [(step.claim, step.verdict.audit) for step in steps])
 
 
-def test_the_steps_of_the_lectures_sheets_are_confirmed():
-    variants = [realise(read_sheet(path), "0", audit=True) for path in sorted(LECTURE.glob("*.md"))]
+def test_the_steps_of_the_lectures_sheets_are_confirmed(share=SHARE):
+    paths = sample(LECTURE.glob("*.md"), share, lambda path: path.name)
+    variants = [realise(read_sheet(path), "0", audit=True) for path in paths]
     assert_confirmed("sheets", [(s.claim, s.audit) for each in variants for s in each.checks])
 
 
-def test_no_true_claim_is_disputed():
-    opinions, share = audited_claims("true")
+def test_no_true_claim_is_disputed(share=SHARE):
+    opinions, rate = audited_claims("true", share)
     assert of_kind(opinions, "disputed") == []
-    assert share["none"] <= 0.1
+    assert rate["none"] <= 0.1
 
 
-def test_no_false_claim_is_confirmed():
-    opinions, share = audited_claims("false")
+def test_no_false_claim_is_confirmed(share=SHARE):
+    opinions, rate = audited_claims("false", share)
     assert of_kind(opinions, *CONFIRMED) == []
-    assert share["disputed"] >= 0.9
+    assert rate["disputed"] >= 0.9
+
+
+if __name__ == "__main__":
+    for test in [value for name, value in globals().items() if name.startswith("test_")]:
+        test(share=1)
