@@ -17,7 +17,7 @@ if _typing.TYPE_CHECKING:
     from .derivation import Derivation, RefutedStep, Step, derive
     from .formula.errors import FormulaError
     from .numeric import check_gradient, to_numpy
-    from .proof.checking import check
+    from .proof.checker import check
     from .proof.verdict import Verdict
     from .scores import auc, average_precision, confusion, log_loss, roc_curve
     from .topics.divergence import cross_entropy, gibbs_inequality, kl_divergence, kl_identity

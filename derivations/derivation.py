@@ -15,8 +15,7 @@ from .formula.parser import parse
 from .formula.source import to_text
 from .formula.tokens import leading_relation
 from .formula.tree import Node, Relation, Tuple
-from .proof.relations import composed
-from .proof.verdict import Status, Verdict, weakest
+from .proof.verdict import Status, Verdict, composed, weakest
 
 if TYPE_CHECKING:
     from .formula.printing.display import Display
@@ -43,7 +42,7 @@ class Step:
 
     @cached_property
     def verdict(self) -> Verdict:
-        from .proof.checking import check
+        from .proof.checker import check
 
         claim = Relation((self.before, self.formula), (self.relation,))
         return check(claim, self.given, audit=self.audit)

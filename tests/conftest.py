@@ -5,15 +5,15 @@ import shutil
 
 import pytest
 
-from derivations.proof import checking
-from derivations.proof.analysis import suggestions
+from derivations.proof import checker
+from derivations.proof.analysis import integrals
 
 
 @pytest.fixture(autouse=True)
 def _without_the_clock(monkeypatch):
     """Counted work alone ends a check, so that a busy machine changes no verdict."""
-    monkeypatch.setattr(checking, "SECONDS", 1000.0)
-    monkeypatch.setattr(suggestions, "MAX_SECONDS", 30.0)
+    monkeypatch.setattr(checker, "SECONDS", 1000.0)
+    monkeypatch.setattr(integrals, "MAX_SECONDS", 30.0)
 
 
 def _program(*names, advice):

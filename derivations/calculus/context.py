@@ -10,7 +10,7 @@ from ..engine.functions import FUNCTIONS, Action, Function
 from ..formula.errors import FormulaError
 from ..formula.given import Given, parameters
 from ..formula.tree import Call, Index, Membership, Name, Node, Number, Range, Tuple
-from ..proof.checking import check
+from ..proof.checker import check
 from .trees import (
     INDEX_LETTERS,
     bound_name,

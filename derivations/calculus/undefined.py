@@ -12,7 +12,7 @@ from ..formula.errors import FormulaError
 from ..formula.given import Given
 from ..formula.source import to_text
 from ..formula.tree import Binary, Call, ForAll, Index, Membership, Name, Node, Number, Relation
-from ..proof.checking import check
+from ..proof.checker import check
 from ..proof.verdict import Verdict
 from .algebra import Factor, as_exponent, product_of
 from .context import Context

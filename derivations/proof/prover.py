@@ -5,18 +5,19 @@ from __future__ import annotations
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
+from math import ceil, floor
 
 from ..formula import terms
 from ..formula.domain import Domain
 from ..formula.terms import Head, Term, TooLarge, subtract
-from .algebra.entries import open_choice
-from .algebra.factoring import is_zero
-from .algebra.indicators import split_on
-from .algebra.poly import Poly, power_of
-from .analysis.monotonicity import has_signs_by_calculus
+from .algebra.atoms import open_choice, split_on
+from .algebra.case import Case, Fact, Setting
+from .algebra.factors import is_zero
+from .algebra.poly import Poly
+from .analysis.derivatives import has_signs_by_calculus
 from .budget import allowance
-from .case import Case, Fact, Setting
 from .obstacles import Impossible, Obstacle, Split
+from .region import Region
 from .signs import NIL, Signs, spelt
 
 MAX_DEPTH = 40
@@ -42,7 +43,7 @@ class Prover:
     def holds(self, setting: Setting, depth: int) -> bool:
         self.last_tried = setting
         try:
-            case = Case(setting)
+            case = Region(setting)
         except Impossible:
             return True
         except Split as split:
@@ -134,10 +135,7 @@ def _free_tests(poly: Poly) -> Iterator[Term]:
 
 def _values(case: Case, index: Term) -> range:
     """The values of a whole variable, if they are few."""
-    bounds = case.knowledge.bounds.on(index, power_of(index))
-    numbers = [(bound.side, n) for bound in bounds if (n := bound.value.number) is not None]
-    low = max((-(-n // 1) for side, n in numbers if side > 0), default=None)
-    high = min((n // 1 for side, n in numbers if side < 0), default=None)
-    if low is None or high is None or high - low >= MAX_ENUMERATED:
+    low, high = case.range_of(index)
+    if low is None or high is None or floor(high) - ceil(low) >= MAX_ENUMERATED:
         return range(0)
-    return range(low, high + 1)
+    return range(ceil(low), floor(high) + 1)

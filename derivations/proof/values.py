@@ -14,9 +14,9 @@ from ..formula.given import Given
 from ..formula.source import to_text
 from ..formula.terms import Rational, Term, TooLarge, comparisons
 from ..formula.tree import Negation, Node, Number, Relation, number
-from . import checking, obstacles
-from .algebra.factoring import cancelled
-from .algebra.writing import tree_of
+from . import checker, obstacles
+from .algebra.closed_form import tree_of
+from .algebra.factors import cancelled
 from .budget import allowance
 from .claims import MAX_DIGITS, read_side
 from .evaluator import Evaluator
@@ -66,7 +66,7 @@ def signed_number(text: str) -> Node:
 
 def fingerprint(formula: Node, given: Given, values: Mapping[str, Node]) -> str | None:
     """The leading digits at these values, to compare many quickly. None if it is no number."""
-    with suppress(FormulaError, obstacles.Obstacle), allowance(checking.PROOF_WORK):
+    with suppress(FormulaError, obstacles.Obstacle), allowance(checker.PROOF_WORK):
         term = _meaning(formula, given)
         point = {name: _meaning(value, given) for name, value in values.items()}
         if not term.free - point.keys() and not any(each.free for each in point.values()):
@@ -80,7 +80,7 @@ def holds(relation: Node, given: Given) -> bool:
     if not isinstance(relation, Relation) or "~=" in relation.operators:
         raise FormulaError("A condition compares values, as in `a < b`.", relation.place)
     sides = [_closed(side, given) for side in relation.operands]
-    with allowance(checking.PROOF_WORK, checking.SECONDS):
+    with allowance(checker.PROOF_WORK, checker.SECONDS):
         return meets(comparisons(sides, relation.operators), {})
     return False
 
@@ -96,7 +96,7 @@ def _closed(formula: Node, given: Given) -> Term:
 
 @contextmanager
 def _evaluating(formula: Node) -> Iterator[None]:
-    with allowance(checking.PROOF_WORK, checking.SECONDS), suppress(obstacles.Stuck):
+    with allowance(checker.PROOF_WORK, checker.SECONDS), suppress(obstacles.Stuck):
         try:
             yield
         except obstacles.Undefined as undefined:

@@ -1,15 +1,22 @@
-"""What checking a claim found."""
+"""What checking a claim found, and what a chain of claims says about its two ends."""
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal
+
+from ..formula.errors import FormulaError
+from ..formula.tree import Node
 
 Status = Literal["proved", "assumed", "tested", "undecided", "refuted"]
 Audit = Literal["symbolic", "numeric", "none", "disputed"]
 
 _STRONGEST_FIRST: tuple[Status, ...] = ("proved", "tested", "assumed", "undecided", "refuted")
+_FOLLOWED_BY = {
+    ("<", "<"): "<", ("<", "<="): "<", ("<=", "<"): "<", ("<=", "<="): "<=",
+    (">", ">"): ">", (">", ">="): ">", (">=", ">"): ">", (">=", ">="): ">=",
+}  # fmt: skip
 
 
 def weakest(statuses: Iterable[Status]) -> Status:
@@ -34,3 +41,22 @@ class Verdict:
 
     def __repr__(self) -> str:
         return self.message
+
+
+def composed(operators: Sequence[str], formulas: Sequence[Node]) -> str:
+    """Each operator leads to a formula. A bound may be rounded at the end, and stays the bound."""
+    overall, latest = "=", "="
+    for operator, formula in zip(operators, formulas, strict=True):
+        if operator == "=":
+            continue
+        if latest != "=" and (latest, operator) not in _FOLLOWED_BY:
+            if operator != "~=" or latest == "~=":
+                raise FormulaError(
+                    f"`{latest}` followed by `{operator}` concludes nothing about the two ends. "
+                    "Make this two separate claims.",
+                    formula.place,
+                )
+        else:
+            overall = _FOLLOWED_BY.get((overall, operator), operator)
+        latest = operator
+    return overall

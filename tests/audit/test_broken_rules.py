@@ -10,8 +10,8 @@ from derivations import check, derive
 from derivations.engine.functions import FUNCTIONS
 from derivations.formula import domain, slopes
 from derivations.formula.terms import Head
-from derivations.proof import checking
-from derivations.proof.algebra import solving
+from derivations.proof import checker
+from derivations.proof.algebra import equations
 from derivations.proof.search import samples
 from derivations.proof.search.counterexamples import Hunt
 from handouts import cli
@@ -21,7 +21,7 @@ from handouts.pipeline import workers
 @pytest.fixture(autouse=True)
 def _without_memory():
     """No verdict may outlive the rule that gave it."""
-    memories = (checking._check_link, domain.domain_of, samples.inhabited_domain)
+    memories = (checker._check_link, domain.domain_of, samples.inhabited_domain)
     for memory in memories:
         memory.cache_clear()
     yield
@@ -30,8 +30,8 @@ def _without_memory():
 
 
 def solving_divides_by_what_may_be_zero(monkeypatch):
-    rule = solving._solution_once_cleared
-    monkeypatch.setattr(solving, "_solution_once_cleared", lambda *its: rule(*its[:3], False))
+    rule = equations._solution_once_cleared
+    monkeypatch.setattr(equations, "_solution_once_cleared", lambda *its: rule(*its[:3], False))
     monkeypatch.setattr(Hunt, "glance", lambda _: None)  # It would find the counterexample first.
 
 

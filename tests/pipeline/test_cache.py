@@ -105,7 +105,7 @@ def test_our_own_code_and_the_libraries_versions_count(handouts, tmp_path):
         return UP_TO_DATE in result.out
 
     assert [is_up_to_date(), is_up_to_date()] == [False, True]
-    with open("derivations/proof/checking.py", "a") as file:
+    with open("derivations/proof/checker.py", "a") as file:
         file.write("# changed\n")
     assert not is_up_to_date()
     Path("library-2.0.dist-info").mkdir()

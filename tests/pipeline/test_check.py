@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from derivations.formula.source import to_text
-from derivations.proof import checking
+from derivations.proof import checker
 from derivations.proof.verdict import Verdict
 from tests.pipeline.commands import ASSUMED_STEP, STEP_LINE, TRUE_STEP, contents, edit, names
 
@@ -77,7 +77,7 @@ def test_sympy_confirms_every_paper(handouts):
 def opinions(monkeypatch):
     """The audit's word on the quiz's steps, by their left sides."""
     given = {"precision": "symbolic", "TP/(TP + FP)": "numeric"}
-    check = checking.check
+    check = checker.check
 
     def scripted(claim, lines, *, audit=False):
         verdict = check(claim, lines)
@@ -88,7 +88,7 @@ def opinions(monkeypatch):
             return Verdict("undecided", "SymPy found 1 and 2", audit=kind)
         return replace(verdict, audit=kind)
 
-    monkeypatch.setattr(checking, "check", scripted)
+    monkeypatch.setattr(checker, "check", scripted)
     return given
 
 

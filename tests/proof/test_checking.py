@@ -168,8 +168,8 @@ def test_threads_do_not_disturb_each_other():
 def test_verdicts_do_not_depend_on_the_order_of_sets():
     program = """
 from derivations import check
-from derivations.proof import budget, checking
-checking.SECONDS = 1000
+from derivations.proof import budget, checker
+checker.SECONDS = 1000
 for bound in ("0", "2*(p - q)^2", "3*(p - q)^2"):
     with budget.allowance(10**9):
         print(check(f"KL(Bernoulli(p), Bernoulli(q)) >= {bound}", "0 < p, q < 1"))

@@ -12,12 +12,12 @@ from derivations.formula.given import Given
 from derivations.formula.meaning import meaning
 from derivations.formula.parser import parse
 from derivations.proof.budget import allowance
-from derivations.proof.case import Case
 from derivations.proof.claims import read_claim
 from derivations.proof.evaluator import Array, Evaluator
 from derivations.proof.intervals import signs_of
 from derivations.proof.obstacles import Split, Stuck, Undefined
 from derivations.proof.prover import Prover
+from derivations.proof.region import Region
 from tests.proof import generated, oracle
 
 
@@ -32,7 +32,7 @@ def normal_form_around(term, lines, evaluate):
     setting = Prover(claim.tests[0], domain_of(lines)).whole
     for _ in range(12):
         try:
-            case = Case(setting)
+            case = Region(setting)
             return case, case.normal(term)
         except Split as split:
             signs = signs_of(evaluate(split.subject))

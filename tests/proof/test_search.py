@@ -13,7 +13,7 @@ from derivations import check, derive
 from derivations.formula import terms
 from derivations.formula.given import Given
 from derivations.formula.parser import parse
-from derivations.proof import checking
+from derivations.proof import checker
 from derivations.proof.budget import allowance
 from derivations.proof.claims import read_side
 from derivations.proof.evaluator import Evaluator
@@ -30,9 +30,9 @@ CUBIC = "(x^3 - x - 1)"
 @pytest.fixture
 def search(monkeypatch):
     """`check` with no prover, no clock and no cache. The given lines follow a `|`."""
-    monkeypatch.setattr(checking.Prover, "proves", lambda prover: False)
-    monkeypatch.setattr(checking, "SECONDS", 1000)
-    monkeypatch.setattr(checking, "_check_link", checking._check_link.__wrapped__)
+    monkeypatch.setattr(checker.Prover, "proves", lambda prover: False)
+    monkeypatch.setattr(checker, "SECONDS", 1000)
+    monkeypatch.setattr(checker, "_check_link", checker._check_link.__wrapped__)
 
     def verdict(line):
         claim, *given = line.split(" | ")

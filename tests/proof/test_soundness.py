@@ -13,7 +13,7 @@ from derivations.formula.domain import domain_of
 from derivations.formula.given import Given
 from derivations.formula.parser import parse
 from derivations.proof.budget import allowance
-from derivations.proof.checking import check
+from derivations.proof.checker import check
 from derivations.proof.claims import read_claim
 from derivations.proof.prover import Prover
 from tests.proof import generated, oracle

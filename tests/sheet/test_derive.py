@@ -3,7 +3,7 @@ from decimal import Decimal
 import pytest
 
 from derivations.formula.source import to_text
-from derivations.proof.checking import check
+from derivations.proof.checker import check
 from derivations.topics import LIBRARY
 from handouts.document import Chain, Choices, Conditions, Display, Option
 from tests.sheet.sheets import (

@@ -10,17 +10,13 @@ from __future__ import annotations
 from fractions import Fraction
 from itertools import count, permutations
 from math import comb
-from typing import TYPE_CHECKING
 
 from ...formula.terms import Head, Rational, Term, fresh, substitute, variable
 from ..signs import NONNEGATIVE, NONZERO
-from .entries import is_all_of_simplex
-from .factoring import cancelled
+from .atoms import inverse, is_all_of_simplex
+from .case import Case
+from .factors import cancelled
 from .poly import ONE, ZERO, Atom, Poly, atom, inside_of, monomial, parted, power_of, total
-from .powers import inverse
-
-if TYPE_CHECKING:
-    from ..case import Case
 
 MAX_NESTED = 4
 MAX_POWER_SUM = 12

@@ -2,26 +2,39 @@
 
 from __future__ import annotations
 
+import pickle
+import subprocess
+import sys
 from fractions import Fraction
-from typing import TYPE_CHECKING
+from functools import lru_cache
+from typing import Any
 
 from ...formula import terms
+from ...formula.errors import FormulaError
+from ...formula.given import Given
+from ...formula.meaning import meaning
 from ...formula.slopes import derivative
-from ...formula.terms import Head, Term, infinite_sign, subtract
-from ..algebra import powers
-from ..algebra.indicators import split_on
+from ...formula.terms import Head, Term, infinite_sign, substitute, subtract
+from ..algebra import atoms
+from ..algebra.atoms import split_on
+from ..algebra.case import Case
+from ..algebra.equations import likely_roots
 from ..algebra.poly import ONE, ZERO, Poly, inside_of, monomial, parted, power_of, total
-from ..algebra.solving import likely_roots
+from ..budget import seconds_left, spend
 from ..obstacles import Obstacle, Split, Stuck
 from ..signs import NEGATIVE, NIL, NONPOSITIVE, NONZERO, POSITIVE
 from .limits import one_sided_limit
-from .suggestions import suggested_antiderivative
-
-if TYPE_CHECKING:
-    from ..case import Case
 
 MAX_DEGREE = 12
 MAX_PIECES_DEEP = 4
+MAX_SECONDS = 5.0
+SYMPY_WORK = 30_000
+
+_PROGRAM = """
+import pickle, sys, sympy
+integrand, x = pickle.load(sys.stdin.buffer)
+pickle.dump(sympy.integrate(integrand, x, conds="none"), sys.stdout.buffer)
+"""
 
 
 def integral(case: Case, term: Term) -> Poly:
@@ -54,7 +67,7 @@ def _upwards(case: Case, body: Term, x: Term, start: Term, end: Term, depth: int
     for gap in gaps:
         case.normal(gap)
         setting = setting.assuming(gap, POSITIVE)
-    between = type(case)(setting)
+    between = case.within(setting)
     try:
         integrand = _continuous(between, body, x)
     except (Split, Stuck) as obstacle:
@@ -104,7 +117,7 @@ def _antiderivative(case: Case, integrand: Poly, x: Term) -> Term:
     found = {term: _from_table(case, term, x) for term in integrand.monomials()}
     rest = total(term for term, primitive in found.items() if primitive is None)
     known = total(primitive for primitive in found.values() if primitive is not None).term
-    for guess in suggested_antiderivative(rest.term, x) if rest else [terms.ZERO]:
+    for guess in _suggestions(rest.term, x) if rest else [terms.ZERO]:
         candidate = terms.add(known, guess)
         try:
             _continuous(case, candidate, x)
@@ -135,15 +148,15 @@ def _from_table(case: Case, term: Poly, x: Term) -> Poly | None:
     if line and not others and x.name not in line[0].free and degree in range(MAX_DEGREE + 1):
         if line[1] or not case.has(line[0], NONZERO):
             return None
-        step = term * powers.inverse(line[0])
+        step = term * atoms.inverse(line[0])
         lower = monomial({x: degree - 1}, degree) if degree else ZERO
-        rest = outside * lower * powers.exp(case, exponent) * powers.inverse(line[0])
+        rest = outside * lower * atoms.exp(case, exponent) * atoms.inverse(line[0])
         return _less_integral(case, step, rest, x)
     if not exponent and not others and degree >= 0:
         return term * power_of(x) * (1 / (degree + 1))
     if not case.has(power_of(x), POSITIVE):
         return None
-    log_x = powers.log(case, power_of(x))
+    log_x = atoms.log(case, power_of(x))
     [logarithm] = log_x.atoms
     logs = others.pop(logarithm, Fraction(0))
     extra, unmatched = exponent.linear_in(logarithm) or (ZERO, exponent)
@@ -154,7 +167,7 @@ def _from_table(case: Case, term: Poly, x: Term) -> Poly | None:
         return outside * log_x ** int(logs + 1) * (1 / (logs + 1))
     if not case.has(order, NONZERO):
         return None
-    rest = outside * power_of(x, degree) * powers.exp(case, exponent) * powers.inverse(order)
+    rest = outside * power_of(x, degree) * atoms.exp(case, exponent) * atoms.inverse(order)
     step = rest * power_of(x) * log_x ** int(logs)
     return _less_integral(case, step, rest * log_x ** int(logs - 1) * logs if logs else ZERO, x)
 
@@ -179,10 +192,54 @@ def _gaussian(case: Case, term: Poly, x: Term, finite_ends: list[Poly]) -> Poly 
         return None
     if is_half:
         outside *= Fraction(1, 2)
-    variance = powers.inverse(a * -2)
+    variance = atoms.inverse(a * -2)
     mean = b * variance
     moments = [ONE, mean]
     for n in range(2, int(degree) + 1):
         moments.append(mean * moments[-1] + variance * moments[-2] * (n - 1))
-    width = powers.raise_to(case, variance * power_of(terms.PI) * 2, Fraction(1, 2))
-    return outside * width * powers.exp(case, b * mean * Fraction(1, 2)) * moments[int(degree)]
+    width = atoms.raise_to(case, variance * power_of(terms.PI) * 2, Fraction(1, 2))
+    return outside * width * atoms.exp(case, b * mean * Fraction(1, 2)) * moments[int(degree)]
+
+
+def _suggestions(integrand: Term, x: Term) -> list[Term]:
+    """SymPy's guesses at an antiderivative, for the caller to check."""
+    from ...formula.from_sympy import from_sympy
+    from ...formula.symbolic import term_to_sympy
+
+    spend(SYMPY_WORK)
+    if Head.ENTRY in integrand.heads:
+        return []
+    plain = {name: terms.variable(f"x{n}") for n, name in enumerate(sorted(integrand.free))}
+    answer = _ask(term_to_sympy(substitute(integrand, plain)), term_to_sympy(plain[x.name]))
+    if answer is None:
+        return []
+    try:
+        guess = meaning(from_sympy(answer), Given())
+    except FormulaError:
+        return []
+    if Head.INTEGRAL in guess.heads:
+        return []
+    guess = substitute(guess, {new.name: terms.variable(old) for old, new in plain.items()})
+    return [guess, _with_logs_of_sizes(guess)]
+
+
+@lru_cache(maxsize=256)
+def _ask(integrand: Any, x: Any) -> Any:
+    """In a subprocess, because nothing else can stop SymPy."""
+    try:
+        finished = subprocess.run(
+            [sys.executable, "-P", "-c", _PROGRAM],
+            input=pickle.dumps((integrand, x)),
+            capture_output=True,
+            timeout=max(0.0, min(MAX_SECONDS, seconds_left())),
+            check=True,
+        )
+    except (subprocess.SubprocessError, OSError):
+        return None
+    return pickle.loads(finished.stdout)
+
+
+def _with_logs_of_sizes(term: Term) -> Term:
+    """SymPy writes log(x - 1) where a real antiderivative needs log|x - 1|."""
+    parts = tuple(map(_with_logs_of_sizes, term.parts))
+    return terms.log(terms.absolute(*parts)) if term.head == Head.LOG else term.over(parts)

@@ -1,32 +1,41 @@
-"""Lower and upper bounds on atoms: from the facts of a case, and from what each atom is."""
+"""Bounds on atoms, from facts and from what each atom is, and the signs that follow from them."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
-from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from functools import partial
+from itertools import product
+from math import comb
 
 from ...formula import terms
 from ...formula.domain import ANY_ENTRY
 from ...formula.terms import Head, Term, substitute
-from ..algebra import powers
-from ..algebra.poly import ONE, ZERO, Poly, constant, inside_of, power_of
+from ..algebra import atoms
+from ..algebra.case import Bound, Case
+from ..algebra.poly import ONE, ZERO, Poly, constant, inside_of, power_of, total
 from ..algebra.sums import at, opened
 from ..obstacles import Obstacle
-from ..signs import NONNEGATIVE, NONZERO, POSITIVE, Signs, is_one_sided, is_strict, scaled, spelt
+from ..signs import (
+    ANY,
+    NIL,
+    NONNEGATIVE,
+    NONPOSITIVE,
+    NONZERO,
+    POSITIVE,
+    Signs,
+    is_one_sided,
+    is_strict,
+    of_sum,
+    scaled,
+    spelt,
+    times,
+)
 
-if TYPE_CHECKING:
-    from ..case import Case
+MAX_DEGREE = 10
+MAX_ELIMINATED = 6
 
-
-@dataclass(frozen=True)
-class Bound:
-    """The atom lies above (side 1) or below (side -1) the value."""
-
-    side: int
-    value: Poly
-    is_strict: bool
+SignsOf = Callable[[Poly], Signs]
 
 
 class Bounds:
@@ -56,7 +65,7 @@ class Bounds:
     def _solved(self, poly: Poly, signs: Signs, base: Term) -> Iterator[Bound]:
         line = poly.linear_in(base)
         if line and is_strict(direction := self.case.plain_signs(line[0])):
-            value = -line[1] * powers.inverse(line[0])
+            value = -line[1] * atoms.inverse(line[0])
             for side in scaled(signs, min(direction)) - {0} or (1, -1):
                 yield Bound(side, value, 0 not in signs)
 
@@ -65,9 +74,9 @@ class Bounds:
         if bound.value.free:
             return
         if base.head == Head.LOG:
-            value = powers.exp(self.case, bound.value)
+            value = atoms.exp(self.case, bound.value)
         elif base.head == Head.EXP and self.case.has(bound.value, POSITIVE):
-            value = powers.log(self.case, bound.value)
+            value = atoms.log(self.case, bound.value)
         else:
             return
         signs = Signs({bound.side} if bound.is_strict else {bound.side, 0})
@@ -84,15 +93,15 @@ class Bounds:
         case = self.case
         if base in case.setting.spans:
             first, last = case.span(base)
-            yield from (Bound(1, first, False), Bound(-1, last, False))
+            yield from (Bound(1, first), Bound(-1, last))
         elif base.head == Head.VARIABLE:
-            yield from _between(case.domain.choices.get(base.name, ()))
+            yield from _among(case.domain.choices.get(base.name, ()))
         elif base.head == Head.ENTRY and base.name in case.domain.vectors:
             yield from self._of_entry(base)
         elif base.head == Head.TEST:
-            yield from (Bound(1, ZERO, False), Bound(-1, ONE, False))
+            yield from (Bound(1, ZERO), Bound(-1, ONE))
         elif base.head == Head.POWER:
-            yield from (Bound(1, -ONE, False), Bound(-1, ONE, False))
+            yield from (Bound(1, -ONE), Bound(-1, ONE))
         elif base.head == Head.EXP:
             yield from self._of_exp(inside_of(base))
         elif base.head == Head.LOG:
@@ -101,12 +110,12 @@ class Bounds:
             yield from self._of_sum(base, among)
         elif base.function:
             ends = zip((1, -1), base.function.bounds, strict=True)
-            yield from (Bound(side, constant(end), False) for side, end in ends if end is not None)
+            yield from (Bound(side, constant(end)) for side, end in ends if end is not None)
 
     def _of_entry(self, base: Term) -> Iterator[Bound]:
         case = self.case
         vector = case.domain.vectors[base.name]
-        yield from _between(vector.choices)
+        yield from _among(vector.choices)
         for test in vector.tests:
             signs = spelt(test.name)
             if is_one_sided(signs):
@@ -129,7 +138,7 @@ class Bounds:
         if is_one_sided(signs):
             yield from (Bound(side, ZERO, 0 not in signs) for side in signs - {0})
         yield Bound(-1, argument - 1, signs <= NONZERO)
-        yield Bound(1, ONE - powers.inverse(argument), signs <= NONZERO)
+        yield Bound(1, ONE - atoms.inverse(argument), signs <= NONZERO)
 
     def _of_sum(self, base: Term, among: Poly) -> Iterator[Bound]:
         """A sum of terms that are not negative is at least any one of them."""
@@ -147,8 +156,74 @@ class Bounds:
         yield Bound(1, ZERO, 0 not in signs)
 
 
-def _between(choices: tuple[Term, ...]) -> Iterator[Bound]:
+def _among(choices: tuple[Term, ...]) -> Iterator[Bound]:
     if choices and all(choice.head == Head.NUMBER for choice in choices):
         values = [choice.value for choice in choices]
-        yield Bound(1, constant(min(values)), False)
-        yield Bound(-1, constant(max(values)), False)
+        yield Bound(1, constant(min(values)))
+        yield Bound(-1, constant(max(values)))
+
+
+def eliminations(
+    case: Case, poly: Poly, done: frozenset[Term], search: Callable[..., Signs]
+) -> Iterator[Signs]:
+    """Each set yielded holds all the signs of the polynomial."""
+    if len(done) >= MAX_ELIMINATED:
+        return
+    # Larger atoms go first, since their bounds are written in smaller ones.
+    for base in sorted(poly.atoms, key=lambda base: -base.size):
+        groups = poly.by_powers_of(base)
+        if not base.free or any(e not in range(MAX_DEGREE + 1) for e in groups):
+            continue
+        coefficients = [groups.get(n, ZERO) for n in range(int(max(groups)) + 1)]
+        signs_of = partial(search, eliminated=done | {base})
+        bounds = [b for b in case.bounds_on(base, poly) if done.isdisjoint(b.value.atoms)]
+        bounds.sort(key=lambda bound: len(bound.value.atoms))
+        lower, upper = ([bound for bound in bounds if bound.side == side] for side in (1, -1))
+        for bound in bounds:
+            yield _beyond(coefficients, bound, signs_of)
+        for low, high in product(lower, upper):
+            yield _between(coefficients, low, high, signs_of)
+        if len(coefficients) == 3:
+            yield _quadratic(coefficients, signs_of)
+
+
+def _beyond(coefficients: list[Poly], bound: Bound, signs_of: SignsOf) -> Signs:
+    """Write the atom as the bound plus or minus t, where t is not negative."""
+    distance = POSITIVE if bound.is_strict else NONNEGATIVE
+
+    def signs_of_term(k: int) -> Signs:
+        higher = enumerate(coefficients[k:], k)
+        shifted = total(c * bound.value ** (n - k) * comb(n, k) for n, c in higher)
+        return scaled(times(signs_of(shifted), distance if k else POSITIVE), bound.side**k)
+
+    return of_sum(map(signs_of_term, reversed(range(len(coefficients)))))
+
+
+def _between(coefficients: list[Poly], low: Bound, high: Bound, signs_of: SignsOf) -> Signs:
+    """Write the atom as u*low + v*high with u + v = 1, and expand in powers of u and v."""
+    degree = len(coefficients) - 1
+    found: dict[int, Signs] = {}
+
+    def signs_of_term(k: int) -> Signs:
+        found[k] = signs_of(
+            total(
+                c * low.value ** (n - j) * high.value**j * (comb(n, j) * comb(degree - n, k - j))
+                for n, c in enumerate(coefficients)
+                for j in range(min(n, k) + 1)
+            )
+        )
+        never_zero = (k == 0 or low.is_strict) and (k == degree or high.is_strict)
+        return times(found[k], POSITIVE if never_zero else NONNEGATIVE)
+
+    signs = of_sum(map(signs_of_term, range(degree + 1)))
+    if signs != ANY and is_strict(found[0]) and is_strict(found[degree]):
+        return signs - NIL
+    return signs
+
+
+def _quadratic(coefficients: list[Poly], signs_of: SignsOf) -> Signs:
+    c, b, a = coefficients
+    if not is_strict(opening := signs_of(a)):
+        return ANY
+    discriminant = signs_of(b * b - a * c * 4)
+    return opening | (discriminant & NIL) if discriminant <= NONPOSITIVE else ANY

@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 from contextlib import suppress
-from typing import TYPE_CHECKING
 
 from ...formula.terms import Head, Term
-from ..algebra.factoring import Factored, factored
-from ..algebra.poly import ONE, Poly, inside_of, power_of
-from ..analysis.growth import eventual_signs
+from ..algebra.case import Bound, Case
+from ..algebra.factors import Factored, factored
+from ..algebra.poly import ONE, ZERO, Poly, inside_of, power_of
+from ..analysis.limits import eventual_signs
 from ..budget import spend
 from ..evaluator import constant_signs
 from ..obstacles import Obstacle
@@ -27,12 +27,8 @@ from ..signs import (
     scaled,
     sign_of,
 )
-from .bounds import Bounds
-from .elimination import eliminations
+from .bounds import Bounds, eliminations
 from .lemmas import LEMMAS, Lemma, by_cases
-
-if TYPE_CHECKING:
-    from ..case import Case
 
 # How far one search for a sign may go: polynomials visited, and lemmas within lemmas.
 MAX_VISITS = 150
@@ -41,10 +37,10 @@ MAX_LEMMA_DEPTH = 4
 _FIXED = {Head.EXP: POSITIVE, Head.PI: POSITIVE, Head.TEST: NONNEGATIVE, Head.POWER: NONZERO}
 
 
-class Knowledge:
-    def __init__(self, case: Case) -> None:
-        self.case = case
-        self.bounds = Bounds(case)
+class Knowledge(Case):
+    def forget(self) -> None:
+        """Start with no sign and no bound."""
+        self.bounds = Bounds(self)
         self.records: dict[Poly, Signs] = {}
         self.atoms: dict[Term, Signs] = {}
         self.searched: set[Poly] = set()
@@ -62,8 +58,15 @@ class Knowledge:
         if (lone := primitive.lone_atom) in self.atoms:
             self.atoms[lone] &= self.records[primitive]
 
+    def learn(self, poly: Poly, signs: Signs) -> Poly:
+        if signs != ANY and poly.number is None:
+            self.record(poly, signs)
+        return ZERO if self.recorded(poly) == NIL else poly
+
+    def bounds_on(self, base: Term, among: Poly) -> list[Bound]:
+        return self.bounds.on(base, among)
+
     def note(self, poly: Poly, signs: Signs) -> None:
-        """Take in a fact: its signs, what they say of its factors, and the bounds that follow."""
         if poly.number is not None:
             return
         self.record(poly, signs)
@@ -120,7 +123,6 @@ class Knowledge:
         return ANY
 
     def bounded_signs(self, poly: Poly) -> Signs:
-        """From the bounds on its atoms alone, with no lemma."""
         outer, self.visits_left = self.visits_left, MAX_VISITS
         try:
             return self.search(poly, frozenset())
@@ -141,9 +143,9 @@ class Knowledge:
         return signs
 
     def _thorough_signs(self, poly: Poly) -> Signs:
-        vanishing = self.case.setting.vanishing
+        vanishing = self.setting.vanishing
         if vanishing and vanishing.name in poly.free:
-            return eventual_signs(self.case, poly)
+            return eventual_signs(self, poly)
         parts = factored(poly)
         if not parts.scale:
             return NIL
@@ -173,7 +175,7 @@ class Knowledge:
 
     def by_lemma(self, lemma: Lemma, poly: Poly) -> Signs:
         with suppress(Obstacle):
-            return lemma(self.case, poly) if self.depth <= MAX_LEMMA_DEPTH else ANY
+            return lemma(self, poly) if self.depth <= MAX_LEMMA_DEPTH else ANY
         return ANY
 
     def factor_signs(self, factor: Poly) -> Signs:
@@ -209,7 +211,7 @@ class Knowledge:
             each = (raised(self.search(f, eliminated), e) for f, e in parts.factors.items())
             return scaled(of_product(each), parts.scale)
         signs = self.plain_signs(poly)
-        for found in eliminations(self, poly, eliminated):
+        for found in eliminations(self, poly, eliminated, self.search):
             if len(signs := signs & found) <= 1:
                 break
         return signs

@@ -14,7 +14,7 @@ from ...engine.decimals import rounded_units
 from ...formula import terms
 from ...formula.symbolic import term_to_sympy
 from ...formula.terms import Rational, Term, infinite_sign
-from ..algebra.factoring import factored
+from ..algebra.factors import factored
 from ..algebra.poly import bits
 from ..budget import allowance
 from ..claims import Claim

@@ -10,7 +10,7 @@ from fractions import Fraction
 from itertools import pairwise
 
 from ...formula.terms import Rational, Term
-from ..algebra.factoring import factored
+from ..algebra.factors import factored
 from ..algebra.poly import bits
 from ..budget import allowance, spend
 from ..claims import Claim

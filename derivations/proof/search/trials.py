@@ -12,14 +12,15 @@ from ...formula import terms
 from ...formula.domain import Domain
 from ...formula.terms import Rational, Term, TooLarge, infinite_sign, substitute
 from ...formula.vectors import written_out
+from ..algebra.case import Case, Setting
+from ..algebra.equations import likely_roots
 from ..algebra.poly import Poly
-from ..algebra.solving import likely_roots
 from ..budget import allowance
-from ..case import Case, Setting
 from ..claims import Claim, endlessness
 from ..evaluator import Assigned, Evaluator, Point, Scalar
 from ..intervals import Interval, signs_of
 from ..obstacles import Impossible, Obstacle, Split, Stuck, Undefined
+from ..region import Region
 from ..signs import Signs, spelt
 from .enclosures import Encloser, Estimator, Sketcher
 
@@ -112,7 +113,7 @@ def _by_other_means(test: Term, point: Point) -> Result:
 
 def exactly(term: Term, point: Point, *, checks: bool = True) -> tuple[Case, Poly]:
     """The normal form of the term with the point's values put in."""
-    case = Case(Setting(Domain(), {}, unrolls=True))
+    case = Region(Setting(Domain(), {}, unrolls=True))
     try:
         return case, (case.normal if checks else case.known)(_as_term(term, point))
     except (Split, Impossible, TooLarge):

@@ -2,19 +2,22 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
-from ...engine.functions import Function
-from ...formula import builtins, terms
-from ...formula.terms import Head, Term
-from .. import obstacles
-from ..analysis.integrals import integral
-from ..analysis.limits import limit
-from ..analysis.primitives import call
-from ..analysis.series import series
-from ..budget import spend
-from ..obstacles import Split, Stuck, Undefined
-from ..signs import (
+from ..engine.functions import Function
+from ..formula import builtins, terms
+from ..formula.terms import Head, Term
+from . import obstacles
+from .algebra import atoms
+from .algebra.atoms import entry, indicator, require_no_test
+from .algebra.case import Case
+from .algebra.factors import is_zero
+from .algebra.poly import ONE, ZERO, Poly, atom, constant, power_of, product, total
+from .algebra.ranges import repeated
+from .analysis.derivatives import call
+from .analysis.integrals import integral
+from .analysis.limits import limit, series
+from .budget import spend
+from .obstacles import Split, Stuck, Undefined
+from .signs import (
     ANY,
     NIL,
     NONNEGATIVE,
@@ -28,15 +31,6 @@ from ..signs import (
     raised,
     spelt,
 )
-from . import powers
-from .entries import entry
-from .factoring import is_zero
-from .indicators import indicator, require_no_test
-from .poly import ONE, ZERO, Poly, atom, constant, power_of, product, total
-from .ranges import repeated
-
-if TYPE_CHECKING:
-    from ..case import Case
 
 
 class Normaliser:
@@ -70,7 +64,7 @@ class Normaliser:
             case Term(Head.POWER, (base, exponent)):
                 return self.power(base, self(exponent))
             case Term(Head.EXP, (argument,)):
-                return powers.exp(case, self.argument(argument))
+                return atoms.exp(case, self.argument(argument))
             case Term(Head.LOG, (argument,)):
                 return self.log(self.argument(argument))
             case Term(Head.CALL, (argument,)) if term.function:
@@ -111,6 +105,10 @@ class Normaliser:
             require_no_test(self(term))
         return self(term)
 
+    def signs_in_passing(self, poly: Poly) -> Signs:
+        is_thorough = self.checks and self.case.setting.is_thorough
+        return self.case.signs(poly) if is_thorough else self.case.plain_signs(poly)
+
     def require(self, subject: Poly, wanted: Signs, reason: str) -> None:
         if not self.checks or self.case.has(subject, wanted):
             return
@@ -141,9 +139,7 @@ class Normaliser:
         if logs_of_zero:
             self.require(product(factors), NIL, obstacles.BAD_LOG)
             return ZERO
-        signs = of_product(
-            map(self.case.signs_in_passing if self.checks else self.case.plain_signs, factors)
-        )
+        signs = of_product(map(self.signs_in_passing, factors))
         return self.case.learn(product(factors), signs)
 
     def vanishes(self, subject: Poly) -> bool:
@@ -157,9 +153,9 @@ class Normaliser:
 
     def log(self, argument: Poly) -> Poly:
         self.require(argument, POSITIVE, obstacles.BAD_LOG)
-        result = powers.log(self.case, argument)
+        result = atoms.log(self.case, argument)
         if self.checks and len(result) > 1 and argument.free:
-            self.case.learn(result, self.case.signs_in_passing(argument - 1))
+            self.case.learn(result, self.signs_in_passing(argument - 1))
         return result
 
     def call(self, function: Function, argument: Poly) -> Poly:
@@ -183,7 +179,7 @@ class Normaliser:
             self.require(base, NONNEGATIVE, obstacles.BAD_ROOT)
         if value < 0:
             self.require(base, NONZERO, obstacles.DIVISION_BY_ZERO)
-        result = powers.raise_to(self.case, base, value, may_split=self.checks)
+        result = atoms.raise_to(self.case, base, value, may_split=self.checks)
         return self.case.learn(result, raised(self.case.plain_signs(base), value))
 
     def symbolic_power(self, base: Poly, exponent: Poly) -> Poly:
@@ -191,13 +187,13 @@ class Normaliser:
         if self.checks:
             require_no_test(exponent)
         if self.decide(base, POSITIVE):
-            return powers.exp(case, exponent * powers.log(case, base))
+            return atoms.exp(case, exponent * atoms.log(case, base))
         if self.decide(base, NIL):
             self.require(exponent, NONNEGATIVE, obstacles.DIVISION_BY_ZERO)
             return ONE if self.decide(exponent, NIL) else ZERO
         if not case.is_whole(exponent):
             raise Stuck
-        return _alternating(exponent) * powers.exp(case, exponent * powers.log(case, -base))
+        return _alternating(exponent) * atoms.exp(case, exponent * atoms.log(case, -base))
 
     def subscript(self, subscript: Poly, first: Poly, last: Poly) -> Poly:
         if self.checks and not self.case.is_whole(subscript):

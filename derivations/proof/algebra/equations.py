@@ -4,18 +4,15 @@ from __future__ import annotations
 
 from contextlib import suppress
 from fractions import Fraction
-from typing import TYPE_CHECKING
 
 from ...formula import terms
 from ...formula.terms import Head, Term
 from ..obstacles import Obstacle
 from ..signs import NONZERO, POSITIVE
-from . import powers
-from .factoring import cleared, factored
+from . import atoms
+from .case import Case
+from .factors import cleared, factored
 from .poly import ZERO, Poly, inside_of, power_of
-
-if TYPE_CHECKING:
-    from ..case import Case
 
 
 def solution(case: Case, poly: Poly, unknown: Term, *, surely: bool = True) -> Poly | None:
@@ -36,18 +33,18 @@ def solution(case: Case, poly: Poly, unknown: Term, *, surely: bool = True) -> P
     [(exponent, slope)] = groups.items()
     if not case.has(slope, NONZERO):
         return None
-    value = -offset * powers.inverse(slope)
+    value = -offset * atoms.inverse(slope)
     if exponent != 1 and value:
         is_unique = exponent.numerator % 2 == 1 or holder.head == Head.EXP
         if not (is_unique and case.has(value, POSITIVE)):
             return None
-        value = powers.raise_to(case, value, 1 / Fraction(exponent))
+        value = atoms.raise_to(case, value, 1 / Fraction(exponent))
     if holder == unknown:
         return value
     if holder.head == Head.EXP and case.has(value, POSITIVE):
-        value = powers.log(case, value)
+        value = atoms.log(case, value)
     elif holder.head == Head.LOG:
-        value = powers.exp(case, value)
+        value = atoms.exp(case, value)
     elif holder.head != Head.GUARD:
         return None
     return _solution_once_cleared(case, inside_of(holder) - value, unknown, surely)
@@ -59,7 +56,7 @@ def _solution_of_logs(
     lines = [poly.linear_in(base) for base in logs]
     if not all(line and line[0].number for line in lines):
         return None
-    return _solution_once_cleared(case, powers.exp(case, poly) - 1, unknown, surely)
+    return _solution_once_cleared(case, atoms.exp(case, poly) - 1, unknown, surely)
 
 
 def _solution_once_cleared(case: Case, poly: Poly, unknown: Term, surely: bool) -> Poly | None:

@@ -15,15 +15,14 @@ from ..formula.given import Given
 from ..formula.operators import SIGNS_OF
 from ..formula.terms import Term, TooLarge
 from ..formula.tree import Node, Relation
+from .algebra.case import Setting
 from .budget import allowance
-from .case import Setting
 from .claims import Claim, endlessness, read_claim
 from .prover import Prover
-from .relations import composed
 from .search.counterexamples import Hunt
 from .search.samples import inhabited_domain
 from .signs import spelt
-from .verdict import Audit, Verdict, weakest
+from .verdict import Audit, Verdict, composed, weakest
 
 # Units of work; the clock matters only on a very slow machine.
 GLANCE_WORK, PROOF_WORK, SEARCH_WORK, TIDYING_WORK = 20_000, 400_000, 240_000, 50_000

@@ -8,7 +8,7 @@ from functools import partial, reduce
 from ...formula.terms import Head, Rational, Term
 from ...formula.tree import Binary, Call, Name, Negation, Node, Number, number
 from ..obstacles import Stuck
-from .factoring import factored
+from .factors import factored
 from .poly import ZERO, Poly, bracket, inside_of
 
 _times = partial(reduce, partial(Binary, "*"))
