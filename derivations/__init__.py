@@ -13,8 +13,7 @@ Every name is imported on first use. The NumPy functions are in `derivations.arr
 import typing as _typing
 
 if _typing.TYPE_CHECKING:
-    from .calculus import differentiate
-    from .derivation import Derivation, RefutedStep, Step, derive
+    from .derivation import Derivation, RefutedStep, Step, derive, differentiate
     from .formula.errors import FormulaError
     from .numeric import check_gradient, to_numpy
     from .proof.checker import check

@@ -8,13 +8,15 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, NoReturn
 
-from .formula.doubts import warn_of_doubts
+from .formula.doubts import read_and_warn, warn_of_doubts
 from .formula.errors import FormulaError, Place
 from .formula.given import Given
+from .formula.operators import name_of
 from .formula.parser import parse
+from .formula.reading import as_tree
 from .formula.source import to_text
 from .formula.tokens import leading_relation
-from .formula.tree import Node, Relation, Tuple
+from .formula.tree import Call, Node, Relation, Tuple
 from .proof.verdict import Status, Verdict, composed, weakest
 
 if TYPE_CHECKING:
@@ -162,6 +164,44 @@ def derive(text: str, given: Any = None, *, audit: bool = False) -> Derivation:
         if step.status == "refuted":
             raise RefutedStep(step)
     return derivation
+
+
+def differentiate(formula: Any, variable: Any, given: Any = None) -> Derivation:
+    """The worked derivative of a formula: a named rule on each line, and each line checked.
+
+    The formula is text, a SymPy expression, or a derivation, whose last line is taken with its own
+    `given` lines. The variable is a name (`"z"`), an entry (`"W[i, j]"`) or a defined quantity.
+
+    >>> differentiate("log(1 + exp(z))", "z").steps[-1].reason
+    'definition of the sigmoid'
+
+    Raises FormulaError if the derivative is undefined somewhere on the domain.
+    """
+    given = Given.read(given)
+    if isinstance(formula, Derivation):
+        formula, given = formula.steps[-1].formula, formula.given + given
+    function, by = read_and_warn(formula, given), as_tree(variable)
+    if isinstance(function, Relation):
+        raise FormulaError("Give one formula to differentiate, not a relation.", function.place)
+    if not name_of(by):
+        raise FormulaError("The variable is a name, as `z`, or an entry, as `z[j]`.", by.place)
+    start = Call("Derivative", (function, by))
+    return Derivation.of(start, worked_steps(start, given), given)
+
+
+def worked_steps(derivative: Node, given: Given) -> list[Step]:
+    """The checked steps from a line that holds derivatives to its simplest form without them."""
+    from .calculus import refusal, worked_lines
+
+    steps: list[Step] = []
+    for formula, reason in worked_lines(derivative, given):
+        step = Step(steps[-1].formula if steps else derivative, "=", formula, reason, given)
+        # A rule may need more than the derivative does: `x*Abs(x)` has no product rule at 0.
+        if step.status == "refuted":
+            problem = f"The step to `{to_text(formula)}` does not hold"
+            raise refusal(problem, step.verdict, derivative, given)
+        steps.append(step)
+    return steps
 
 
 def read_line(text: str, line: int | None = None) -> tuple[str | None, str, str, bool]:

@@ -1,8 +1,14 @@
 """Worked solutions: a derivative taken one named rule at a time, then put in the textbook's form.
 
-`rules/` differentiates, `moves/` simplifies, and `working.py` sets out the lines and checks them.
+A `Rule` differentiates and a `Move` simplifies. A subclass of either, in any module of this
+package, is used with no listing. Neither is trusted: the caller checks each line.
 """
 
-# ruff: noqa: F401
+from importlib import import_module
+from pkgutil import iter_modules
 
-from .working import differentiate, worked_steps
+from .refusals import refusal  # noqa: F401
+from .solution import worked_lines  # noqa: F401
+
+for _module in iter_modules(__path__):
+    import_module(f".{_module.name}", __name__)

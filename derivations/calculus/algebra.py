@@ -1,32 +1,78 @@
-"""A formula seen as a sum of products, in the order in which it was written."""
+"""Building formulas, and seeing one as a sum of products, in the order in which it was written."""
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass, replace
 from fractions import Fraction
-from functools import lru_cache
+from functools import lru_cache, reduce
 from typing import NamedTuple
 
-from ..formula.tree import Binary, Call, Index, Name, Negation, Node, Number, number
-from .trees import (
-    ZERO,
-    bound_name,
-    call,
-    has_call,
-    is_call,
-    is_sum,
-    over,
-    power,
-    rebound,
-    substitute,
+from ..formula.operators import bound_names, rebound, substitute
+from ..formula.tree import (
+    Binary,
+    Call,
+    Index,
+    Name,
+    Negation,
+    Node,
+    Number,
+    Range,
+    Relation,
+    Tuple,
+    number,
 )
-from .trees import times as multiplied
 
+ZERO, ONE, TWO = Number("0"), Number("1"), Number("2")
 HALF = Fraction(1, 2)
 LARGEST_EVALUATED_BITS = 64
 
 Exponent = Fraction | Node
+
+
+def call(function: str, *arguments: Node) -> Call:
+    return Call(function, arguments)
+
+
+def plus(*terms: Node) -> Node:
+    return reduce(lambda left, right: Binary("+", left, right), terms) if terms else ZERO
+
+
+def minus(left: Node, right: Node) -> Node:
+    return Binary("-", left, right)
+
+
+def times(*factors: Node) -> Node:
+    return reduce(lambda left, right: Binary("*", left, right), factors) if factors else ONE
+
+
+def over(top: Node, bottom: Node) -> Node:
+    return Binary("/", top, bottom)
+
+
+def power(base: Node, exponent: Node) -> Node:
+    return Binary("^", base, exponent)
+
+
+def compared(left: Node, operator: str, right: Node) -> Relation:
+    return Relation((left, right), (operator,))
+
+
+def is_sum(node: Node) -> bool:
+    return isinstance(node, Binary) and node.operator in "+-"
+
+
+def is_call(node: Node, *functions: str) -> bool:
+    return isinstance(node, Call) and node.function in functions
+
+
+def has_call(node: Node, *functions: str) -> bool:
+    return any(is_call(part, *functions) for part in node.walk())
+
+
+def replaced(node: Node, old: Node, new: Node) -> Node:
+    """Put `new` for every `old`. They must be equal whatever their names stand for."""
+    return new if node == old else node.map(lambda part: replaced(part, old, new))
 
 
 class Factor(NamedTuple):
@@ -106,7 +152,7 @@ class Product:
         above = [factor for factor in self.factors if not factor.is_below]
         bottom += [factor.inverse().tree() for factor in self.factors if factor.is_below]
         if not bottom:
-            return _signed(multiplied(*top, *(f.tree() for f in above)), self.coefficient)
+            return _signed(times(*top, *(f.tree() for f in above)), self.coefficient)
         before: list[Node] = []
         after: list[Node] = []
         has_sum_below = any(has_call(node, "Sum") for node in bottom)
@@ -116,9 +162,9 @@ class Product:
             else:
                 leads = position == 0 and len(above) > 1 and abs(self.coefficient) == 1
                 (before if leads else after).append(factor.tree())
-        fraction = over(multiplied(*top), multiplied(*bottom))
+        fraction = over(times(*top), times(*bottom))
         parts = [*before, fraction, *after] if top else [fraction, *before, *after]
-        return _signed(multiplied(*parts), self.coefficient)
+        return _signed(times(*parts), self.coefficient)
 
     def _numbers(self) -> tuple[list[Node], list[Node]]:
         size = abs(self.coefficient)
@@ -126,6 +172,28 @@ class Product:
             return [Number(str(float(size)))], []
         top, bottom = ([number(n)] if n != 1 else [] for n in size.as_integer_ratio())
         return top, bottom
+
+
+@dataclass(frozen=True)
+class Series:
+    """The parts of a `Sum` or a `Product` that states its range."""
+
+    body: Node
+    index: str
+    span: Range
+
+    @classmethod
+    def of(cls, node: Node, functions: Collection[str] = ("Sum",)) -> Series | None:
+        match node:
+            case Call(name, (body, Tuple((Name(index), first, last)))) if name in functions:
+                return cls(body, index, Range(first, last))
+        return None
+
+    def at(self, place: Node) -> Node:
+        return substitute(self.body, {self.index: place})
+
+    def sum_of(self, body: Node) -> Node:
+        return call("Sum", body, Tuple((Name(self.index), *self.span.children())))
 
 
 def is_tall(node: Node) -> bool:
@@ -267,8 +335,8 @@ def key(node: Node) -> str:
             for term in terms(node)
         )
         return f"({'+'.join(sorted(parts))})"
-    if isinstance(node, Call) and (name := bound_name(node)):
-        depth = f"#{sum(bound_name(part) is not None for part in node.walk())}"
+    if isinstance(node, Call) and bound_names(node):
+        [name], depth = bound_names(node), f"#{sum(map(bool, map(bound_names, node.walk())))}"
         node = rebound(node, substitute(node.arguments[0], {name: Name(depth)}), depth)
     inside = list(map(key, node.children()))
     label = getattr(node, "function", getattr(node, "operators", type(node).__name__))

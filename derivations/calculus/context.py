@@ -2,26 +2,31 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
-from dataclasses import dataclass, replace
-from functools import lru_cache
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field, replace
+from functools import lru_cache, partial
 
 from ..engine.functions import FUNCTIONS, Action, Function
+from ..formula.deltas import slope_in
 from ..formula.errors import FormulaError
 from ..formula.given import Given, parameters
-from ..formula.tree import Call, Index, Membership, Name, Node, Number, Range, Tuple
-from ..proof.checker import check
-from .trees import (
+from ..formula.meaning import Reading, Scope
+from ..formula.operators import (
     INDEX_LETTERS,
-    bound_name,
-    call,
+    REPEATED,
     free_names,
-    is_call,
+    name_of,
+    nested,
     rebound,
     subscripted,
     substitute,
     unused_letter,
 )
+from ..formula.shapes import Shapes, declared_range
+from ..formula.terms import variable
+from ..formula.tree import Call, Index, Membership, Name, Node, Range, Shape, Tuple
+from ..proof.checker import check
+from .algebra import Product, Series, call, collected, is_call, negated, terms, total
 
 
 @dataclass(frozen=True)
@@ -29,6 +34,7 @@ class Context:
     given: Given
     question: Node  # the line that the working starts from
     taken: frozenset[str]  # names that a summation index must not hide
+    shapes: Shapes = field(compare=False)
     bound: tuple[Membership, ...] = ()  # the indices of the sums around this spot
     varying: frozenset[str] = frozenset()  # the variables of the derivatives around it
 
@@ -39,15 +45,15 @@ class Context:
     def of(cls, line: Node, given: Given) -> Context:
         hidden = (outer_names(name, given) for name in given.definitions)
         question = explicit(line, given)
-        return cls(given, question, free_names(question).union(given.definitions, *hidden))
+        taken = free_names(question).union(given.definitions, *hidden)
+        return cls(given, question, taken, Shapes(given))
 
     def inside(self, node: Node) -> Context:
         """The context of the node's children."""
-        match node:
-            case Call("Sum" | "Product", (_, Tuple((Name(name) as index, first, last)))):
-                bound = (*self.bound, Membership((index,), Range(first, last)))
-                return replace(self, taken=self.taken | {name}, bound=bound)
-        return self
+        if not (series := Series.of(node, REPEATED)):
+            return self
+        bound = (*self.bound, Membership((Name(series.index),), series.span))
+        return replace(self, taken=self.taken | {series.index}, bound=bound)
 
     def proves(self, claim: Node) -> bool:
         names = free_names(claim)
@@ -59,8 +65,8 @@ class Context:
 
     def built_in(self, node: Node, action: Action | None = None) -> Function | None:
         """The record of the function that is called, unless the author has defined that name."""
-        is_free = isinstance(node, Call) and node.function not in self.given.definitions
-        function = FUNCTIONS.get(node.function) if isinstance(node, Call) and is_free else None
+        name = node.function if isinstance(node, Call) else ""
+        function = None if name in self.given.definitions else FUNCTIONS.get(name)
         return function if function and action in (None, function.action) else None
 
     def range_of(self, index: Node) -> Range | None:
@@ -78,18 +84,21 @@ class Context:
         letters = {node.name for node in mentioned if isinstance(node, Name)} & set(INDEX_LETTERS)
         return next((n for n in fitting if n not in taken), None) or unused_letter(taken | letters)
 
-    def summed(self, summand: Callable[[Node], Node], span: Range, *about: Node) -> Node:
-        """The sum over a new index, which is none of the names in `about`."""
-        index = Name(self.new_index(span, frozenset().union(*map(free_names, about))))
-        return call("Sum", summand(index), Tuple((index, span.first, span.last)))
+    def summed(self, summand: Callable[..., Node], shape: Shape, *about: Node) -> Node:
+        """The sum over a new index for each range. They are none of the names in `about`."""
+        if not shape:
+            return summand()
+        assert shape[0], "a formula that sums a vector of no length has no meaning"
+        index = Name(self.new_index(shape[0], frozenset().union(*map(free_names, about))))
+        inner = self.summed(partial(summand, index), shape[1:], index, *about)
+        return call("Sum", inner, Tuple((index, *shape[0].children())))
 
     def apart(self, node: Node) -> Node:
         """The formula with a new name for each summation index that hides an outer name."""
-        match node:
-            case Call("Sum" | "Product", (body, Tuple((Name(name), first, last)))):
-                if name in self.taken:
-                    new = self.new_index(Range(first, last), free_names(body))
-                    node = rebound(node, substitute(body, {name: Name(new)}), new)
+        series = Series.of(node, REPEATED)
+        if isinstance(node, Call) and series and series.index in self.taken:
+            new = self.new_index(series.span, free_names(series.body))
+            node = rebound(node, series.at(Name(new)), new)
         return node.map(self.inside(node).apart)
 
     def reach(self, node: Node, held: frozenset[str] = frozenset()) -> frozenset[str]:
@@ -105,9 +114,22 @@ class Context:
         return frozenset(found)
 
 
-def declared_range(index: Node, given: Given) -> Range | None:
-    domains = given.memberships.get(index.name, ()) if isinstance(index, Name) else ()
-    return next((domain for domain in domains if isinstance(domain, Range)), None)
+@lru_cache(maxsize=20_000)
+def shape(node: Node, context: Context) -> Shape:
+    return context.shapes.of(node)
+
+
+def contractions(term: Product, index: str, context: Context) -> Iterator[tuple[Node, Node]]:
+    """For each delta that lets only one value of the index through: it, and the term there."""
+    indices = [index, *(name_of(line.members[0]) for line in context.bound)]
+    scope = Scope(Reading(context.given), {name: variable(name) for name in indices})
+    for position, factor in enumerate(term.factors):
+        is_delta = is_call(factor.base, "delta") and factor.power > 0
+        if is_delta and (slope := slope_in(scope.number(factor.base), variable(index))):
+            mine, other = list(factor.base.children())[::slope]
+            place = total(collected(terms(other) + terms(negated(mine)) + terms(Name(index))))
+            if index not in free_names(place):
+                yield place, substitute(term.spliced(position, Product()).tree(), {index: place})
 
 
 @lru_cache(maxsize=1024)
@@ -119,32 +141,20 @@ def outer_names(name: str, given: Given) -> frozenset[str]:
 
 def explicit(node: Node, given: Given) -> Node:
     """The one spelling that the rules read: a range on each sum, a variable to each derivative."""
+    node = nested(node) if isinstance(node, Call) else node
     node = replace(node, place=None, bracketed=False).map(lambda part: explicit(part, given))
     match node:
         case Index(base, indices):
             return subscripted(base, *indices)
-        case Call("Sum" | "Product" as function, (body, *indices)):
-            for index in indices:
-                span = declared_range(index, given)
-                body = call(
-                    function, body, Tuple((index, span.first, span.last)) if span else index
-                )
-            return body
-        case Call("Derivative", (body, variable, *more)):
-            body = call("Derivative", body, variable)
-            for item in more:
-                variable = variable if isinstance(item, Number) else item
-                for _ in range(int(item.value) - 1 if isinstance(item, Number) else 1):
-                    body = call("Derivative", body, variable)
-            return body
+        case Call(name, (body, i)) if name in REPEATED and (span := declared_range(i, given)):
+            return call(name, body, Tuple((i, *span.children())))
     return node
 
 
 def abbreviated(node: Node, given: Given) -> Node:
     """`Sum(f, i)` for `Sum(f, (i, 1, K))`, where that is the declared range of `i`."""
     node = node.map(lambda part: abbreviated(part, given))
-    if isinstance(node, Call) and is_call(node, "Sum", "Product") and bound_name(node):
-        body, (index, first, last) = node.arguments[0], node.arguments[1].children()
-        if declared_range(index, given) == Range(first, last):
-            return call(node.function, body, index)
+    match node, Series.of(node, REPEATED):
+        case Call(name), Series(body, index, span) if declared_range(Name(index), given) == span:
+            return call(name, body, Name(index))
     return node

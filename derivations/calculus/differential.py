@@ -1,15 +1,62 @@
-"""The `d` that the rules are written with: `d(f*g) = d(f)*g + f*d(g)`."""
+"""What a rule is, and the `d` that rules are written with: `d(f*g) = d(f)*g + f*d(g)`."""
 
 from __future__ import annotations
 
+from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from enum import IntEnum
 
-from ..formula.tree import Binary, Call, Index, Name, Node, Range, Tuple
-from .algebra import Factor, Product, exponent_tree, product_of, terms
-from .context import Context
-from .trees import ONE, ZERO, call, is_call, is_sum, name_of, plus, substitute, times
-from .unfolding import shape, unfolded
+from ..formula.operators import name_of
+from ..formula.tree import Binary, Index, Name, Node, Range
+from .algebra import (
+    ONE,
+    ZERO,
+    Factor,
+    Product,
+    Series,
+    call,
+    exponent_tree,
+    is_call,
+    is_sum,
+    plus,
+    product_of,
+    terms,
+    times,
+)
+from .context import Context, shape
+from .definitions import unfolded
+
+RULES: list[Rule] = []
+
+
+class Turn(IntEnum):
+    """Where several rules fit, the one whose turn comes first is used."""
+
+    OBVIOUS = 0
+    KNOWN_RESULT = 1
+    INTERMEDIATE = 2
+    DEFINITION = 3
+    SPECIAL_CASE = 4
+    GENERAL = 5
+    LAST_RESORT = 6
+
+
+class Rule(ABC):
+    name: str
+    turn = Turn.GENERAL
+    in_passing = False  # if so, the line goes on to the next rule, and is named after that one
+
+    def __init_subclass__(cls) -> None:
+        RULES.append(cls())
+        RULES.sort(key=lambda rule: rule.turn)
+
+    @abstractmethod
+    def apply(self, f: Node, d: Differential) -> Node | None:
+        """The derivative of `f`, or None if the rule does not fit."""
+
+    def reason(self, f: Node, d: Differential) -> str:
+        return self.name
 
 
 @dataclass(frozen=True)
@@ -49,11 +96,9 @@ class Differential:
     def only_term_of_sum(self, f: Node) -> Node | None:
         """The `f(x[j])` of `Sum(f(x[i]), i)`, where the variable is `x[j]`."""
         written_out = (is_call(f, "dot") and unfolded(f, self.context)) or f
-        match self.context.apart(written_out) if is_call(written_out, "Sum") else None:
-            case Call(_, (body, Tuple((Name(name) as index, first, last)))):
-                subscript = self.only_value_of(index, body, Range(first, last))
-                return subscript and substitute(body, {name: subscript})
-        return None
+        series = Series.of(self.context.apart(written_out)) if is_call(written_out, "Sum") else None
+        subscript = series and self.only_value_of(Name(series.index), series.body, series.span)
+        return series.at(subscript) if series and subscript else None
 
     def split(self, f: Node) -> tuple[Node, Node]:
         """The constant factors of a formula, and the rest."""
@@ -96,7 +141,7 @@ class Differential:
         leads = is_plain and not (isinstance(outer, Binary) and outer.operator == "/")
         return times(self(inner), outer) if leads else times(outer, self(inner))
 
-    def only_value_of(self, index: Node, body: Node, span: Range) -> Node | None:
+    def only_value_of(self, index: Node, body: Node, span: Range | None) -> Node | None:
         """`j`, where the variable is `x[j]` and the body holds `x` as `x[index]` alone."""
         if not isinstance(self.variable, Index):
             return None

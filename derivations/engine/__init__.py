@@ -12,8 +12,7 @@ from typing import TYPE_CHECKING
 from ..exports import exported
 
 if TYPE_CHECKING:
-    from ..calculus import worked_steps
-    from ..derivation import conclusion, read_line
+    from ..derivation import conclusion, read_line, worked_steps
     from ..formula.domain import domain_of
     from ..formula.doubts import doubts
     from ..formula.errors import did_you_mean

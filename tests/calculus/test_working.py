@@ -39,6 +39,17 @@ def test_the_sigmoid_is_derived_and_not_quoted_when_it_is_the_question():
     assert working("sigma(z)", "z")[0][0] == "Derivative(1/(1 + exp(-z)), z)"
 
 
+def test_a_function_needs_no_rule_beside_its_record():
+    assert working("sin(x^2)*cos(x)", "x") == [
+        ("Derivative(sin(x^2), x)*cos(x) + sin(x^2)*Derivative(cos(x), x)", "product rule"),
+        (
+            "cos(x^2)*Derivative(x^2, x)*cos(x) - sin(x^2)*sin(x)",
+            r"chain rule for $\sin$; derivative of $\cos$",
+        ),
+        ("2*x*cos(x^2)*cos(x) - sin(x^2)*sin(x)", "power rule"),
+    ]
+
+
 def test_a_sum_that_is_the_question_shows_the_delta():
     assert "2*Sum(z[i]*delta(i, j), i)" in dict(working("Sum(z[i]^2, i)", "z[j]", CLASSES))
 

@@ -1,4 +1,4 @@
-"""What a writer does without remark: no `*1`, no `+ 0`, no double minus, a natural order."""
+"""What a writer does without remark: no `*1` or `+ 0`, a natural order, no reason given twice."""
 
 from __future__ import annotations
 
@@ -7,11 +7,18 @@ from fractions import Fraction
 from functools import lru_cache
 
 from ..formula.builtins import OF_NUMBERS
+from ..formula.operators import name_of
+from ..formula.printing import to_latex
 from ..formula.tree import Binary, Call, Index, Name, Negation, Node, Number, Relation, Tuple
 from .algebra import (
+    ONE,
+    ZERO,
     Factor,
     Product,
+    call,
+    is_call,
     is_complement,
+    is_sum,
     is_tall,
     negated,
     positive_first,
@@ -19,8 +26,8 @@ from .algebra import (
     terms,
     total,
 )
-from .trees import ONE, ZERO, call, is_call, is_sum, name_of
 
+DEFINITION = "definition of "
 # Names stand before these in a product.
 _FUNCTIONS = OF_NUMBERS - {"exp", "log", "sqrt", "delta"}
 
@@ -172,3 +179,24 @@ def length(node: Node) -> Fraction:
 def _awkwardness(bracket: Node) -> int:
     """Fractions in a bracket are hard to read, and `(p - 1)*q` hides the familiar `1 - p`."""
     return 2 * (is_tall(bracket) or is_complement(total(positive_first(terms(negated(bracket))))))
+
+
+def inline(node: Node) -> str:
+    return f"${to_latex(node)}$"
+
+
+def joined(reasons: Iterable[str]) -> str:
+    """Each reason once, and all the definitions together."""
+    distinct = list(dict.fromkeys(reasons))
+    implied = [_without_chain(reason) for reason in distinct if _without_chain(reason) != reason]
+    distinct = [reason for reason in distinct if reason not in implied]
+    definitions = [reason for reason in distinct if reason.startswith(DEFINITION)]
+    if len(definitions) < 2:
+        return "; ".join(distinct)
+    *names, last = (reason.removeprefix(DEFINITION) for reason in definitions)
+    others = [reason for reason in distinct if reason not in definitions]
+    return "; ".join([f"definitions of {', '.join(names)} and {last}", *others])
+
+
+def _without_chain(reason: str) -> str:
+    return reason.replace("chain rule for", "derivative of").replace("and chain rules", "rule")

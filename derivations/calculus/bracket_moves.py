@@ -7,24 +7,27 @@ from fractions import Fraction
 from itertools import permutations
 from math import gcd, lcm
 
-from ...formula.tree import Call
-from ..algebra import (
+from ..formula.tree import Call
+from .algebra import (
     Factor,
     Product,
     added,
+    call,
     collected,
     factor_key,
+    is_call,
+    is_sum,
     is_tall,
     key,
     merged,
     negated,
+    over,
     product_of,
     terms,
     total,
 )
-from ..context import Context
-from ..trees import call, is_call, is_sum, over
-from .move import Move, Terms
+from .context import Context
+from .search import Move, Terms
 
 MAX_TERMS = 24
 HIGHEST_POWER_EXPANDED = 3

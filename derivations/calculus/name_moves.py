@@ -2,30 +2,46 @@
 
 from __future__ import annotations
 
+import itertools
 from collections import Counter
 from collections.abc import Iterator
 from fractions import Fraction
 from functools import lru_cache
-from itertools import product as cartesian_product
 
-from ...formula.given import parameters
-from ...formula.tree import Binary, Call, Index, Name, Node, Number
-from ..algebra import Factor, Product, key, merged, negated, product_of, terms, total
-from ..context import Context
-from ..reasons import SUBSTITUTION, definition_reason
-from ..recognising import (
+from ..formula.given import parameters
+from ..formula.operators import free_names, name_of
+from ..formula.tree import Binary, Call, Index, Name, Node, Number
+from .algebra import (
+    Factor,
+    Product,
+    call,
+    compared,
+    is_call,
+    is_sum,
+    key,
+    merged,
+    negated,
+    product_of,
+    terms,
+    total,
+)
+from .bracket_moves import multiplied_out
+from .context import Context, shape
+from .definitions import (
+    SUBSTITUTION,
+    definition_of,
+    definition_reason,
     divided,
+    evaluated,
     power_of,
     recognised,
     sigma_is_usual,
+    spelt_out,
     subscripts_in,
     with_built_ins,
 )
-from ..tidying import length, tidy, with_bases
-from ..trees import call, compared, free_names, is_call, is_sum, name_of
-from ..unfolding import definition_of, evaluated, shape, spelt_out
-from .brackets import multiplied_out
-from .move import Move, Terms
+from .search import Move, Terms
+from .style import length, tidy, with_bases
 
 
 class FoldDefinition(Move):
@@ -110,7 +126,7 @@ def _candidates(whole: Node, context: Context) -> Iterator[Node]:
         if isinstance(definition.target, Call) or name in context.varying:
             continue
         rank = len(parameters(definition)) or len(shape(Name(name), context))
-        for indices in cartesian_product(subscripts, repeat=rank):
+        for indices in itertools.product(subscripts, repeat=rank):
             spans = zip(indices, shape(Name(name), context), strict=True)
             if all(context.range_of(index) in (span, None) for index, span in spans):
                 yield Index(Name(name), indices) if indices else Name(name)

@@ -1,20 +1,16 @@
-"""A short search for the moves that lead to the shortest result."""
+"""The simplifying moves, and a short search for those that lead to the shortest result."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from fractions import Fraction
 from functools import lru_cache
 from typing import NamedTuple
 
 from ..formula.tree import Node, Relation
-from .algebra import collected, key, merged, terms, total
+from .algebra import Product, collected, is_sum, key, merged, replaced, terms, total
 from .context import Context
-from .moves import MOVES
-from .moves.move import Move
-from .reasons import joined
-from .tidying import is_arithmetic, length, polished, tidy, with_bases
-from .trees import is_sum, replaced
+from .style import is_arithmetic, joined, length, polished, tidy, with_bases
 
 BEAM = 4  # how many ways of going on are followed at once
 PATIENCE = 3  # how many moves in a row may bring no gain
@@ -22,6 +18,35 @@ BUDGET = 6_000  # the total length of all the lines tried
 MAX_URGENT_LINES = 12
 MAX_REASONS = 2
 COST_OF_A_LINE = Fraction(3, 5)
+
+Terms = Sequence[Product]
+
+MOVES: list[Move] = []
+
+
+class Move:
+    """A move rewrites a sum of terms. Override `of_sum`, or `of_term` to take them one by one.
+
+    One with an `urgency` is always worth making, the most urgent first. The others are tried,
+    and kept only if they lead to a shorter result.
+    """
+
+    name: str
+    urgency = 0
+    own_line = False  # if so, no other move comes before it in its line
+
+    def __init_subclass__(cls) -> None:
+        MOVES.append(cls())
+        MOVES.sort(key=lambda move: -move.urgency)
+
+    def of_sum(self, terms: Terms, context: Context) -> Terms:
+        return [new for term in terms for new in self.of_term(term, context)]
+
+    def of_term(self, term: Product, context: Context) -> Terms:
+        return [term]
+
+    def reason(self, before: Terms, after: Terms, context: Context) -> str:
+        return self.name
 
 
 class Line(NamedTuple):

@@ -6,19 +6,18 @@ from collections.abc import Iterator
 from dataclasses import replace
 from itertools import islice, pairwise
 
-from ..derivation import Step
 from ..formula.domain import domain_of
 from ..formula.errors import FormulaError
 from ..formula.given import Given
+from ..formula.operators import BINDERS, bound_names, free_names, name_of
 from ..formula.source import to_text
 from ..formula.tree import Binary, Call, ForAll, Index, Membership, Name, Node, Number, Relation
 from ..proof.checker import check
 from ..proof.verdict import Verdict
-from .algebra import Factor, as_exponent, product_of
-from .context import Context
+from .algebra import ONE, ZERO, Factor, Series, as_exponent, compared, is_call, product_of
+from .context import Context, shape
+from .definitions import at_argument, unfolded
 from .differential import Differential
-from .trees import ONE, ZERO, compared, free_names, is_call, name_of
-from .unfolding import at_argument, shape, unfolded
 
 MAX_CONDITIONS_TRIED = 24
 
@@ -26,17 +25,10 @@ MAX_CONDITIONS_TRIED = 24
 def require_defined(derivative: Node, given: Given) -> None:
     verdict = check(compared(derivative, "=", derivative), given)
     if verdict.status == "refuted":
-        raise _refusal("This derivative is undefined", verdict, derivative, given)
+        raise refusal("This derivative is undefined", verdict, derivative, given)
 
 
-def require_sound(step: Step, derivative: Node) -> None:
-    """A rule may need more than the derivative does: `x*Abs(x)` has no product rule at 0."""
-    if step.status == "refuted":
-        problem = f"The step to `{to_text(step.formula)}` does not hold"
-        raise _refusal(problem, step.verdict, derivative, step.given)
-
-
-def _refusal(problem: str, verdict: Verdict, derivative: Node, given: Given) -> FormulaError:
+def refusal(problem: str, verdict: Verdict, derivative: Node, given: Given) -> FormulaError:
     point = (verdict.counterexample or {}).items()
     values = ", ".join(f"{name} = {value}".replace(",)", ")") for name, value in point)
     where = f" at {values}" if values else ""
@@ -46,7 +38,7 @@ def _refusal(problem: str, verdict: Verdict, derivative: Node, given: Given) -> 
 def require_declared_subscripts(node: Node, context: Context) -> None:
     def missing(node: Node, context: Context) -> Iterator[Node]:
         yield from (line for line, _ in _undeclared_subscripts(node, context))
-        if not is_call(node, "Expectation", "Subs", "Limit"):
+        if not bound_names(node) or Series.of(node, BINDERS):  # else a name is bound with no range
             for part in node.children():
                 yield from missing(part, context.inside(node))
 
@@ -101,18 +93,11 @@ def _needs(node: Node, context: Context, variables: list[Node]) -> Iterator[tupl
 
 def _undeclared_subscripts(node: Node, context: Context) -> Iterator[tuple[Node, Context]]:
     if isinstance(node, Index):
+        declared = context.given.memberships.keys() | context.given.definitions
         for index, span in zip(node.indices, shape(node.base, context), strict=False):
-            if (
-                isinstance(index, Name)
-                and _is_unconstrained(index, context)
-                and span.first != span.last
-            ):
+            is_named = isinstance(index, Name) and index.name not in declared
+            if span and span.first != span.last and is_named and not context.range_of(index):
                 yield Membership((index,), span), context
-
-
-def _is_unconstrained(index: Name, context: Context) -> bool:
-    declared = index.name in context.given.memberships or index.name in context.given.definitions
-    return not declared and not context.range_of(index)
 
 
 def _conditions(node: Node, moves: bool, context: Context) -> list[Node]:

@@ -1,59 +1,29 @@
-"""Setting out a worked differentiation, line by line, and checking it."""
+"""The lines of a worked differentiation, each with its reason."""
 
 from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import replace
-from itertools import pairwise
-from typing import Any
 
-from ..derivation import Derivation, Step
-from ..formula.doubts import read_and_warn
 from ..formula.errors import FormulaError
 from ..formula.given import Given
 from ..formula.meaning import meaning
-from ..formula.reading import as_tree
+from ..formula.operators import name_of
 from ..formula.source import to_text
-from ..formula.tree import Call, Node, Relation
-from .algebra import key
+from ..formula.tree import Call, Node
+from .algebra import call, has_call, key
 from .context import Context, abbreviated
-from .differential import Differential
-from .reasons import joined
-from .rules import RULES
-from .simplifying import Line, simplification
-from .tidying import length, polished, tidy
-from .trees import call, has_call, name_of
-from .undefined import require_declared_subscripts, require_defined, require_sound
+from .differential import RULES, Differential
+from .refusals import require_declared_subscripts, require_defined
+from .search import Line, simplification
+from .style import joined, length, polished, tidy
 
 MAX_LINES = 40
 MAX_LENGTH = 600
 
 
-def differentiate(formula: Any, variable: Any, given: Any = None) -> Derivation:
-    """The worked derivative of a formula: a named rule on each line, and each line checked.
-
-    The formula is text, a SymPy expression, or a derivation, whose last line is taken with its own
-    `given` lines. The variable is a name (`"z"`), an entry (`"W[i, j]"`) or a defined quantity.
-
-    >>> differentiate("log(1 + exp(z))", "z").steps[-1].reason
-    'definition of the sigmoid'
-
-    Raises FormulaError if the derivative is undefined somewhere on the domain.
-    """
-    given = Given.read(given)
-    if isinstance(formula, Derivation):
-        formula, given = formula.steps[-1].formula, formula.given + given
-    function, by = read_and_warn(formula, given), as_tree(variable)
-    if isinstance(function, Relation):
-        raise FormulaError("Give one formula to differentiate, not a relation.", function.place)
-    if not name_of(by):
-        raise FormulaError("The variable is a name, as `z`, or an entry, as `z[j]`.", by.place)
-    start = call("Derivative", function, by)
-    return Derivation.of(start, worked_steps(start, given), given)
-
-
-def worked_steps(derivative: Node, given: Given) -> tuple[Step, ...]:
-    """The steps from a line that holds derivatives to its simplest form without them."""
+def worked_lines(derivative: Node, given: Given) -> list[Line]:
+    """From a line that holds derivatives to its simplest form without them. None is checked."""
     if not has_call(derivative, "Derivative"):
         raise FormulaError(
             "There is nothing to differentiate here. Write `Derivative(f, x)`.", derivative.place
@@ -64,14 +34,7 @@ def worked_steps(derivative: Node, given: Given) -> tuple[Step, ...]:
     require_declared_subscripts(start, context)
     require_defined(derivative, given)
     lines = _without_detours(start, _lines(start, context))
-    formulas = [derivative, *(abbreviated(line.formula, given) for line in lines)]
-    steps = tuple(
-        Step(before, "=", after, line.reason, given)
-        for (before, after), line in zip(pairwise(formulas), lines, strict=True)
-    )
-    for step in steps:
-        require_sound(step, derivative)
-    return steps
+    return [Line(abbreviated(formula, given), reason) for formula, reason in lines]
 
 
 def _without_detours(start: Node, lines: list[Line]) -> list[Line]:
