@@ -1,10 +1,9 @@
 """Formulas as NumPy functions that keep their accuracy.
 
 signature    which names are arguments, sizes and result axes
-lowering     a term as a SymPy expression, by the rules of `exponentials` and `sums`
-stabilising  that expression in stable `primitives`
-program      `lambdify`, over floats with error bounds (`rounding`) or many digits (`precise`)
-function     the callable: reads a `batch`, checks it (`validation`) and runs the program
+translation  a term as a SymPy expression with these `heads`, made stable by `rewrites`
+program      `lambdify` over the `primitives`, in floats with `error_bounds` or with many digits
+function     the callable: reads and checks its `arguments`, and runs the program
 """
 
 # ruff: noqa: F401

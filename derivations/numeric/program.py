@@ -5,6 +5,7 @@ from __future__ import annotations
 import inspect
 from collections.abc import Callable, Mapping
 from functools import cache, cached_property, lru_cache, partial
+from itertools import count
 from math import prod
 from typing import Any
 
@@ -17,42 +18,56 @@ from ..engine import functions
 from ..formula.builtins import tree_of
 from ..formula.given import Given
 from ..formula.terms import Term, TooLarge
-from . import heads, precise, rounding
+from . import error_bounds, heads, primitives
+from .error_bounds import Estimate
 from .heads import Expr
-from .lowering import Lowering
-from .primitives import Array, of_record
-from .rounding import Estimate
+from .primitives import Array, mp, of_record
+from .rewrites import Stabiliser
 from .signature import Signature
-from .stabilising import Stabiliser
+from .translation import Translation
 
 MAX_NUMBER_BITS = 10_000
 
+_MANY_DIGITS: dict[str, Any] = {
+    **vars(primitives),
+    "number": lambda numerator, denominator=1: np.array([mp.mpf(numerator) / denominator]),
+    "pi": lambda: np.array([+mp.pi]),
+    "undefined": lambda: np.array([mp.nan]),
+}
+
 
 class Program:
-    def __init__(self, term: Term, signature: Signature, axes: tuple[str, ...]) -> None:
+    def __init__(self, term: Term, signature: Signature, axes: tuple[str, ...] = ()) -> None:
         self.signature = signature
-        lowering = Lowering(signature, axes)
-        self.expression = Stabiliser(lowering.distributions).of(lowering.by_cases(term))
+        translation = Translation(signature, axes)
+        self.expression = Stabiliser(translation.distributions).of(translation.by_cases(term))
         self.names = self._names_in(self.expression)
 
     def estimate(self, arrays: Mapping[str, Array]) -> Estimate:
         whole = self.signature.domain.whole
         return self._over_floats(*(Estimate(arrays[n], is_whole=n in whole) for n in self.names))
 
-    def precisely(self, arrays: Mapping[str, Array]) -> Array:
-        def run(values: Mapping[str, Array]) -> Array:
-            return self._over_many_digits(*(values[name] for name in self.names))
+    def values(self, arrays: Mapping[str, Array]) -> Array:
+        return self.estimate(arrays).value
 
-        return precise.evaluate(run, {name: arrays[name] for name in self.names}, self._singular)
+    def precisely(self, arrays: Mapping[str, Array]) -> Array:
+        """Floats. Where the formula is undefined at a 0 or 1 of a bounded name, its limit there."""
+        exact = {name: np.frompyfunc(mp.mpf, 1, 1)(arrays[name]) for name in self.names}
+        run = self._over_many_digits
+        values = run(*exact.values()).astype(float)
+        ends = [name for name in self._singular if np.isin(arrays[name], (0, 1)).any()]
+        if not ends or not np.isnan(values).any():
+            return values
+        near, nearer = (run(*(exact | _inside(exact, ends, n)).values()) for n in (1000, 2000))
+        limits = np.frompyfunc(_limit, 2, 1)(near, nearer).astype(float)
+        return np.where(np.isnan(values), limits, values)
 
     def width(self, arrays: Mapping[str, Array]) -> int:
         """Roughly the most terms that nested sums hold at once, for one row of a batch."""
-        used = [name for name in self.names if self.signature.symbols[name] in self._limit_symbols]
-        values = {
-            self.signature.symbols[name]: S(int(np.nan_to_num(arrays[name].max()))) for name in used
-        }
 
         def length(index: Expr) -> int:
+            tops = {n: int(np.nan_to_num(arrays[n].max())) for n in self._names_in(index)}
+            values = {self.signature.symbols[name]: S(top) for name, top in tops.items()}
             extent = (index.args[2] - index.args[1]).xreplace(values)
             return max(1, int(extent) + 1) if extent.is_Number else 1
 
@@ -62,21 +77,17 @@ class Program:
     def _summed_over(self) -> set[frozenset[Expr]]:
         return {_axes(each.args[0]) for each in self.expression.atoms(heads.Total, heads.Product)}
 
-    @cached_property
-    def _limit_symbols(self) -> set[Expr]:
-        return {s for indices in self._summed_over for each in indices for s in each.free_symbols}
-
     @property
     def source(self) -> str:
         legend = (f"# {self.signature.symbols[name]} is {name}\n" for name in self.names)
         return "".join(legend) + inspect.getsource(self._over_floats)
 
     @cached_property
-    def _singular(self) -> set[str]:
+    def _singular(self) -> list[str]:
         """The bounded names in a logarithm or a power. The others are weights: 0/p stays 0."""
         risky = self.expression.atoms(heads.Log, heads.Log1p, heads.Power, sympy.Pow)
         names = {name for each in risky for name in self._names_in(each.args[0])}
-        return names & self.signature.bounded
+        return sorted(names & self.signature.bounded)
 
     def _names_in(self, expression: Expr) -> list[str]:
         used = expression.free_symbols
@@ -85,12 +96,12 @@ class Program:
     @cached_property
     def _over_floats(self) -> Callable[..., Estimate]:
         return self.lambdified(
-            rounding.FUNCTIONS, lambda f, x: rounding.sloped(of_record(f), _slope_of(f), x)
+            error_bounds.FUNCTIONS, lambda f, x: error_bounds.sloped(of_record(f), _slope_of(f), x)
         )
 
     @cached_property
     def _over_many_digits(self) -> Callable[..., Array]:
-        return self.lambdified(precise.FUNCTIONS, lambda f, x: of_record(f)(x))
+        return self.lambdified(_MANY_DIGITS, lambda f, x: of_record(f)(x))
 
     def lambdified(self, operations: dict[str, Any], call: Callable[..., Any]) -> Any:
         """In one arithmetic, where `call(record, x)` is the value of a primitive function."""
@@ -108,11 +119,31 @@ class Program:
         )
 
 
+def _inside(exact: Mapping[str, Array], names: list[str], bits: int) -> dict[str, Array]:
+    """Each name moves at its own pace, so that a limit that depends on the path is found out."""
+    paces = (1 + mp.mpf(100) / (bits + 100 * n) for n in count())
+    steps = {name: mp.ldexp(next(paces), -bits) for name in names}
+    return {
+        name: exact[name] + ((exact[name] == 0) * 1 - (exact[name] == 1)).astype(object) * step
+        for name, step in steps.items()
+    }
+
+
+def _limit(near: Any, nearer: Any) -> Any:
+    if near == nearer or abs(nearer - near) < 1e-15 * abs(nearer):
+        return nearer
+    if abs(nearer) < abs(near) / 2:
+        return 0
+    return nearer * mp.inf if abs(nearer) > 1.2 * abs(near) else mp.nan
+
+
 @cache
 def _slope_of(record: functions.Function) -> Callable[[Array], Array]:
     signature = Signature(tree_of(record.derivative), Given.read(None))
-    program = Program(signature.term, signature, ())
-    run = program.lambdified(rounding.FUNCTIONS, lambda f, x: rounding.smooth(of_record(f), x))
+    program = Program(signature.term, signature)
+    run = program.lambdified(
+        error_bounds.FUNCTIONS, lambda f, x: error_bounds.smooth(of_record(f), x)
+    )
     return lambda x: run(*(Estimate(x) for _ in program.names)).value
 
 
@@ -132,18 +163,15 @@ class _Steps:
 
     def __init__(self) -> None:
         self.calls: dict[Expr, Expr] = {}
-        self.done: dict[Expr, Expr] = {}
+        self.of = cache(self.step)
 
     def call(self, name: str, *arguments: Expr) -> Expr:
         call = Function(name)(*arguments)
         return self.calls.setdefault(call, sympy.Symbol(f"t{len(self.calls)}"))
 
-    def of(self, expression: Expr) -> Expr:
-        if expression not in self.done:
-            self.done[expression] = expression if expression.is_Symbol else self.step(expression)
-        return self.done[expression]
-
     def step(self, e: Expr) -> Expr:
+        if e.is_Symbol:
+            return e
         if e.is_Rational:
             if max(abs(e.p), e.q).bit_length() > MAX_NUMBER_BITS:
                 raise TooLarge(f"A number here is too large: over {MAX_NUMBER_BITS} binary digits.")

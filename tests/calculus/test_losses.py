@@ -7,7 +7,7 @@ import pytest
 
 from derivations import differentiate, to_numpy
 from derivations.formula.source import to_text
-from derivations.numeric.sampling import sample
+from derivations.numeric.gradient_check import sample
 from tests.calculus.differences import last_line_at, slope
 
 GROUPS = tomllib.loads(Path(__file__).with_name("losses.toml").read_text())["group"]

@@ -60,6 +60,8 @@ def _computed(term, point, known):
         return mp.nan
     if head == Head.TEST:
         return mp.mpf("0+-"[int(mp.sign(values[0]))] in term.name)
+    if head == Head.CALL:
+        return getattr(mp, term.function.sympy)(*values)
     try:
         value = _OPERATIONS[head](*values) if head in _OPERATIONS else mp.nan
     except ZeroDivisionError:

@@ -4,7 +4,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy import special
 
-from derivations.numeric import plan, to_numpy
+from derivations.numeric import function as runtime
+from derivations.numeric import to_numpy
 from tests.numeric.oracle import oracle
 from tests.numeric.textbook import FORMULAS, GIVEN, awkward_points
 
@@ -40,7 +41,7 @@ def test_textbook_formulas_agree_with_mpmath(formula):
 _LEAVES = "z x p y T 2 phat exp(z) exp(-x) tanh(z) softplus(z-x) u[j] r[j] e[j] exp(u[j])"
 _SHAPES = ["({0} + {1})", "({0} - {1})", "({0}*{1})", "({0}/{1})", "(1 - {0})", "(1 + {0})"]
 _SHAPES += ["log({0})", "({0})^2", "({0})^gamma", "Max({0}, 0)", "Sum({0}, j)"]
-_SHAPES += ["Sum({0}, (j, 2, K))", "Derivative({0}, z)", "Derivative({0}, u[j])"]
+_SHAPES += ["Sum({0}, (j, 2, K))", "Derivative({0}, z)", "Derivative({0}, u[j])", "sin({0})"]
 formulas = st.recursive(
     st.sampled_from(_LEAVES.split()),
     lambda inner: st.builds(str.format, st.sampled_from(_SHAPES), inner, inner),
@@ -114,7 +115,7 @@ def test_what_has_no_value_is_nan(formula, values):
     ],
 )
 def test_rewriting_alone_keeps_tiny_values(formula, sign, monkeypatch):
-    monkeypatch.delattr(plan.Plan, "precisely")
+    monkeypatch.delattr(runtime.Plan, "precisely")
     margins = np.array([40, 300, 800])
     logits = np.outer(margins, [1, 0])
     values = {"z": margins, "y": 1, "s": 1, "u": logits, "v": [0, 0], "e": [1, 0]}
@@ -144,13 +145,13 @@ def test_a_sum_over_part_of_a_vector_is_no_softmax():
 @pytest.mark.parametrize("classes", [1, 7, 300])
 def test_batches_of_many_blocks(classes):
     random = np.random.default_rng(3)
-    logits = random.normal(0, 30, (3 * plan.BLOCK // classes, classes))
+    logits = random.normal(0, 30, (3 * runtime.BLOCK // classes, classes))
     labels = np.eye(classes)[random.choice(classes, len(logits))]
     found = to_numpy("r[j] - e[j]", GIVEN)(u=logits, e=labels)
     np.testing.assert_allclose(found, special.softmax(logits, axis=-1) - labels, atol=1e-14)
 
 
 def test_the_absolute_bound_has_no_budget(monkeypatch):
-    monkeypatch.setattr(plan, "MAX_POLISHED", 0)
+    monkeypatch.setattr(runtime, "MAX_POLISHED", 0)
     x = np.arange(1.0, 50) * 1e9
     assert (to_numpy("(x + 1)^2 - x^2 - 2*x")(x=x) == 1).all()

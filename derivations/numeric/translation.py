@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from copy import copy
-from functools import lru_cache
+from functools import cache, lru_cache
 
 from sympy import Add, Function, Mul, Rational, S, ordered, sift
 
@@ -12,10 +12,9 @@ from ..formula import builtins, deltas, terms
 from ..formula.errors import FormulaError
 from ..formula.terms import Head, Term
 from ..formula.vectors import Span
-from . import exponentials, heads
-from .exponentials import add, multiply
+from . import heads
 from .heads import UNDEFINED, At, Choice, Delta, Either, Expr, Index, Product, Sign
-from .shares import is_distribution
+from .rewrites import add, exp, is_distribution, log, multiply, power
 from .signature import Signature
 
 MAX_CASES = 8
@@ -24,23 +23,23 @@ MAX_SLOT = 28  # NumPy broadcasts at most 32 axes
 _OPERATIONS: dict[Head, Callable[..., Expr]] = {
     Head.ADD: add,
     Head.MUL: multiply,
-    Head.POWER: exponentials.power,
-    Head.EXP: exponentials.exp,
-    Head.LOG: exponentials.log,
+    Head.POWER: power,
+    Head.EXP: exp,
+    Head.LOG: log,
     Head.ABS: heads.Abs,
     Head.MAX: heads.Max,
     Head.MIN: heads.Min,
 }
 
 
-class Lowering:
+class Translation:
     """The lowest slots hold the vectors' own axes, then come the result's, then the sums'."""
 
     def __init__(self, signature: Signature, axes: tuple[str, ...]) -> None:
         self.signature = signature
         self.values: dict[str, Expr] = dict(signature.symbols)
         self.first_sum_slot = signature.rank + len(axes)
-        self.done: dict[Term, Expr] = {}
+        self.of = cache(self.translated)
         for slot, name in enumerate(reversed(axes), signature.rank):
             self.values[name] = Index(slot, *map(self.of, signature.indices[name]))
         self.spans: dict[Term, Span] = {  # of the indices in scope
@@ -61,12 +60,7 @@ class Lowering:
                 return result
         return self.of(term)
 
-    def of(self, term: Term) -> Expr:
-        if term not in self.done:
-            self.done[term] = self.lowered(term)
-        return self.done[term]
-
-    def lowered(self, term: Term) -> Expr:
+    def translated(self, term: Term) -> Expr:
         match term:
             case Term(Head.NUMBER):
                 return Rational(term.value.numerator, term.value.denominator)
@@ -123,7 +117,8 @@ class Lowering:
             raise terms.TooLarge("These sums are nested too deeply to compile.")
         index = Index(slot, self.of(first), self.of(last))
         inner = copy(self)
-        inner.values, inner.done = self.values | {bound.name: index}, {}
+        inner.of = cache(inner.translated)
+        inner.values = self.values | {bound.name: index}
         inner.spans = self.spans | {bound: (first, last)}
         if not (first.free | last.free) <= self.signature.sizes:
             # The index covers the widest range in the batch; each sum takes its own part of it.

@@ -1,10 +1,14 @@
-"""Refusing values that the `given` lines do not allow. The ends of an open range are let in."""
+"""The arguments of a call: broadcast, laid out for a program, and held to the `given` lines.
+
+The ends of an open range are let in.
+"""
 
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Mapping, Set
 from dataclasses import dataclass
 from functools import partial, reduce
+from math import prod
 from typing import Any
 
 import numpy as np
@@ -13,17 +17,104 @@ from ..engine.functions.vectors import BERNOULLI
 from ..formula.builtins import at
 from ..formula.domain import ANY_ENTRY, VectorDomain
 from ..formula.source import to_text
-from ..formula.terms import ONE, Head, Term, substitute, variable
+from ..formula.terms import GAP, ONE, Head, Term, choice, guard, substitute, variable
 from ..formula.tree import ForAll, Membership, Name, Node
-from .batch import Batch
 from .primitives import Array
 from .program import Program
 from .signature import Signature
 
+# NumPy is slow along a short last axis, so short vectors are copied to lie across the batch.
+_SHORT_VECTOR = 64
 # How far from 1 the sum of a distribution, or one side of an equation from the other, may be.
 SUM_TOLERANCES = {"float16": 1e-2, "float32": 1e-5, "float64": 1e-6}
 
 Arrays = Mapping[str, Array]
+
+
+class Batch:
+    """`arrays` have the vector's own axes first and then one flat axis, of length 1 if shared."""
+
+    def __init__(self, signature: Signature, values: Mapping[str, Any]) -> None:
+        given = {name: as_numbers(f"`{name}`", value) for name, value in values.items()}
+        # Labels, lists and Python numbers have no say in the type of the result.
+        types = (array.dtype for name, array in given.items() if hasattr(values[name], "dtype"))
+        floats = sorted((t for t in types if t.kind == "f"), key=lambda t: t.itemsize)
+        floats = floats or [np.dtype(float)]
+        self.coarsest, self.dtype = floats[0], floats[-1]
+        self.lengths = {name: _lengths(signature, name, array) for name, array in given.items()}
+        self.shape = self._broadcast_shape(signature, given)
+        self.size = prod(self.shape)
+        self.arrays = {name: self._flat(array, self.lengths[name]) for name, array in given.items()}
+        self._read_sizes(signature)
+
+    def rows(self, selection: slice | Array) -> dict[str, Array]:
+        picked = {}
+        for name, array in self.arrays.items():
+            part = array if array.shape[-1] == 1 else array[..., selection]
+            is_short = part.ndim == 1 or part.shape[-2] < _SHORT_VECTOR
+            picked[name] = np.asarray(part, float, order="C" if is_short else "K")
+        return picked
+
+    def place(self, row: int) -> tuple[int, ...]:
+        return tuple(map(int, np.unravel_index(row, self.shape)))
+
+    def _broadcast_shape(self, signature: Signature, given: dict[str, Array]) -> tuple[int, ...]:
+        shapes = [a.shape[: a.ndim - len(self.lengths[name])] for name, a in given.items()]
+        try:
+            return np.broadcast_shapes(*shapes)
+        except ValueError:
+            listed = ", ".join(f"`{name}` has shape {array.shape}" for name, array in given.items())
+            message = f"The batches do not broadcast together: {listed}."
+            if signature.vectors:
+                message += " A vector runs along the last axis, its batch before."
+            raise ValueError(message) from None
+
+    def _flat(self, array: Array, lengths: tuple[int, ...]) -> Array:
+        if array.size == prod(lengths):
+            return array.reshape(*lengths, 1)
+        whole = np.broadcast_to(array, self.shape + lengths)
+        return np.moveaxis(whole.reshape(self.size, *lengths), 0, -1)
+
+    def _read_sizes(self, signature: Signature) -> None:
+        sources = {name: "the argument" for name in signature.sizes if name in self.arrays}
+        for name in sources:
+            if self.arrays[name].size != 1 and any(self.lengths.values()):
+                raise ValueError(f"`{name}` is the length of a vector, so it must be one number.")
+        for name, lengths in self.lengths.items():
+            sizes: tuple[Term, ...] = signature.vectors[name].sizes if lengths else ()
+            for size, length in zip(sizes, lengths, strict=True):
+                if size.head != Head.VARIABLE:
+                    continue
+                known = self.arrays.setdefault(size.name, np.full(1, float(length))).item()
+                source = sources.setdefault(size.name, f"`{name}`")
+                if known != length:
+                    raise ValueError(
+                        f"`{size.name}` is {known:g} by {source} but {length} by `{name}`. "
+                        "A vector runs along the last axis."
+                    )
+
+
+def as_numbers(what: str, value: Any) -> Array:
+    try:
+        if np.ma.is_masked(value):
+            raise ValueError
+        array = np.asarray(value)
+        if array.dtype == object and not any(isinstance(x, str | None) for x in array.flat):
+            array = array.astype(float)
+        if array.dtype.kind in "biuf":
+            return array
+    except (TypeError, ValueError, OverflowError):
+        pass
+    raise ValueError(f"{what} must be a real number or a full, rectangular array of them.")
+
+
+def _lengths(signature: Signature, name: str, array: Array) -> tuple[int, ...]:
+    rank = len(signature.vectors[name].sizes) if name in signature.vectors else 0
+    lengths = array.shape[array.ndim - rank :]
+    if array.ndim < rank or 0 in lengths:
+        axes = "its last axis" if rank == 1 else f"its last {rank} axes"
+        raise ValueError(f"`{name}` needs entries along {axes}, but has shape {array.shape}.")
+    return lengths
 
 
 @dataclass(frozen=True)
@@ -46,16 +137,12 @@ class Validator:
             if condition.test.free <= known:
                 names = tuple(sorted(condition.test.free))
                 self.rules.append(Rule(names, self._test(condition.test), _needs(condition.line)))
-        for part in signature.term.walk():
-            match part:
-                case Term(
-                    Head.GUARD,
-                    (Term(Head.VARIABLE) as p, Term(Head.CHOICE, (test, _, Term(Head.GAP)))),
-                ):
-                    is_probability = test == at(BERNOULLI, BERNOULLI.domain, p)
-                    if is_probability and p.name in known - signature.bounded:
-                        demand = "`Bernoulli` takes a probability, from 0 to 1"
-                        self.rules.append(Rule((p.name,), self._test(test), demand))
+        parts = set(signature.term.walk())
+        for p in map(variable, sorted(known - signature.bounded)):
+            test = at(BERNOULLI, BERNOULLI.domain, p)
+            if guard(p, choice(test, ONE, GAP)) in parts:
+                demand = "`Bernoulli` takes a probability, from 0 to 1"
+                self.rules.append(Rule((p.name,), self._test(test), demand))
 
     def check(self, arrays: Arrays, batch: Batch, first_row: int) -> None:
         for rule in self.rules:
@@ -106,22 +193,17 @@ class Validator:
         if vector.kind == "onehot":
             yield lambda arrays: (arrays[name] == 0) | (arrays[name] == 1)
         if vector.kind in ("onehot", "simplex"):
-            yield (
-                lambda arrays: (
-                    abs(np.einsum(arrays[name], [*axes, ...], [...]) - 1) <= self.tolerance
-                )
-            )
+            yield lambda a: abs(np.einsum(a[name], [*axes, ...], [...]) - 1) <= self.tolerance
         if vector.choices:
             yield self._among(name, vector.choices)
         for test in vector.tests:
             yield self._test(substitute(test, {ANY_ENTRY.name: variable(name)}))
 
     def _value(self, term: Term) -> Callable[[Arrays], Array]:
-        program = Program(term, self.signature, ())
-        return lambda arrays: program.estimate(arrays).value
+        return Program(term, self.signature).values
 
     def _among(self, name: str, choices: tuple[Term, ...]) -> Callable[[Arrays], Array]:
-        values = [self._value(choice) for choice in choices]
+        values = list(map(self._value, choices))
 
         def holds(arrays: Arrays) -> Array:
             entries = arrays[name].astype(self.dtype, copy=False)
@@ -132,7 +214,7 @@ class Validator:
 
     def _test(self, test: Term) -> Callable[[Arrays], Array]:
         [subject], signs = test.parts, test.name
-        program = Program(subject, self.signature, ())
+        value_at = self._value(subject)
         # A relation between several rounded numbers can hold only roughly.
         slack = 4 * np.finfo(self.dtype).eps * (len(subject.free) > 1)
         domain = self.signature.domain
@@ -140,7 +222,7 @@ class Validator:
         slack = self.tolerance if signs == "0" else slack + self._rounding(subject)
 
         def holds(arrays: Arrays) -> Array:
-            value = program.estimate(arrays).value
+            value = value_at(arrays)
             if signs == "+-":
                 return value != 0
             if signs == "0":
