@@ -60,6 +60,8 @@ def build(
     the earlier output stays as it was.
     """
     with _as_input_errors():
+        if prune and out is None:
+            raise Complaint("`prune` removes files from a folder. Name it with `out`.")
         folder = DEFAULT_OUT if out is None else read_path(out)
         wanted = read_engine(engine), read_formats(format), str(seed), strict, audit
         request = Request(find_sources(sheets), folder, *wanted, parallel, progress, notify, prune)

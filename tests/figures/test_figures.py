@@ -76,7 +76,7 @@ def test_a_hidden_answer_is_in_neither_the_figure_nor_its_alt_text(name, paramet
 def test_a_staircase_along_the_bottom_and_right_keeps_its_labels_clear():
     ax = drawn("roc_staircase", labels=[0, 0, 1, 1], scores=[0.95, 0.85, 0.75, 0.65])
     assert_fits(ax)
-    assert all(text.get_window_extent().y0 >= ax.bbox.y0 for text in ax.texts)
+    assert min(text.get_window_extent().y0 for text in ax.texts) >= ax.bbox.y0
 
 
 def test_the_lines_are_the_right_numbers():

@@ -70,7 +70,8 @@ def test_it_tries_the_template_of_the_index(handouts):
 def test_sympy_confirms_every_paper(handouts):
     result = handouts("check", "quiz.md", "--audit", "--json", "--variants", 2, *QUICK)
     assert result.status == 0
-    assert {step["audit"] for step in json.loads(result.out)} <= {"symbolic", "numeric"}
+    audits = {step["audit"] for step in json.loads(result.out)}
+    assert audits and audits <= {"symbolic", "numeric"}
 
 
 @pytest.fixture

@@ -128,6 +128,11 @@ def test_bad_input_is_named(run, sheets, options, message):
         run(sheets, **options)
 
 
+def test_pruning_needs_a_folder():
+    with pytest.raises(InputError, match="Name it with `out`"):
+        build("quiz.md", prune=True)
+
+
 def test_importing_loads_no_mathematics_and_no_writer():
     code = "import sys; from handouts import build, check; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", code], cwd=CHECKOUT, text=True).split()
