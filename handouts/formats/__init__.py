@@ -1,7 +1,7 @@
 """One writer per output format, each over the document model.
 
-To add a format, write its module and enter it in `FORMATS`. Writers are imported when they are
-first used, so a build with nothing to do loads none.
+To add a format, write a module here with `files(document) -> Files`: the format takes its name.
+Writers are imported when they are first used, so a build with nothing to do loads none.
 """
 
 from __future__ import annotations
@@ -9,6 +9,7 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from importlib import import_module
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
@@ -41,17 +42,23 @@ def _lazy(name: str) -> Callable:
 
 
 FORMATS = {
-    "latex": Format(source=_lazy(".latex.files")),
-    "pdf": Format(pdf=_lazy("..engines.pdf")),
+    "latex": Format(source=_lazy(".paper.latex.files")),
+    "pdf": Format(pdf=_lazy(".engines.pdf")),
     "html": Format(
-        source=_lazy(".html.files"), index=_lazy(".html.index"), assets=_lazy(".html.assets")
+        source=_lazy(".web.pages.files"),
+        index=_lazy(".web.pages.index"),
+        assets=_lazy(".web.pages.assets"),
     ),
     "slides": Format(
-        source=_lazy(".slides.files"), pdf=_lazy("..engines.slides_pdf"), pdf_ending="-slides.pdf"
+        source=_lazy(".paper.slides.files"),
+        pdf=_lazy(".engines.slides_pdf"),
+        pdf_ending="-slides.pdf",
     ),
     "overleaf": Format(source=_lazy(".overleaf.files")),
-    "moodle": Format(pool=_lazy(".moodle.files")),
-    "canvas": Format(pool=_lazy(".canvas.files")),
+    "moodle": Format(pool=_lazy(".lms.platforms.moodle")),
+    "canvas": Format(pool=_lazy(".lms.platforms.canvas")),
 }
+for _module in sorted(Path(__file__).parent.glob("[a-z]*.py")):
+    FORMATS.setdefault(_module.stem, Format(source=_lazy(f".{_module.stem}.files")))
 ALWAYS_WRITTEN = ("latex",)
 DEFAULT_FORMATS = ("pdf", "html")

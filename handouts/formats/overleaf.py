@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from ..document import Document
-from . import latex
-from .archive import zipped
+from ._bundles import zipped
+from .paper import latex
 from .paper.characters import require_pdflatex_can_set
 
 

@@ -83,7 +83,7 @@ def draft(sheet: Sheet, seed: str, paper: Paper, audit: bool) -> Draft:
 
 
 def document(formats: Sequence[str], wanted: EngineChoice, packed: Packed) -> Written:
-    from .. import engines
+    from ..formats import engines
 
     content = replace(packed.unpack(), name=packed.name)
     chosen = [FORMATS[name] for name in formats]

@@ -134,7 +134,7 @@ def _drop_edited(settings: Iterable[Settings]) -> None:
     for path in {templating.TEMPLATES}.union(*map(_appearance_files, settings)):
         digest = fingerprints.of_paths([path])
         if _loaded.get(path, digest) != digest:
-            from ..engines import typst_compiler
+            from ..formats.engines import typst_compiler
 
             templating.environment.cache_clear()
             typst_compiler._kept_compiler.cache_clear()

@@ -6,9 +6,9 @@ import numpy as np
 import pypdfium2
 import pytest
 
-from handouts import engines
-from handouts.formats import latex
-from handouts.formats import slides as slide_format
+from handouts.formats import engines
+from handouts.formats.paper import latex
+from handouts.formats.paper import slides as slide_format
 
 _PIXELS_PER_MILLIMETRE = 2
 # What must stay white, in millimetres, allowing for punctuation that hangs into the margin.

@@ -5,10 +5,10 @@ from dataclasses import replace
 import pytest
 
 from handouts import document as model
-from handouts import engines
-from handouts.engines import pdflatex
 from handouts.errors import InputError
-from handouts.formats import latex, slides
+from handouts.formats import engines
+from handouts.formats.engines import pdflatex
+from handouts.formats.paper import latex, slides
 from tests.paper.documents import PLACE, formula, paragraph, picture, prose, sheet
 from tests.paper.documents import tex as typed
 from tests.paper.pages import texts

@@ -8,8 +8,8 @@ import pytest
 
 from derivations.formula.errors import FormulaError
 from handouts import document as model
-from handouts import engines
-from handouts.formats.dialect import Dialect
+from handouts.formats import engines
+from handouts.formats._notation import Dialect
 from handouts.formats.web.markup import PageMarkup
 from tests.paper.documents import formula, paragraph, sheet, tex
 from tests.paper.pages import each_engine, texts

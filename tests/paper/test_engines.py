@@ -6,11 +6,11 @@ import pypdf
 import pytest
 import typst
 
-from handouts import engines
-from handouts.engines.folder import folder_of
 from handouts.errors import InputError
-from handouts.formats import overleaf, slides
-from handouts.formats import typst as typst_format
+from handouts.formats import engines, overleaf
+from handouts.formats._bundles import folder_of
+from handouts.formats.paper import slides
+from handouts.formats.paper import typst as typst_format
 from tests.paper.documents import EVERYTHING, PLACE, formula, paragraph, sheet
 from tests.paper.documents import tex as latex
 from tests.paper.pages import each_engine, texts

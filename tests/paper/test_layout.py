@@ -4,9 +4,9 @@ import pytest
 
 from derivations.formula.printing import LATEX, TYPST
 from handouts import document as model
-from handouts import engines
-from handouts.formats import latex
-from handouts.formats.dialect import Dialect
+from handouts.formats import engines
+from handouts.formats._notation import Dialect
+from handouts.formats.paper import latex
 from handouts.formats.paper.mathematics import mathematics
 from tests.paper.documents import (
     EVERYTHING,

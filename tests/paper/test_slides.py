@@ -1,6 +1,6 @@
 from handouts import document as model
-from handouts import engines
-from handouts.formats import slides
+from handouts.formats import engines
+from handouts.formats.paper import slides
 from tests.paper.documents import EVERYTHING, chain, line, paragraph, sheet
 from tests.paper.pages import each_engine, texts
 

@@ -7,9 +7,9 @@ import matplotlib
 import pytest
 
 from handouts import document as model
-from handouts import engines
 from handouts.errors import InputError
-from handouts.formats.paper.latex_text import beyond_pdflatex
+from handouts.formats import engines
+from handouts.formats.paper.text import beyond_pdflatex
 from tests.paper.documents import PLACE, paragraph, prose, sheet, tex
 from tests.paper.pages import each_engine, texts
 

@@ -3,15 +3,15 @@
 import pytest
 
 from derivations import derive
+from derivations.engine.tex import to_mathml
+from derivations.engine.tex import to_typst as tex_to_typst
 from derivations.formula.given import Given
 from derivations.formula.meaning import Reading, Scope
 from derivations.formula.parser import parse, parse_given
 from derivations.formula.printing import LATEX, in_context, to_latex, to_speech
-from derivations.formula.printing.tex_to_typst import tex_to_typst
 from handouts.document import Formula
-from handouts.formats.dialect import dialect_of
+from handouts.formats._notation import dialect_of
 from handouts.formats.paper.mathematics import mathematics
-from handouts.formats.web.mathml import to_mathml
 from handouts.settings import Settings
 from tests.printing.test_notation import glyphs, to_typst
 

@@ -2,9 +2,9 @@ import pypdfium2
 import pytest
 import typst
 
+from derivations.engine.tex import to_typst as tex_to_typst
 from derivations.formula.parser import parse, parse_given
 from derivations.formula.printing import TYPST, Printer, relation_latex, to_latex, to_speech
-from derivations.formula.printing.tex_to_typst import tex_to_typst
 
 FORMULAS = {
     "-p*log(p) - (1-p)*log(1-p)": r"-p\log p-(1-p)\log(1-p)",

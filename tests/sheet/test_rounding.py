@@ -6,8 +6,8 @@ from fractions import Fraction
 import pytest
 
 from derivations.engine.decimals import decimal_text
-from handouts import engines
 from handouts.document import Option
+from handouts.formats import engines
 from handouts.pipeline import exam_files
 from tests.paper.pages import each_engine, texts
 from tests.sheet.sheets import (

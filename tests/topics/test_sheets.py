@@ -10,8 +10,9 @@ from scipy import integrate, special, stats
 from sklearn import metrics as reference
 
 from derivations.topics import metrics, roc
-from handouts import LECTURE, engines
-from handouts.formats.web.questions import pools
+from handouts import LECTURE
+from handouts.formats import engines
+from handouts.formats.lms.questions import pools
 from handouts.pipeline.plans import FIGURE_NAMES
 from handouts.sheet import read_sheet, realise
 from tests.paper.pages import each_engine, texts

@@ -1,15 +1,17 @@
 import json
 import re
 from dataclasses import asdict, replace
+from io import BytesIO
 from pathlib import Path
 
 import pytest
+from fontTools.ttLib import TTFont
 
 from derivations import confusion
 from handouts import pictures
 from handouts.document import Link, Paragraph, Tex
 from handouts.errors import InputError, Location
-from handouts.formats import html
+from handouts.formats.web import pages as html
 from tests.paper.documents import prose
 from tests.web.samples import SETTINGS, everything, variant
 
@@ -98,3 +100,13 @@ def test_the_slider_starts_with_the_counts_of_its_figure(threshold):
     page = html.files(student)["quiz.html"].decode()
     shown = {name: int(n) for name, n in re.findall(r'data-shows="([tf][pn])">(\d+)', page)}
     assert shown == asdict(confusion(labels, scores, threshold=threshold))
+
+
+def test_the_font_has_the_symbols_and_stretches_brackets():
+    woff = html.assets(SETTINGS)["assets/stix-two-math.woff"]
+    font = TTFont(BytesIO(woff))
+    characters = font.getBestCmap()
+    assert set(map(ord, "𝐰⊤𝔼ℒ𝜽ℝ∼∑∫√‖≈≤ˆ𝑝ℎ𝜎𝜕∞é")) <= set(characters)
+    assert characters[ord("(")] in font["MATH"].table.MathVariants.VertGlyphCoverage.glyphs
+    assert "Open Font License" in font["name"].getDebugName(13)
+    assert len(woff) < 250_000

@@ -10,7 +10,7 @@ import pytest
 from derivations.formula.parser import parse
 from handouts.document import Chain, Line, Paragraph, Problem, Tex
 from handouts.errors import InputError
-from handouts.formats import canvas, moodle
+from handouts.formats.lms.platforms import canvas, moodle
 from tests.paper.documents import paragraph, table
 from tests.web.platforms import as_read, overwrite_in_canvas, read_canvas, read_moodle
 from tests.web.samples import (
@@ -27,11 +27,11 @@ from tests.web.samples import (
 
 
 def to_moodle(*variants):
-    return read_moodle(moodle.files(variants)["quiz-moodle.xml"])
+    return read_moodle(moodle(variants)["quiz-moodle.xml"])
 
 
 def to_canvas(*variants):
-    return read_canvas(canvas.files(variants)["quiz-canvas.zip"])
+    return read_canvas(canvas(variants)["quiz-canvas.zip"])
 
 
 on_both = pytest.mark.parametrize("export", [to_moodle, to_canvas])
@@ -165,7 +165,7 @@ def test_latex_is_escaped_checked_and_its_macros_expanded(export):
 
 @pytest.mark.parametrize("writer", [moodle, canvas])
 def test_a_sheet_that_asks_nothing_gives_no_file(writer):
-    assert writer.files([variant(Problem("", (), (paragraph("Formulas."),)))]) == {}
+    assert writer([variant(Problem("", (), (paragraph("Formulas."),)))]) == {}
 
 
 def test_moodle_keeps_parts_together_as_gaps():
@@ -206,7 +206,7 @@ def test_moodles_boxes_do_not_show_how_long_the_answer_is():
 def test_moodle_keeps_a_corrected_import_apart_from_the_first():
     bank = {}
     for value in ("0.25", "0.75"):
-        quiz = moodle.files([variant(numeric("1", value), title="Long " * 60)])
+        quiz = moodle([variant(numeric("1", value), title="Long " * 60)])
         read_moodle(quiz["quiz-moodle.xml"], bank)
     assert [[item.grade("0.75") for item in pool] for pool in bank.values()] == [[0], [1]]
 
@@ -216,7 +216,7 @@ def test_canvas_overwrites_a_quiz_only_if_no_old_variant_would_stay():
 
     def imported(*values):
         variants = [variant(numeric("1", value)) for value in values]
-        items = overwrite_in_canvas(course, canvas.files(variants)["quiz-canvas.zip"])
+        items = overwrite_in_canvas(course, canvas(variants)["quiz-canvas.zip"])
         return [item.grade(value) for item, value in zip(items, values, strict=True)], len(course)
 
     assert imported("1", "2") == ([1, 1], 1)
@@ -230,7 +230,7 @@ def test_a_question_too_long_for_canvas_is_refused_by_name():
 
     assert len(only(to_canvas(with_rows(180))).text) > 14_000
     with pytest.raises(InputError, match=r"`1 Precision` of quiz.*limit is 16,000"):
-        canvas.files([with_rows(220)])
+        canvas([with_rows(220)])
 
 
 @pytest.mark.parametrize(
@@ -263,5 +263,5 @@ def test_canvas_keeps_every_digit_of_a_large_whole_number():
 
 
 def test_the_zip_holds_no_time():
-    with ZipFile(BytesIO(canvas.files([everything()])["quiz-canvas.zip"])) as archive:
+    with ZipFile(BytesIO(canvas([everything()])["quiz-canvas.zip"])) as archive:
         assert {entry.date_time for entry in archive.infolist()} == {(1980, 1, 1, 0, 0, 0)}

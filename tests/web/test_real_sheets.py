@@ -7,7 +7,7 @@ import pytest
 
 from handouts import LECTURE
 from handouts.document import Recipient
-from handouts.formats import canvas, moodle
+from handouts.formats.lms.platforms import canvas, moodle
 from handouts.sheet import read_sheet, realise
 from tests.web.platforms import read_canvas, read_moodle
 
@@ -20,7 +20,7 @@ MIDTERM = Path(__file__).parents[2] / "examples" / "midterm.md"
 def test_both_platforms_get_every_point_and_accept_the_keys_answers(path):
     paper = realise(read_sheet(path), "seed", Recipient("1"))
     variants = [(paper.student, paper.solutions)]
-    [quiz], [archive] = moodle.files(variants).values(), canvas.files(variants).values()
+    [quiz], [archive] = moodle(variants).values(), canvas(variants).values()
     problems = [problem for problem in paper.solutions.problems if problem.label]
     parts = [part for problem in problems for part in problem.parts or [problem]]
     items = [item for [item] in read_canvas(archive).values()]
@@ -47,8 +47,8 @@ def test_a_small_answer_can_be_given_and_is_not_0(
     path.write_text(f"## Rare\n\nFind it.\n\n### Solution\n\n```derive\n{formula}\n{ending}\n```\n")
     paper = realise(read_sheet(path), "seed")
     variants = [(paper.student, paper.solutions)]
-    [[plain]] = read_moodle(*moodle.files(variants).values()).values()
-    [[scaled]] = read_canvas(*canvas.files(variants).values()).values()
+    [[plain]] = read_moodle(*moodle(variants).values()).values()
+    [[scaled]] = read_canvas(*canvas(variants).values()).values()
     assert f"multiplied by {factor} as" in scaled.text
     for item, entry in ((plain, Decimal(in_moodle)), (scaled, Decimal(in_canvas))):
         assert [item.grade(entry * times) for times in (1, Decimal("1.05"), 0)] == [1, 0, 0]
@@ -65,7 +65,7 @@ def test_of_several_numbers_none_is_graded_unless_only_one_is_asked_for(tmp_path
         "```derive\nlog(2, 2)\n= 1\n```\n\n```derive\nlog(4, 2)\n= 2  # bits\n```\n"
     )
     paper = realise(read_sheet(path), "seed")
-    [[item]] = read_moodle(*moodle.files([(paper.student, paper.solutions)]).values()).values()
+    [[item]] = read_moodle(*moodle([(paper.student, paper.solutions)]).values()).values()
     assert item.kind == kind
     if kind == "numerical":
         assert "Enter your final answer in bits" in item.text

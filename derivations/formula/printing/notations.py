@@ -9,9 +9,9 @@ from __future__ import annotations
 import re
 
 from ...engine.functions import FUNCTIONS
+from ...engine.tex import to_typst, word
 from .boxes import Height, Notation
 from .names import GREEK
-from .tex_to_typst import tex_to_typst, word
 
 # #1, #2 and #3 stand for the parts.
 _SIGNS: dict[str, tuple[str, str, str]] = {
@@ -173,7 +173,7 @@ TYPST = Notation(
         None: ("lr(#1 ", " #1)"),
     },
     word=word,
-    from_latex=tex_to_typst,
+    from_latex=to_typst,
 )
 
 SPEECH = Notation(

@@ -6,12 +6,11 @@ from collections.abc import Iterable, Iterator
 from dataclasses import fields, is_dataclass
 from typing import Any
 
-from derivations.formula.tree import Call, Name, Node
+from derivations.engine import Call, Name, Node
 
 from ... import document as model
 from ...errors import Fault, InputError, Location
-from .latex_text import beyond_pdflatex
-from .prose import tidied
+from .text import beyond_pdflatex, tidied
 
 _QUOTED = 30
 

@@ -4,27 +4,27 @@ from __future__ import annotations
 
 import re
 from abc import ABC, abstractmethod
-from collections.abc import Hashable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Hashable, Mapping, Sequence
 from functools import cache, lru_cache
 from itertools import accumulate, pairwise
 
-from derivations.formula.errors import FormulaError
-from derivations.formula.printing import (
+from derivations.engine import (
     LATEX,
+    Binary,
     Break,
+    Negation,
+    Node,
     Notation,
+    Number,
     Piece,
     Printer,
     low_quotients,
     to_speech,
 )
-from derivations.formula.printing.tex_to_typst import tex_tokens
-from derivations.formula.tree import Binary, Negation, Node, Number
+from derivations.engine.tex import CLOSING, OPENING, tokens
 
 from ...document import Formula, Tex
-from ...errors import Fault, InputError
-from ..dialect import CLOSING, OPENING, Dialect
+from .._notation import Dialect, refusing
 from .measure import math_height, math_width
 
 _CONTINUATION_INDENT = 1.0
@@ -111,30 +111,22 @@ class _Printed(Mathematics):
 class _Written(Mathematics):
     def __init__(self, tex: Tex, dialect: Dialect) -> None:
         super().__init__()
-        self.location = tex.location
         self.alt = " ".join(tex.source.split()) or " "
-        with self._placing_errors():
+        self._refusing = lambda: refusing(f"`${self.alt}$`", tex.location)
+        with self._refusing():
             self.pieces = _written_pieces(dialect.standard(tex.source))
         self.width = math_width(_line(self.pieces))
 
     def _inline(self, table: Notation) -> str:
-        with self._placing_errors():
+        with self._refusing():
             return table.from_latex(_line(self.pieces))
 
     def _lines(self, table: Notation, room: float) -> list[str]:
         if self.width <= room:
             return [self._inline(table)]
-        with self._placing_errors():
+        with self._refusing():
             cuts = pairwise(_cuts(self.pieces, room))
             return [table.from_latex(_line(self.pieces[a:b])) for a, b in cuts]
-
-    @contextmanager
-    def _placing_errors(self) -> Iterator[None]:
-        try:
-            yield
-        except FormulaError as error:
-            message = f"`${self.alt}$` cannot be set. {error.reason}"
-            raise InputError(Fault(self.location, message)) from None
 
 
 def _is_number(tree: Node) -> bool:
@@ -155,9 +147,9 @@ def _by_digits(piece: Piece) -> list[Piece]:
 def _written_pieces(latex: str) -> list[Piece]:
     """The author's LaTeX, cut where a line may break."""
     pieces, depth, brackets, previous = [Piece(Break("", "", 0), "")], 0, 0, "("
-    tokens = tex_tokens(latex)
-    is_whole = not _ACT_ON_THE_REST.isdisjoint(tokens)
-    for token in tokens:
+    typed = tokens(latex)
+    is_whole = not _ACT_ON_THE_REST.isdisjoint(typed)
+    for token in typed:
         depth += (token in OPENING) - (token in CLOSING)
         brackets += (token in "([") - (token in ")]")
         after_operand = previous[-1] in ")]}|'" or (previous.isalnum() and len(previous) == 1)

@@ -1,4 +1,4 @@
-"""How large things will be in Computer Modern, near enough to choose where lines break.
+"""How large the page is, and text in Computer Modern: near enough to choose where lines break.
 
 The templates shrink whatever turns out wider than was thought, so an error never overflows.
 """
@@ -7,9 +7,17 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
+from dataclasses import dataclass
 from functools import lru_cache
 
-from derivations.formula.printing.tex_to_typst import tex_tokens
+from derivations.engine import tex
+
+from ...settings import Settings
+
+TALLEST_SPACE_MILLIMETRES = 225  # a whole page of the shorter paper
+
+_POINTS_PER_MILLIMETRE = 72 / 25.4
+_PAPER_MILLIMETRES = {"a4": (210, 297), "letter": (215.9, 279.4)}
 
 _SCRIPT = 0.75
 _OPERATOR_ROOM = 0.45
@@ -41,6 +49,27 @@ _WIDTHS = {
 _ENVIRONMENT = re.compile(r"\\begin\{(\w+)\}(.*?)\\end\{\1\}", re.DOTALL)
 
 
+@dataclass(frozen=True)
+class Area:
+    """The room that there is for text."""
+
+    width: float
+    height: float
+
+    def indented(self, by: float) -> Area:
+        return Area(self.width - by, self.height)
+
+
+SLIDE = Area(41, 19.4)  # 144 mm by 68 mm, at 10 pt
+
+
+def text_area(settings: Settings) -> Area:
+    """What the templates' margins of 25 mm leave."""
+    width, height = _PAPER_MILLIMETRES[settings.paper]
+    ems = _POINTS_PER_MILLIMETRE / settings.font_size
+    return Area((width - 50) * ems, (height - 50) * ems)
+
+
 def text_width(text: str) -> float:
     return sum(map(_letter_width, text))
 
@@ -55,7 +84,7 @@ def _letter_width(letter: str) -> float:
 def math_width(latex: str, displayed: bool = True) -> float:
     blocks = [body.split("\\\\") for _, body in _ENVIRONMENT.findall(latex)]
     stacked = sum(1 + max(math_width(row, False) for row in rows) for rows in blocks)
-    tokens = iter(tex_tokens(_ENVIRONMENT.sub("", latex)))
+    tokens = iter(tex.tokens(_ENVIRONMENT.sub("", latex)))
     return stacked + _run(tokens, 0 if displayed else 1)
 
 

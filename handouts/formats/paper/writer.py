@@ -2,36 +2,68 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from dataclasses import dataclass
+from decimal import Decimal
 from string import ascii_uppercase
 from typing import Any
 
-from derivations.formula.errors import FormulaError
-from derivations.formula.printing import SPEECH
+from jinja2 import Template
+
+from derivations.engine import SPEECH, Notation
 
 from ... import document as model
 from ...errors import Fault, InputError
-from ...templating import placing_errors
-from ..dialect import dialect_of, notation_error
-from ..marks import MARKS
-from .chains import UNBROKEN_ROWS, Row, lay_out
-from .heights import LINE, block_height
-from .inline import InlineWriter
-from .language import Language, template
-from .page import TALLEST_SPACE_MILLIMETRES, Area, captions, points, text_area
-from .tables import column_widths, is_snug, listing_lines, page_sized
+from ...settings import Settings
+from ...templating import environment, placing_errors
+from .._notation import MARKS, dialect_of
+from . import layout
+from .mathematics import Mathematics, mathematics
+from .measure import TALLEST_SPACE_MILLIMETRES, Area, text_area
+from .text import breakable, curled, tidied
 
 _INDENT = 2.0
 _MAX_LINES_KEPT = 8  # a longer paragraph would leave too much of a page empty
 _ASIDES = {"hint": "Hint", "solution": "Solution", "marking": "Marking"}
+_FULL_STOP, _MARK_OF_CORRECT = 0.6, 5.0
+
+# Braces, and the # and % beside them, belong to the languages themselves.
+_SYNTAX = {
+    "block_start_string": "<%",
+    "block_end_string": "%>",
+    "variable_start_string": "<<",
+    "variable_end_string": ">>",
+    "comment_start_string": "<%#",
+    "comment_end_string": "#%>",
+}
 
 Following = tuple[model.Block | model.Problem, ...]
 
 
-class Writer(InlineWriter):
+@dataclass(frozen=True)
+class Language:
+    """What sets LaTeX and Typst apart, beyond their templates."""
+
+    blocks: str  # the template with a macro for each kind of block
+    table: Notation
+    picture_suffixes: tuple[str, ...]  # best first
+    text: Callable[[str], str]  # plain text as markup
+    literal: Callable[[str], str]  # plain text as the argument that code and alt text take
+    address: Callable[[str], str]
+    mathematics: Callable[[str], str]
+
+
+def template(settings: Settings, name: str) -> Template:
+    return environment(settings.templates, **_SYNTAX).get_template(name)
+
+
+class Writer:
+    macros: Any  # those of the language's template
+
     def __init__(self, document: model.Document, language: Language) -> None:
-        super().__init__(language, dialect_of(document.settings))
+        self.language = language
+        self.dialect = dialect_of(document.settings)
         self.document = document
         self.pictures: dict[str, bytes] = {}
         self.faults: list[Fault] = []
@@ -39,7 +71,7 @@ class Writer(InlineWriter):
     @contextmanager
     def writing(self) -> Iterator[None]:
         """Load the macros, and report at the end all that could not be written."""
-        self._check_notation()
+        self.dialect.notation_by(self.language.table.from_latex)
         with placing_errors(self.document.settings.templates):
             self.macros = template(self.document.settings, self.language.blocks).module
             yield
@@ -105,11 +137,14 @@ class Writer(InlineWriter):
             case (_, [model.Space(), *_]) | (model.Aside("hint", _), [model.Aside(), *_]):
                 return True
             case model.Chain(_, lines), [model.Paragraph()]:
-                return len(lines) <= UNBROKEN_ROWS
+                return len(lines) <= layout.UNBROKEN_ROWS
             case model.Paragraph(), [model.Paragraph(), model.Table(), *_]:
-                return block_height(block, area.width, self.dialect) <= LINE
+                return layout.block_height(block, area.width, self.dialect) <= layout.LINE
             case model.Paragraph() | model.Conditions(), [following, *_]:
-                is_brief = block_height(block, area.width, self.dialect) <= _MAX_LINES_KEPT * LINE
+                is_brief = (
+                    layout.block_height(block, area.width, self.dialect)
+                    <= _MAX_LINES_KEPT * layout.LINE
+                )
                 return is_brief and not isinstance(following, model.Paragraph)
         return False
 
@@ -131,13 +166,15 @@ class Writer(InlineWriter):
                 items = [self.displayed(model.Formula(line), area.width - 1) for line in lines]
                 return macros.conditions(lead, items, f"{area.width - 1:.1f}")
             case model.Listing(code):
-                return macros.listing(map(self.language.literal, listing_lines(code, area.width)))
+                return macros.listing(
+                    map(self.language.literal, layout.listing_lines(code, area.width))
+                )
             case model.Items(items, start):
                 inner = area.indented(_INDENT)
                 return macros.items([self.blocks(item, inner) for item in items], start)
             case model.Table():
                 return "\n\n".join(
-                    self.table(t, area) for t in page_sized(block, area, self.dialect)
+                    self.table(t, area) for t in layout.page_sized(block, area, self.dialect)
                 )
             case model.Picture():
                 return self.picture(block, area)
@@ -159,7 +196,7 @@ class Writer(InlineWriter):
         return self.macros.choices(options, step)
 
     def table(self, table: model.Table, area: Area) -> str:
-        widths = column_widths(table, area.width, self.dialect)
+        widths = layout.column_widths(table, area.width, self.dialect)
         areas = [Area(width or area.width, area.height) for width in widths]
         header = list(map(self.prose, table.header, areas))
         rows = [list(map(self.cell, row, areas)) for row in table.rows]
@@ -167,7 +204,7 @@ class Writer(InlineWriter):
             rows = [[cell or self.macros.blank_cell() for cell in row] for row in rows]
         columns = [(a, w and f"{w:.1f}") for a, w in zip(table.alignment, widths, strict=True)]
         return self.macros.table(
-            columns, header if any(header) else [], rows, is_snug(table, area, self.dialect)
+            columns, header if any(header) else [], rows, layout.is_snug(table, area, self.dialect)
         )
 
     def picture(self, picture: model.Picture, area: Area, tallest: float = 0) -> str:
@@ -187,17 +224,17 @@ class Writer(InlineWriter):
         self, chain: model.Chain, area: Area, first_number: int = 1, step: int = 0, marked: int = 0
     ) -> str:
         """On a slide, the first line appears on overlay `step` and the error's mark on `marked`."""
-        layout = lay_out(chain, area.width, self.dialect)
-        reason_area = Area(layout.reasons * area.width, area.height)
+        laid = layout.lay_out(chain, area.width, self.dialect)
+        reason_area = Area(laid.reasons * area.width, area.height)
         rows = [
             self._row(row, reason_area, marked)
             | {"number": chain.numbered and first_number + offset, "step": step and step + offset}
-            for offset, row in enumerate(layout.rows)
+            for offset, row in enumerate(laid.rows)
         ]
-        start = self.lines(layout.start, layout.start_room, chain.boxed and not rows)
-        return self.macros.chain(start, layout.start_alone, f"{layout.reasons:.2f}", rows, step)
+        start = self.lines(laid.start, laid.start_room, chain.boxed and not rows)
+        return self.macros.chain(start, laid.start_alone, f"{laid.reasons:.2f}", rows, step)
 
-    def _row(self, row: Row, reason_area: Area, marked: int) -> dict[str, Any]:
+    def _row(self, row: layout.Row, reason_area: Area, marked: int) -> dict[str, Any]:
         reason = self.prose(row.line.reason, reason_area)
         if row.line.status in MARKS:
             step = marked if row.line.status == "refuted" else 0
@@ -212,9 +249,88 @@ class Writer(InlineWriter):
             "may_end_page": row.may_end_page,
         }
 
-    def _check_notation(self) -> None:
-        for name, latex in self.dialect.notation.items():
-            try:
-                self.language.table.from_latex(latex)
-            except FormulaError as error:
-                raise notation_error(name, latex, error) from None
+    def displayed(self, content: model.Formula | model.Tex, room: float) -> str:
+        return self.lines(mathematics(content, self.dialect), room)
+
+    def lines(self, maths: Mathematics, room: float, boxed: bool = False) -> str:
+        lines = map(self.language.mathematics, maths.lines(self.language.table, room))
+        return self.macros.lines(list(lines), self.literal(maths.alt), boxed)
+
+    def prose(self, prose: model.Prose, area: Area) -> str:
+        return "".join(self._inline(inline, area) for inline in prose)
+
+    def _inline(self, inline: model.Inline, area: Area) -> str:
+        match inline:
+            case model.Text(text):
+                return self.text(text)
+            case model.Code(text):
+                return self.macros.code(self.language.literal(breakable(tidied(text))))
+            case model.Styled(style, content):
+                return getattr(self.macros, style)(self.prose(content, area))
+            case model.Link(address, content):
+                shown = self.prose(content, area)
+                return self.macros.link(self.language.address(address), shown) if address else shown
+            case model.LineBreak():
+                return self.macros.line_break()
+        maths = mathematics(inline, self.dialect)
+        if maths.width > 0.8 * area.width:
+            return self._wide(maths, area.width - _FULL_STOP)
+        source = self.language.mathematics(maths.inline(self.language.table))
+        return self.macros.formula(source, self.literal(maths.alt)) if source else ""
+
+    def _wide(self, maths: Mathematics, room: float) -> str:
+        return self.macros.wide_formula(self.lines(maths, room), f"{room:.1f}")
+
+    def text(self, text: str) -> str:
+        return self.language.text(breakable(curled(tidied(text))))
+
+    def literal(self, text: str) -> str:
+        return self.language.literal(tidied(text))
+
+    def cell(self, content: model.Prose, area: Area) -> str:
+        if maths := layout.stacked_alone(content, self.dialect):
+            return self.macros.tall_cell(self._wide(maths, area.width))
+        return self.prose(content, area)
+
+    def option(self, content: model.Prose, area: Area) -> str:
+        match content:
+            case [model.Formula() | model.Tex() as alone]:
+                return self._wide(mathematics(alone, self.dialect), area.width - _MARK_OF_CORRECT)
+        return self.prose(content, area)
+
+
+def points(amount: Decimal | None) -> str:
+    if amount is None:
+        return ""
+    return f"{amount.normalize():f} {'point' if amount == 1 else 'points'}"
+
+
+def captions(document: model.Document) -> dict[str, str]:
+    """The plain text of the header, the footer and the title block."""
+    settings, recipient = document.settings, document.recipient
+    name, student_id = (recipient.name, recipient.student_id) if recipient else ("", "")
+    variant = f"Variant {recipient.variant}" if recipient and recipient.variant else ""
+    owner = _joined(name, student_id) or variant
+    scored = [problem.points for problem in document.problems if problem.points is not None]
+    edition = "Solutions" if document.has_solutions else ""
+    return {
+        "title": document.title,
+        "edition": edition,
+        "full_title": _joined(document.title, edition) or document.name,
+        "course": _joined(settings.course, settings.term),
+        "total": points(sum(scored, Decimal(0))) if scored else "",
+        "name": name,
+        "student_id": student_id,
+        "owner": owner,
+        "head_left": _shortened(_joined(settings.course, settings.term)),
+        "head_right": _joined(_shortened(document.title), edition),
+        "foot_left": _shortened(owner),
+    }
+
+
+def _joined(*parts: str) -> str:
+    return " · ".join(filter(None, parts))
+
+
+def _shortened(text: str, most: int = 48) -> str:
+    return text if len(text) <= most else text[: most - 1].rstrip() + "…"

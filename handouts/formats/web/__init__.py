@@ -1,1 +1,1 @@
-"""What the HTML, Moodle and Canvas writers share."""
+"""HTML: our own pages, and the markup that learning platforms get too."""

@@ -1,0 +1,22 @@
+"""An author's LaTeX mathematics: `Macros` makes it standard, and `parse` reads it as a tree.
+
+`to_typst` and `to_mathml` write from that tree. A formula may have `MAX_LENGTH` characters and be
+nested `MAX_NESTING` levels deep. Beyond either, as for any other fault, it is a `FormulaError`.
+"""
+
+# ruff: noqa: F401
+
+from .commands import COMMANDS, ENVIRONMENTS, SYMBOLS, command_names
+from .macros import (
+    CLOSING,
+    OPENING,
+    Definition,
+    Macro,
+    Macros,
+    definition_at,
+    definitions,
+    uncommented,
+)
+from .mathml import to_mathml
+from .parser import MAX_LENGTH, MAX_NESTING, parse, tokens
+from .typst import quoted, to_typst, word

@@ -1,0 +1,268 @@
+"""The tree of an author's LaTeX as MathML Core, the part of MathML that every browser draws.
+
+Every element comes from a template of ours and every character is escaped, so no markup of the
+author's reaches the page. A `<slot>` holds an argument until it is known to be one element.
+"""
+
+from __future__ import annotations
+
+import re
+import unicodedata
+from functools import lru_cache
+from xml.etree.ElementTree import Element, fromstring, tostring
+
+from ...formula.errors import FormulaError
+from .commands import COMMANDS, ENVIRONMENTS, SYMBOLS, command_names
+from .parser import (
+    Bracket,
+    Command,
+    Fenced,
+    Node,
+    Row,
+    Scripted,
+    Symbol,
+    Table,
+    Text,
+    Verbatim,
+    parse,
+    tokens,
+)
+from .spacing import breakable_pieces, set_spacing
+
+# A platform's MathJax is handed the source, so these are refused even where a page would drop them.
+_REFUSED = command_names("""
+    href url style class cssId data require unicode def let newcommand renewcommand newenvironment
+    renewenvironment ( ) [ ]
+""")
+_FIXED = {*"()[]|", r"\|", r"\{", r"\}", r"\surd"}
+_OPERATORS = {*"+-*/=,?!<>.", *command_names("div dots times lvert rvert lVert rVert bigotimes")}
+_ORDINARY = "∂∞∇⊤∀∃∅∼"
+_UPRIGHT = "ΓΔΘΛΞΠΣΥΦΨΩ∇∞"
+_WITH_LIMITS = {*"∑∏⋃⋂", "lim", "max", "min", "sup", "inf", "arg\u2009max", "arg\u2009min"}
+_SCRIPTS = {"_": ("msub", "munder"), "^": ("msup", "mover"), "_^": ("msubsup", "munderover")}
+_PRIMES = {2: "″", 3: "‴", 4: "⁗"}
+_SIDES = {"l": "left", "c": "center", "r": "right"}
+# Chromium centres only the forms of accents that stand alone, and stretches only combining ones.
+_ACCENTS = {"^": "ˆ", "~": "˜", "¯": "¯", "―": "¯", "˙": "˙", "¨": "¨", "ˇ": "ˇ", "→": "→"}
+_COMBINING = {"\u0302": "^", "\u0303": "~", "\u0304": "¯"}
+_WIDE_ACCENTS = {"^": "\u0302", "~": "\u0303", "→": "\u20d7"}
+
+
+@lru_cache(maxsize=4096)
+def to_mathml(latex: str, *, display: bool = False) -> str:
+    """One or more `<math>` elements: browsers can break a line between them, never inside one."""
+    if refused := next((token for token in tokens(latex) if token in _REFUSED), None):
+        raise FormulaError(f"`{refused}` is not allowed in mathematics.")
+    tree = parse(latex)
+    items = tree.items if isinstance(tree, Row) else (tree,)
+    row = _finished(fromstring(f"<mrow>{''.join(_mathml(i, display) for i in items)}</mrow>"))
+    set_spacing(row)
+    elements = []
+    for piece in breakable_pieces(row, before_operators=display):
+        math = Element("math", {"displaystyle": "true"} if display else {})
+        math.extend(piece)
+        _free_enlarged_brackets(math)
+        elements.append(tostring(math, encoding="unicode", short_empty_elements=False))
+    return "".join(elements)
+
+
+def _mathml(node: Node, is_displayed: bool = False) -> str:
+    """`is_displayed` says that the node stands at the top level of a displayed formula."""
+    match node:
+        case Symbol(token) if token in COMMANDS and (mathml := COMMANDS[token].mathml) is not None:
+            return mathml
+        case Symbol():
+            return _symbol(node)
+        case Row(items, braced):
+            row = "".join(map(_mathml, items))
+            return f"<mrow>{row}</mrow>" if braced else row
+        case Text(parts):
+            return "".join(
+                f"<mtext>{_escaped(part.words.replace(' ', chr(0xA0)))}</mtext>"
+                if isinstance(part, Verbatim)
+                else _mathml(part)
+                for part in parts
+            )
+        case Verbatim(text):  # the value of an attribute
+            value = text.replace(" ", "")
+            return value if re.fullmatch(r"[\w.+#-]+", value) else ""
+        case Bracket(character):
+            return _escaped(character)
+        case Fenced(opening, body, closing):
+            return _fenced(_mathml(opening), _mathml(body), _mathml(closing))
+        case Scripted():
+            return _scripted(node, is_displayed)
+        case Table():
+            return _table(node)
+    assert isinstance(node, Command)
+    return _command(node)
+
+
+def _escaped(text: str) -> str:
+    text = re.sub("[\x00-\x1f\ud800-\udfff\ufffe\uffff]", " ", text)  # XML cannot hold these
+    return text.replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;")
+
+
+def _symbol(symbol: Symbol) -> str:
+    token = symbol.token
+    if token.startswith("\\") and token not in SYMBOLS:
+        raise FormulaError(f"`{token}` is not a command that web pages know.", symbol.place)
+    if len(token) == 2 and token[1] in _COMBINING:
+        return f"<mover><mi>{_escaped(token[0])}</mi><mo>{_COMBINING[token[1]]}</mo></mover>"
+    character = SYMBOLS.get(token, token)
+    text = _escaped({r"\cdot": "·", "*": "*"}.get(token, character))
+    if token in _FIXED:
+        return f'<mo stretchy="false">{text}</mo>'
+    is_sign = token in SYMBOLS and "\u2190" <= character <= "\u22ff" and character not in _ORDINARY
+    tag = "mn" if token[0].isdecimal() else "mo" if is_sign or token in _OPERATORS else "mi"
+    return f"<{tag}>{text}</{tag}>"
+
+
+def _fenced(opening: str, body: str, closing: str) -> str:
+    return (
+        f'<mrow><mo stretchy="true" form="prefix">{opening}</mo>{body}'
+        f'<mo stretchy="true" form="postfix">{closing}</mo></mrow>'
+    )
+
+
+def _scripted(node: Scripted, is_displayed: bool) -> str:
+    base = _mathml(node.base) or "<mi/>"
+    scripts = {sign: _mathml(script) for sign, script in node.scripts}
+    primes = node.primes
+    if scripts.get("^") in ("<mi>′</mi>", "<mrow><mi>′</mi></mrow>"):
+        del scripts["^"]
+        primes += 1
+    if primes:
+        prime = f"<mi>{_PRIMES.get(primes, '′' * primes)}</mi>"
+        if not scripts:  # the font's prime is raised already
+            return f"<mrow>{base}{prime}</mrow>"
+        scripts["^"] = prime + scripts.get("^", "")
+    if not (signs := "".join(sign for sign in "_^" if sign in scripts)):
+        return base
+    is_brace = isinstance(node.base, Command) and node.base.name in (r"\overbrace", r"\underbrace")
+    is_large = is_displayed and base in ("<mo>∑</mo>", "<mo>∏</mo>")
+    is_stacked = (is_brace or is_large) if node.limits is None else node.limits
+    bare = re.fullmatch("<m[io][^>]*>([^<]*)</m[io]>", base)
+    if not is_stacked and "_" in signs and bare and bare[1] in _WITH_LIMITS:
+        base, is_stacked = f'<mo movablelimits="true">{bare[1]}</mo>', True
+    tag = _SCRIPTS[signs][is_stacked]
+    slots = "".join(f"<slot>{part}</slot>" for part in (base, *map(scripts.get, signs)))
+    return f"<{tag}>{slots}</{tag}>"
+
+
+def _command(node: Command) -> str:
+    name, arguments = node.name, node.arguments
+    template = COMMANDS.get(f"{name}[]" if node.option else name, COMMANDS[name]).mathml or ""
+    match name, arguments:
+        case r"\not", [Symbol(token)] if token in SYMBOLS or token in "=<>":
+            negated = unicodedata.normalize("NFC", SYMBOLS.get(token, token) + "\u0338")
+            if len(negated) == 1:
+                return f"<mo>{negated}</mo>"
+        case r"\mathop", [Row([Command(r"\mathrm", [words])])] if operator := _operator(words):
+            return f"<mo>{operator}</mo>"
+        case _, [words] if name.startswith(r"\operatorname") and (operator := _operator(words)):
+            limits = "" if name == r"\operatorname" else ' movablelimits="true"'
+            return f"<mo{limits}>{operator}</mo>"
+        case _, [Row([Symbol(token) as letter])] if "mathvariant" in template and len(token) == 1:
+            if token.isalpha() and name != r"\mathrm":
+                arguments = (letter,)  # which needs no row around it
+    parts = [
+        _mathml(each)
+        if isinstance(each, Verbatim | Bracket | Text)
+        else f"<slot>{_mathml(each)}</slot>"
+        for each in (*arguments, node.option)
+        if each
+    ]
+    return re.sub(r"#(\d)", lambda slot: parts[int(slot[1]) - 1], template)
+
+
+def _operator(name: Node) -> str:
+    r"""The name in `\operatorname{arg\,max}`, if it is only letters and spaces."""
+    items = name.items if isinstance(name, Row) else (name,)
+    typed = "".join(item.token if isinstance(item, Symbol) else "?" for item in items)
+    words = re.sub(r"\\[, ]|(?<=^arg)(?=(max|min)$)", "\u2009", typed)
+    return words if re.fullmatch("[A-Za-z\u2009]+", words) else ""
+
+
+def _table(table: Table) -> str:
+    name = table.name
+    if name and name not in ENVIRONMENTS:
+        raise FormulaError(f"The environment `{name}` is not one that web pages know.", table.place)
+    sides = {"cases": "l", "aligned": "rl"}.get(name, table.sides)
+    rows = ""
+    for number, row in enumerate(table.rows, 1):
+        # MathML Core leaves an array's rules to the style sheet.
+        rows += '<mtr class="ruled">' if number in table.rules else "<mtr>"
+        for column, cell in enumerate(row):
+            side = f' columnalign="{_SIDES[sides[column % len(sides)]]}"' if sides else ""
+            rule = ' class="ruled"' if column + 1 in table.bars and column + 1 < len(row) else ""
+            operand = "<mi/>" if name == "aligned" and column % 2 else ""  # for space before a sign
+            rows += f"<mtd{side}{rule}>{operand}{_mathml(cell)}</mtd>"
+        rows += "</mtr>"
+    style = ' displaystyle="true"' if name == "aligned" else ""
+    mathml = f"<mtable{style}>{rows}</mtable>"
+    opening, closing = ENVIRONMENTS.get(name, ("", ""))
+    if name == "cases":
+        return f'<mrow><mo stretchy="true" form="prefix">{opening}</mo>{mathml}</mrow>'
+    if name == "smallmatrix":
+        return f'<mstyle scriptlevel="1">{mathml}</mstyle>'
+    return _fenced(opening, mathml, closing) if opening else mathml
+
+
+def _finished(element: Element, variant: str | None = None) -> Element:
+    """What takes the element's place, with slots, fonts and accents as browsers need them."""
+    variant = element.attrib.pop("mathvariant", variant)
+    element[:] = [_finished(child, variant) for child in element]
+    if element.tag == "slot":
+        element.tag = "mrow"
+        return element[0] if len(element) == 1 else element
+    if element.text and variant and variant != "normal":
+        element.text = "".join(_styled(letter, variant) for letter in element.text)
+    if element.tag == "mi" and element.text and (variant == "normal" or element.text in _UPRIGHT):
+        element.set("mathvariant", "normal")
+    elif element.tag == "mspace" and element.get("width", "").startswith("-"):
+        element.set("style", f"margin-left:{element.attrib.pop('width')}")
+    elif element.tag == "mover":
+        _set_accent(element)
+    return element
+
+
+def _styled(letter: str, variant: str) -> str:
+    """The Unicode letter in a style, such as 𝐰 or 𝔼: MathML Core has no `mathvariant` for it."""
+    style = variant.upper().replace("-ITALIC", "" if letter.isdigit() else " ITALIC")
+    name = re.sub(r"LATIN |GREEK |LETTER ", "", unicodedata.name(letter, ""))
+    # A few letters, such as ℒ and ℝ, were in Unicode first and go by other names.
+    older = f"{style.replace('FRAKTUR', 'BLACK-LETTER')} {name}"
+    for candidate in (f"MATHEMATICAL {style} {name}", older):
+        try:
+            return unicodedata.lookup(candidate)
+        except KeyError:
+            continue
+    return "ℎ" if (letter, variant) == ("h", "italic") else letter
+
+
+def _free_enlarged_brackets(math: Element) -> None:
+    """Chromium enlarges a bracket that bears a script only if it is not alone under it."""
+    for scripted in [each for each in math.iter() if each.tag in ("msub", "msup", "msubsup")]:
+        if "minsize" in scripted[0].attrib:
+            base = Element("mrow")
+            base.extend([Element("mi"), scripted[0]])
+            scripted[0] = base
+
+
+def _set_accent(over: Element) -> None:
+    base, mark = over
+    is_wide = len(base) > 1
+    if is_wide and mark.text in ("¯", "―"):
+        over.tag, over.attrib = "mrow", {"class": "overlined"}
+        over.remove(mark)
+    elif is_wide and mark.text in _WIDE_ACCENTS:
+        over.set("accent", "true")
+        mark.text = _WIDE_ACCENTS[mark.text]
+        mark.set("stretchy", "true")
+    elif not is_wide and mark.text in _ACCENTS:
+        over.set("accent", str(mark.text != "→").lower())  # an arrow is set small
+        mark.text = _ACCENTS[mark.text]
+        mark.set("stretchy", "false")
+        if re.fullmatch("[A-Za-zα-ω]", "".join(base.itertext())):
+            mark.set("class", "over-italic")
