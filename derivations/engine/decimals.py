@@ -3,13 +3,18 @@
 from __future__ import annotations
 
 import math
-from decimal import Decimal
+from decimal import MAX_EMAX, MIN_EMIN, ROUND_HALF_UP, Context, Decimal
 from fractions import Fraction
 
 SIGNIFICANT_DIGITS = 2  # that a small value keeps
 
 # Rounded values beyond these powers of ten are written as 8.0e-8 and 2.688e43.
 _LOWEST_PLAIN, _HIGHEST_PLAIN = -4, 14
+
+
+def context(digits: int, rounding: str = ROUND_HALF_UP) -> Context:
+    """One that owes nothing to the thread's, and takes any size."""
+    return Context(digits, rounding, MIN_EMIN, MAX_EMAX, traps=[])
 
 
 def small_below(decimals: int) -> Decimal:
@@ -32,9 +37,7 @@ def to_decimals(value: Fraction, decimals: int) -> Decimal:
 def to_significant(value: Fraction, digits: int) -> Decimal:
     if not value:
         return Decimal(0)
-    power = Decimal(value.numerator).adjusted() - Decimal(value.denominator).adjusted()
-    power -= abs(value) < Fraction(10) ** power
-    power = to_decimals(value, digits - 1 - power).adjusted()  # 9.99 may have become 10.0
+    power = context(digits).divide(value.numerator, value.denominator).adjusted()
     return to_decimals(value, digits - 1 - power)
 
 

@@ -157,10 +157,8 @@ class Evaluator(Walk[Real]):
         return value
 
     def at_indices(self, term: Term) -> Term:
-        values = {name: self.point[name] for name in self.bound & term.free}
-        return terms.substitute(
-            term, {name: number(n) for name, n in values.items() if isinstance(n, int)}
-        )
+        values = ((name, self.point[name]) for name in self.bound & term.free)
+        return terms.substitute(term, {name: number(n) for name, n in values if isinstance(n, int)})
 
     def special(self, term: Term) -> Real:
         match term.head, term.parts:
@@ -192,8 +190,8 @@ class Evaluator(Walk[Real]):
 
     def call(self, function: Function, argument: Term) -> Real:
         value = self(argument)
-        bare = argument.parts[0] if argument.head == Head.GUARD else argument
-        known = known_values(function).get(bare if isinstance(value, Interval) else number(value))
+        key = bare(argument) if isinstance(value, Interval) else number(value)
+        known = known_values(function).get(key)
         return self(known) if known else self.numbers.call(function, value)
 
     def beyond_arithmetic(self, term: Term) -> Real:
@@ -286,6 +284,11 @@ class Evaluator(Walk[Real]):
             return self(body)
         finally:
             self.point[bound.name] = outer
+
+
+def bare(argument: Term) -> Term:
+    """Without the guard of its function's domain."""
+    return argument.parts[0] if argument.head == Head.GUARD else argument
 
 
 @cache

@@ -7,20 +7,22 @@ a ball cannot hold [0, 1] without a little that is negative, nor a binary number
 
 from __future__ import annotations
 
+from contextlib import suppress
 from dataclasses import dataclass
-from decimal import MAX_EMAX, MIN_EMIN, ROUND_CEILING, ROUND_FLOOR, Context, Decimal
+from decimal import ROUND_CEILING, ROUND_FLOOR, Decimal
 from fractions import Fraction
 from functools import reduce
-from itertools import product
+from itertools import product, starmap
 from threading import Lock
 from typing import Protocol, TypeVar
 
+from ..engine.decimals import context
 from ..engine.functions import FUNCTIONS, Function
 from ..formula.terms import Rational
 from .algebra.poly import bits
 from .budget import spend
 from .obstacles import Stuck
-from .signs import Signs, sign_of
+from .signs import Signs, is_one_sided, sign_of
 
 CHEAP_BITS, MAX_EXACT_BITS = 500, 4000
 MAX_EXPONENT = 10**15  # of ten
@@ -52,7 +54,6 @@ class Numbers(Protocol[Number]):
     def signs(self, value: Number) -> Signs: ...
     def add(self, a: Number, b: Number) -> Number: ...
     def multiply(self, a: Number, b: Number) -> Number: ...
-    def maximum(self, a: Number, b: Number) -> Number: ...
     def exp(self, value: Number) -> Number: ...
     def log(self, value: Number) -> Number: ...
 
@@ -61,6 +62,11 @@ class Numbers(Protocol[Number]):
 
     def subtract(self, a: Number, b: Number) -> Number:
         return self.add(a, self.negative(b))
+
+    def maximum(self, a: Number, b: Number) -> Number:
+        if not is_one_sided(lead := self.signs(self.subtract(a, b))):
+            raise Stuck
+        return b if -1 in lead else a
 
     def absolute(self, value: Number) -> Number:
         return self.maximum(value, self.negative(value))
@@ -73,11 +79,7 @@ class Arithmetic(Numbers[Real]):
 
     def __init__(self, digits: int) -> None:
         self.digits = digits
-        self.down = Context(digits, ROUND_FLOOR, MIN_EMIN, MAX_EMAX, traps=[])
-        self.up = Context(digits, ROUND_CEILING, MIN_EMIN, MAX_EMAX, traps=[])
-
-    def exact(self, value: Rational) -> Real:
-        return value
+        self.down, self.up = context(digits, ROUND_FLOOR), context(digits, ROUND_CEILING)
 
     def enclosed(self, value: Real) -> Interval:
         if isinstance(value, Interval):
@@ -91,20 +93,21 @@ class Arithmetic(Numbers[Real]):
             raise Stuck
         return 0 if low == high == 0 else Interval(low, high)
 
-    def settled(self, value: Rational) -> Real:
+    def exact(self, value: Rational) -> Real:
+        """Unless it is too long to work with."""
         if (size := bits(value)) > CHEAP_BITS:
             spend(size / 1000)
         return value if size <= MAX_EXACT_BITS else self.enclosed(value)
 
     def add(self, a: Real, b: Real) -> Real:
         if not isinstance(a, Interval) and not isinstance(b, Interval):
-            return self.settled(a + b)
+            return self.exact(a + b)
         a, b = self.enclosed(a), self.enclosed(b)
         return self.between(self.down.add(a.low, b.low), self.up.add(a.high, b.high))
 
     def multiply(self, a: Real, b: Real) -> Real:
         if not isinstance(a, Interval) and not isinstance(b, Interval):
-            return self.settled(a * b)
+            return self.exact(a * b)
         a, b = self.enclosed(a), self.enclosed(b)
         if a.high < 0 <= b.low:
             a, b = b, a
@@ -112,10 +115,8 @@ class Arithmetic(Numbers[Real]):
             low = self.down.multiply(a.low if b.low >= 0 else a.high, b.low)
             return self.between(low, self.up.multiply(a.high if b.high >= 0 else a.low, b.high))
         corners = list(product((a.low, a.high), (b.low, b.high)))
-        return self.between(
-            min(self.down.multiply(*corner) for corner in corners),
-            max(self.up.multiply(*corner) for corner in corners),
-        )
+        low = min(starmap(self.down.multiply, corners))
+        return self.between(low, max(starmap(self.up.multiply, corners)))
 
     def divide(self, top: Real, bottom: Real) -> Real:
         if not isinstance(bottom, Interval):
@@ -138,9 +139,8 @@ class Arithmetic(Numbers[Real]):
         return result
 
     def maximum(self, a: Real, b: Real) -> Real:
-        signs = signs_of(self.subtract(a, b))
-        if -1 not in signs or 1 not in signs:
-            return b if -1 in signs else a
+        with suppress(Stuck):
+            return super().maximum(a, b)
         a, b = self.enclosed(a), self.enclosed(b)
         return Interval(max(a.low, b.low), max(a.high, b.high))
 
@@ -183,10 +183,8 @@ class Arithmetic(Numbers[Real]):
         low, high = middle - radius, middle + radius
         if exponent < -MAX_EXPONENT:
             low, high, exponent = min(low, 0), max(high, 0), -MAX_EXPONENT
-        return Interval(
-            self.down.create_decimal(f"{low}e{exponent}"),
-            self.up.create_decimal(f"{high}e{exponent}"),
-        )
+        low, high = (Decimal(f"{end}e{exponent}") for end in (low, high))
+        return Interval(self.down.plus(low), self.up.plus(high))
 
     def hull(self, *values: Real) -> Real:
         if len(set(values)) == 1:

@@ -61,6 +61,13 @@ def search(monkeypatch):
         ("-log(2) ~= -0.70", "the left side is -0.693147..., which rounds to -0.69, not -0.70"),
         ("exp(1000) ~= 1.5", "the left side is 1.97007e+434, which does not round to 1.5"),
         ("exp(exp(exp(x))) = 3 | x > 4", "the left side is too hard to evaluate"),
+        ("sin(x + y) = sin(x) + sin(y)", "at x = 1, y = 1: the left side is 0.909297 and"),
+        ("sin(2*x) > -1", "at x = -pi/4: both sides are -1"),
+        ("sin(x)/cos(x)*cos(x) = sin(x)", "at x = pi/2: the left side is undefined"),
+        ("sin(x) != 1/3", "at x = 0.33983690...: both sides are 0.333333"),
+        ("sin(n) < 0.9999 | n in counts", "at n = 33: the left side is 0.999912"),
+        ("Sum(sin(1/k), (k, 1, oo)) < 100", "the series diverges"),
+        ("Sum(sin(k)/k^2, (k, 1, oo)) = 2", "is between 1.01296 and 1.01496"),
     ],
 )
 def test_a_refutation_says_where_and_why(search, line, message):
@@ -148,10 +155,35 @@ def test_a_false_claim_is_refuted(search, line):
         # Integrals with a narrow peak, or reversed limits
         "Integral(exp(-(x - 1000)^2), (x, -oo, oo)) = sqrt(pi)",
         "Integral(1/x^2, (x, oo, 1)) = -1",
+        # Functions that swing for ever
+        "sin(pi*n) = 0 | n in counts",
+        "sin(exp(exp(x))) <= 1",
+        "Limit(x*sin(1/x), x, 0) = 0",
+        "Limit((1 - cos(x))/x^2, x, 0) = 1/2",
+        "Limit(x + sin(x), x, oo) = oo",
+        "Sum(sin(k)/k, (k, 1, oo)) = (pi - 1)/2",
+        "Sum(sin(pi*k), (k, 1, oo)) = 0",
+        "Sum((-1)^k*cos(pi*k)/k^2, (k, 1, oo)) = pi^2/6",
+        "Integral(sin(x^2), (x, 0, oo)) = sqrt(pi/8)",
+        "Integral(sin(1000*x)^2, (x, 0, pi)) = pi/2",
+        "Integral(log(sin(x)), (x, 0, pi)) = -pi*log(2)",
     ],
 )
 def test_a_true_claim_is_not_refuted(search, line):
     assert search(line).status in ("tested", "undecided")
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "Limit(sin(x), x, oo) <= 1",
+        "Limit(sin(pi/x), x, 0) = 0",
+        "Limit(cos(2*pi*x), x, oo) = 1",
+        "Integral(sin(x), (x, -oo, oo)) = 0",
+    ],
+)
+def test_what_swings_for_ever_does_not_pass_for_a_value(search, line):
+    assert search(line).status in ("refuted", "undecided")
 
 
 def test_a_root_is_handed_over_exactly_or_to_sure_digits(search):
@@ -164,6 +196,7 @@ LEAVES = ["x", "x", "1/x", "log(x)", "exp(-x)", "sqrt(x)", "x - 30", "2", "-1", 
 FORMS = [
     *("{} + {}", "{} - {}", "{}*{}", "{}/{}", "{}^{}", "{}^2", "{}^(-3)", "sqrt({})"),
     *("exp(-{})", "log({})", "Abs({})", "Min({}, {})", "Derivative({}, x)"),
+    *("sin({})", "cos({})"),
     "Piecewise(({}, x > 50), ({}, otherwise))",
 ]
 
@@ -176,7 +209,7 @@ def formula(rng, depth):
 
 def test_bounds_on_a_tail_hold_all_along_it():
     rng, bounded = random.Random(0), 0
-    for _ in range(120):
+    for _ in range(160):
         text, start = formula(rng, rng.randint(1, 3)), rng.choice((16, 100))
         term = read_side(parse(text), Given())
         with suppress(Stuck), allowance(20_000):
@@ -188,7 +221,7 @@ def test_bounds_on_a_tail_hold_all_along_it():
                 bounds = numbers.add(steady, numbers.multiply(factor, size))
                 assert numbers.overlap(Evaluator({"x": x})(term), bounds) is not None, (text, x)
             bounded += 1
-    assert bounded > 60
+    assert bounded > 80
 
 
 @pytest.mark.parametrize("fault", [decimal.Overflow, ValueError])

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from fractions import Fraction
 from functools import cached_property, partial
@@ -16,7 +16,7 @@ from ...formula.terms import Head, Term, TooLarge, substitute
 from ..algebra.poly import bits
 from ..budget import allowance
 from ..claims import Claim
-from ..evaluator import ROOT, Array, Assigned, Point, known_values
+from ..evaluator import ROOT, Array, Assigned, Point, bare, known_values
 from ..intervals import Interval
 from .points import Mover, Place, nearest, value_at
 from .samples import PLAIN, NoValue, Sampler
@@ -32,6 +32,10 @@ PLAIN_ROUNDS = 120
 ROUNDED_DIGITS = 9
 WORK_PER_POINT, CRITICAL_WORK = 100_000, 8_000
 EARLY_WORK, EXPLORING_WORK = 100_000, 100_000
+
+
+class _Found(Exception):
+    """Ends the search at its first failure."""
 
 
 class Hunt:
@@ -55,44 +59,51 @@ class Hunt:
         gap = self.claim.tests[0].parts[0]
         return list(dict.fromkeys([gap, *(s for t in self.claim.tests for s in _delicate(t))]))
 
+    @cached_property
+    def recorded(self) -> list[Term]:
+        """Terms that are 0 where a record gives its function's value, as at pi/2, or opposite."""
+        calls = [part for part in self.claim.tests[0].walk() if part.head == Head.CALL]
+        pairs = {(bare(c.parts[0]), x): None for c in calls for x in known_values(c.function)}
+        return [gap(*pair) for gap in (terms.subtract, terms.add) for pair in pairs]
+
     def sampler(self, extra: Sequence[Term] = ()) -> Sampler:
         return Sampler(self.domain, self.names, [*self.mover.tests, *extra], self.claim.tests)
 
     def glance(self) -> None:
         """A few points, which most false claims fail at."""
         sampler = self.sampler()
-        with suppress(NoValue):
-            self.attempt(sampler.generic(), "glance")
         rounds = GLANCES_AT_EQUATION if self.is_equation else GLANCES_AT_INEQUALITY
-        for round_ in range(rounds if self.names else 0):
+        with suppress(_Found):
             with suppress(NoValue):
-                self.attempt(sampler.sample(round_ % 2 * 0.6, short=True), "glance")
+                self.attempt(sampler.generic(), "glance")
+            for round_ in range(rounds if self.names else 0):
+                with suppress(NoValue):
+                    self.attempt(sampler.sample(round_ % 2 * 0.6, short=True), "glance")
 
     def search(self, suspicions: Sequence[Term]) -> None:
         """Points near home, then journeys from some of them, then bolder points."""
         samplers = [self.sampler(), self.sampler(suspicions)]
-        for _ in range(GENERIC_ROUNDS if self.names else 0):
-            with suppress(NoValue), allowance(WORK_PER_POINT / GENERIC_ROUNDS):
-                self.attempt(samplers[0].generic(), "glance")
-        with allowance(EARLY_WORK):
-            self.try_samples(samplers, range(EARLY_ROUNDS if self.names else 1))
-        with allowance(EXPLORING_WORK):
-            self.explore()
-        self.try_samples(samplers, range(EARLY_ROUNDS, ROUNDS if self.names else 0))
+        with suppress(_Found):
+            for _ in range(GENERIC_ROUNDS if self.names else 0):
+                with suppress(NoValue), allowance(WORK_PER_POINT / GENERIC_ROUNDS):
+                    self.attempt(samplers[0].generic(), "glance")
+            with allowance(EARLY_WORK):
+                self.try_samples(samplers, range(EARLY_ROUNDS if self.names else 1))
+            with allowance(EXPLORING_WORK):
+                self.explore()
+            self.try_samples(samplers, range(EARLY_ROUNDS, ROUNDS if self.names else 0))
 
     def try_samples(self, samplers: Sequence[Sampler], rounds: range) -> None:
         """Every third point meets the suspicions, the facts of the case that was not proved."""
         for round_ in rounds:
-            if self.failure:
-                return
             effort: Effort = "exact" if round_ < EXACT_ROUNDS else "sure"
             with suppress(NoValue), allowance(WORK_PER_POINT):
                 point = samplers[round_ % 3 == 1].sample(min(0.8, round_ / 60))
                 self.attempt(point, effort)
                 if round_ < 6 or round_ % 40 == 0:
-                    with allowance(CRITICAL_WORK):
-                        for moved in self.critical(point):
-                            self.attempt(moved, "exact")
+                    self.try_roots(point, lambda name: [*self.subjects, *self.slopes(name)])
+                    if self.recorded:
+                        self.try_roots(point, lambda _: self.recorded)
 
     def explore(self) -> None:
         attempt = partial(self.attempt, effort="sketch")
@@ -100,11 +111,9 @@ class Hunt:
         for point in self.doubted[-1:] if self.names else [{}]:
             self.attempt(point, "bounds")
         for round_, point in enumerate(self.starts()):
-            if self.failure:
-                return
             with allowance(EXPLORING_WORK / 2.5):
                 explorer.explore(point, is_greedy=round_ % 2 == 1)
-            if round_ % 2 and not self.failure:
+            if round_ % 2 and not self.is_equation:
                 with allowance(EXPLORING_WORK / 4):
                     explorer.descend(point)
 
@@ -122,45 +131,38 @@ class Hunt:
         count = FEW_JOURNEYS if self.is_equation or len(self.names) == 1 else JOURNEYS
         return [point for pair in pairs for point in pair if point][:count]
 
-    def attempt(self, point: Point, effort: Effort) -> bool:
-        """Whether a failure is known by now."""
+    def attempt(self, point: Point, effort: Effort) -> None:
         is_counted = effort in ("sure", "exact")
         key = (is_counted or effort, *sorted(point.items()))
-        if not self.failure and key not in self.tried:
-            self.tried.add(key)
-            outcome = trial(self.claim, point, effort)
-            if is_counted:
-                self.results[outcome.result] += 1
-            if outcome.result == "doubtful":
-                self.doubted.append(point)
-            if outcome.result == "fails":
-                self.failure = outcome
-        return bool(self.failure)
+        if key in self.tried:
+            return
+        self.tried.add(key)
+        outcome = trial(self.claim, point, effort)
+        self.results[outcome.result] += is_counted
+        if outcome.result == "doubtful":
+            self.doubted.append(point)
+        if outcome.result == "fails":
+            self.failure = outcome
+            raise _Found
 
-    def critical(self, point: Point) -> Iterator[Point]:
+    def try_roots(self, point: Point, subjects: Callable[[str], list[Term]]) -> None:
         """The point moved, a number at a time, onto and beside poles, kinks, crossings, peaks."""
-        mover = self.mover
-        for place in mover.lone_places(point):
-            line = mover.moved(point, place, ROOT)
-            for subject in (*self.subjects, *self.slopes(place[0]), *self.known_arguments()):
-                if self.failure or place[0] not in subject.free:
-                    continue
-                for root in roots_at(subject, ROOT.name, line):
-                    close = nearest(root)
-                    values = (root, close + 1, close - 1, 2 * close)
-                    yield from filter(mover.allows, (mover.moved(point, place, n) for n in values))
+        with allowance(CRITICAL_WORK):
+            for place in self.mover.lone_places(point):
+                move = partial(self.mover.moved, point, place)
+                line = move(ROOT)
+                for subject in (each for each in subjects(place[0]) if place[0] in each.free):
+                    for root in roots_at(subject, ROOT.name, line):
+                        close = nearest(root)
+                        values = (root, close + 1, close - 1, 2 * close)
+                        for moved in filter(self.mover.allows, map(move, values)):
+                            self.attempt(moved, "exact")
 
     def slopes(self, name: str) -> Iterator[Term]:
         """An inequality is likeliest to fail where the gap between its sides is flat."""
         if not self.is_equation and name not in self.domain.vectors:
             with suppress(TooLarge):
                 yield derivative(self.claim.tests[0].parts[0], terms.variable(name))
-
-    def known_arguments(self) -> Iterator[Term]:
-        """Terms that are 0 where a function's record gives its value, as at pi/2."""
-        for part in self.claim.tests[0].walk():
-            if part.head == Head.CALL:
-                yield from (terms.subtract(part.parts[0], x) for x in known_values(part.function))
 
     def simplify(self) -> None:
         """Look for a smaller failure among plain points, then make each number plainer."""

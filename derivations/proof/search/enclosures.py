@@ -13,17 +13,7 @@ from typing import Any, NamedTuple
 
 from ...formula import terms
 from ...formula.slopes import derivative
-from ...formula.terms import (
-    ONE,
-    ZERO,
-    Head,
-    Term,
-    TooLarge,
-    infinite_sign,
-    number,
-    substitute,
-    subtract,
-)
+from ...formula.terms import ONE, Head, Term, TooLarge, infinite_sign, number, substitute, subtract
 from ..evaluator import Evaluator, landmarks
 from ..intervals import Interval, Real, signs_of
 from ..obstacles import BAD_LIMITS, Obstacle, Stuck, Undefined
@@ -45,6 +35,7 @@ DISTANCES = (10**40, 10**20, 10**14, 10**13, 200, 100)
 FARTHEST_NODE = 10**12
 
 DIVERGES = "the series diverges"
+PARITIES_DIFFER = "the even and the odd terms have different limits"
 
 
 class Encloser(Evaluator):
@@ -113,11 +104,7 @@ class Encloser(Evaluator):
         if first is None or last is None:
             raise Undefined("the limit is infinite, or there is none")
         if self.numbers.overlap(first, last) is None:
-            raise Undefined(
-                "the even and the odd terms have different limits"
-                if sign
-                else "the limits from the two sides differ"
-            )
+            raise Undefined(PARITIES_DIFFER if sign else "the limits from the two sides differ")
         return self.numbers.hull(first, last)
 
     def series(self, term: Term) -> Real:
@@ -145,13 +132,13 @@ class Encloser(Evaluator):
     def beyond(self, term: Term, cut: int) -> Real:
         """The sum or the product of the terms after an even cut."""
         body, index, *_ = term.parts
+        tail = Tail(self, index, cut, whole=True)
         if term.head == Head.PRODUCT:
-            logs = Tail(self, index, cut, whole=True).area(terms.log(body), slack=1)
-            if logs is None:
+            if (logs := tail.area(terms.log(body), slack=1)) is None:
                 raise Stuck
             return self.numbers.exp(logs)
         try:
-            total = Tail(self, index, cut, whole=True).area(body, slack=1)
+            total = tail.area(body, slack=1)
         except Stuck:
             return self.alternating(body, index, cut)
         if total is None:
@@ -251,9 +238,7 @@ class Estimator(Encloser):
             return context.mpf(str(self.numbers.enclosed(value).low))
 
         def height(x: Any) -> Any:
-            if abs(x) > FARTHEST_NODE * (
-                1 + sum(abs(end) for end in ends if context.isfinite(end))
-            ):
+            if abs(x) > farthest:
                 return 0
             return rough(self.at(body, bound, Fraction(*mpmath.libmp.to_rational(x._mpf_))))
 
@@ -262,6 +247,7 @@ class Estimator(Encloser):
             finite = sum(end for end in ends if context.isfinite(end))
             low, high = (e if context.isfinite(e) else finite + context.sign(e) for e in ends)
             ends.insert(1, low + share * (high - low))
+        farthest = FARTHEST_NODE * (1 + sum(map(abs, filter(context.isfinite, ends))))
         total, error = context.quad(height, ends, error=True, maxdegree=5)
         if not (error < float(TOLERANCE) and abs(total) < 1e100):
             raise Stuck
@@ -300,7 +286,7 @@ def _area(evaluator: Evaluator, integral: Term, tolerance: Fraction) -> tuple[Re
     if infinite_sign(start) == infinite_sign(end) != 0:
         raise Stuck
     if infinite_sign(start):
-        middle = ZERO if infinite_sign(end) else end
+        middle = terms.ZERO if infinite_sign(end) else end
         (before, is_close), (after, is_also_close) = (
             _area(evaluator, integral.over((body, x, middle, each)), tolerance)
             for each in (start, end)

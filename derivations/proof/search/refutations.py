@@ -2,15 +2,14 @@
 
 from __future__ import annotations
 
-import decimal
 from contextlib import suppress
-from decimal import Decimal
+from decimal import ROUND_CEILING, ROUND_DOWN, ROUND_FLOOR, Decimal
 from fractions import Fraction
 from typing import Any
 
 import sympy
 
-from ...engine.decimals import rounded_units
+from ...engine.decimals import context, rounded_units
 from ...formula import terms
 from ...formula.symbolic import term_to_sympy
 from ...formula.terms import Rational, Term, infinite_sign
@@ -68,14 +67,11 @@ def _rounding(value: Real, claimed: Decimal) -> str:
     ends = _ends_of(value)
     if all(abs(end.adjusted()) < MAX_ROUNDED_EXPONENT + abs(decimals) for end in ends):
         exact = ends if isinstance(value, Interval) else [value]
-        units = {rounded_units(Fraction(end) * Fraction(10) ** decimals, 0) for end in exact}
+        units = {rounded_units(Fraction(end), decimals) for end in exact}
         if len(units) == 1:
             digits = max(ends[0].adjusted() + decimals + 4, DIGITS)
-            rounded = Decimal(f"{units.pop()}e{-decimals}")
-            return (
-                f"the left side is {_cut_short(value, digits)}, "
-                f"which rounds to {rounded:g}, not {claimed:g}"
-            )
+            shown, rounded = _cut_short(value, digits), Decimal(f"{units.pop()}e{-decimals}")
+            return f"the left side is {shown}, which rounds to {rounded:g}, not {claimed:g}"
     return f"the left side is {_in_decimals(value, DIGITS)}, which does not round to {claimed:g}"
 
 
@@ -133,20 +129,19 @@ def _in_decimals(value: Real, digits: int) -> str:
     """The value rounded, or its bounds if they are too far apart for that."""
     low, high = _ends_of(value)
     if _is_sharp(value, digits):
-        return _text(_rounded(low, digits), digits)
-    low = _rounded(low, digits, decimal.ROUND_FLOOR)
-    high = _rounded(high, digits, decimal.ROUND_CEILING)
+        return _text(context(digits).plus(low), digits)
+    low, high = context(digits, ROUND_FLOOR).plus(low), context(digits, ROUND_CEILING).plus(high)
     return f"between {_text(low, digits)} and {_text(high, digits)}"
 
 
 def _is_sharp(value: Real, digits: int) -> bool:
-    return len({_rounded(end, digits) for end in _ends_of(value)}) == 1
+    return len(set(map(context(digits).plus, _ends_of(value)))) == 1
 
 
 def _cut_short(value: Real, digits: int) -> str:
     """The first digits, with dots if more follow."""
     ends = _ends_of(value)
-    low, high = (_rounded(end, digits, decimal.ROUND_DOWN) for end in ends)
+    low, high = map(context(digits, ROUND_DOWN).plus, ends)
     if low != high:
         return _in_decimals(value, digits)
     if ends[0] == ends[1] == low:
@@ -158,12 +153,6 @@ def _cut_short(value: Real, digits: int) -> str:
 def _ends_of(value: Real) -> tuple[Decimal, Decimal]:
     bounds = Arithmetic(MAX_DIGITS).enclosed(value)
     return bounds.low, bounds.high
-
-
-def _rounded(number: Decimal, digits: int, rounding: str = decimal.ROUND_HALF_UP) -> Decimal:
-    return decimal.Context(digits, rounding, decimal.MIN_EMIN, decimal.MAX_EMAX, traps=[]).plus(
-        number
-    )
 
 
 def _text(number: Decimal, digits: int) -> str:

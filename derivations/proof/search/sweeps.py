@@ -9,7 +9,7 @@ from decimal import Decimal
 from fractions import Fraction
 from itertools import pairwise
 
-from ...formula.terms import Rational, Term
+from ...formula.terms import Head, Rational, Term
 from ..algebra.factors import factored
 from ..algebra.poly import bits
 from ..budget import allowance, spend
@@ -28,6 +28,7 @@ DIPS, HALVINGS = 3, 20
 TOUCHING = Decimal("1e-6")
 MAX_DESCENDING = 6
 GRID, LANDMARKS = 12, 4
+SWINGING_STEPS = 100  # whole numbers that are all read, as neighbours may tell nothing
 STEPS_PER_COORDINATE = 70
 ROOT_DIGITS, ROOT_HALVINGS, PRECISION = 30, 120, Fraction(1, 10**20)
 
@@ -43,26 +44,26 @@ Corner = tuple[float, ...]
 
 
 class Explorer:
-    """Hands suspect points to `attempt`, which alone decides, and says whether one failed.
+    """Hands suspect points to `attempt`, which alone decides, and raises if one fails.
 
     The subjects are terms whose zeros matter. The first is the gap between the claim's sides.
     """
 
     def __init__(
-        self, claim: Claim, mover: Mover, subjects: Sequence[Term], attempt: Callable[[Point], bool]
+        self, claim: Claim, mover: Mover, subjects: Sequence[Term], attempt: Callable[[Point], None]
     ) -> None:
         self.claim, self.mover, self.subjects, self.attempt = claim, mover, subjects, attempt
         self.landmarks = [size for size in landmarks(*claim.tests) if size > 4][:LANDMARKS]
+        self.may_swing = Head.CALL in subjects[0].heads
 
     def explore(self, point: Point, *, is_greedy: bool) -> None:
         """If greedy, each number stays where the gap was least, and sizes move last, not first."""
         mover = self.mover
-        with suppress(_Found):
-            for place in sorted(mover.places(point), key=lambda p: mover.is_whole(p) == is_greedy):
-                if place in mover.places(point) and place[0] not in mover.domain.choices:
-                    with allowance(WORK_PER_SWEEP):
-                        closest = _Sweep(self, point, place).run()
-                        point = closest if is_greedy else point
+        for place in sorted(mover.places(point), key=lambda p: mover.is_whole(p) == is_greedy):
+            if place in mover.places(point) and place[0] not in mover.domain.choices:
+                with allowance(WORK_PER_SWEEP):
+                    closest = _Sweep(self, point, place).run()
+                    point = closest if is_greedy else point
 
     def descend(self, point: Point) -> None:
         """Move the real numbers together, so as to close the gap."""
@@ -83,28 +84,19 @@ class Explorer:
             gap = (self.read(moved) or [None])[0] if mover.allows(moved) else None
             return Decimal("Infinity") if gap is None else gap.copy_abs()
 
-        if len(places) > 1 and self.claim.tests[0].name != "0":
-            with suppress(_Found):
-                _nelder_mead(height, [float(value_at(point, place)) for place in places])
+        if len(places) > 1:
+            _nelder_mead(height, [float(value_at(point, place)) for place in places])
 
     def read(self, point: Point) -> Reading | None:
-        """None if it takes too long."""
+        """At a point of the domain. None if it takes too long."""
         evaluator = Sketcher(point, DIGITS)
         reading, is_suspect = None, False
         with allowance(WORK_PER_READING):
             is_suspect = any(_fails(evaluator, test) for test in self.claim.tests)
             reading = [] if is_suspect else [_rough(evaluator, each) for each in self.subjects]
         if is_suspect:
-            self.accuse(point)
+            self.attempt(point)
         return reading or None
-
-    def accuse(self, point: Point) -> None:
-        if self.mover.allows(point) and self.attempt(point):
-            raise _Found
-
-
-class _Found(Exception):
-    pass
 
 
 class _Sweep:
@@ -125,7 +117,10 @@ class _Sweep:
             if self.place[0] in subject.free or self.is_whole:
                 for dip in self.dips(index):
                     self.deepen(index, *dip)
-                for (low, a), (high, b) in pairwise(self.profile(index)):
+                pairs = list(pairwise(self.profile(index)))
+                if self.explorer.may_swing:  # of zeros without end, show one near 0
+                    pairs.sort(key=lambda pair: pair[0][0] ** 2)
+                for (low, a), (high, b) in pairs:
                     if a and b and a.is_signed() != b.is_signed():
                         self.cross(index, low, high)
         gaps = [(gap.copy_abs(), value) for value, gap in self.profile(0) if gap]
@@ -139,6 +134,7 @@ class _Sweep:
             for low, high in pairwise(edges):
                 yield from (low + (high - low) * Fraction(n, GRID) for n in range(1, GRID))
         marks = [round(mark) if self.is_whole else mark for mark in self.explorer.landmarks]
+        marks += range(SWINGING_STEPS) if self.is_whole and self.explorer.may_swing else ()
         for step in sorted({*_WHOLE_STEPS, *marks}) if self.is_whole else (*_STEPS, *marks):
             yield from (anchor + side * step for anchor in anchors for side in (1, -1))
 
@@ -203,10 +199,10 @@ class _Sweep:
             low, high = (middle, high) if found.is_signed() == start.is_signed() else (low, middle)
 
     def try_root(self, root: Rational | Root | None) -> None:
-        if isinstance(root, Root):
-            self.explorer.accuse({**self.at(ROOT), ROOT.name: root})
-        elif root is not None:
+        if isinstance(root, Rational):
             self.visit(root)
+        elif root and self.mover.allows(point := {**self.at(ROOT), ROOT.name: root}):
+            self.explorer.attempt(point)
 
 
 def _fails(evaluator: Evaluator, test: Term) -> bool:

@@ -17,7 +17,7 @@ from ..budget import spend
 from ..evaluator import Evaluator, Walk
 from ..intervals import Arithmetic, Interval, Numbers, Real, signs_of
 from ..obstacles import Stuck, Undefined
-from ..signs import NEGATIVE, NONNEGATIVE, NONPOSITIVE, POSITIVE, Signs, is_one_sided, is_strict
+from ..signs import NEGATIVE, NONNEGATIVE, NONPOSITIVE, POSITIVE, Signs, is_strict
 
 MIN_START = 16  # from here on, log(log(x))/log(x) is positive and falls
 NEGLIGIBLE = Decimal("1e-28")
@@ -68,11 +68,6 @@ class Trends(Numbers[Trend]):
             for u in a.pieces
             for v in b.pieces
         )
-
-    def maximum(self, a: Trend, b: Trend) -> Trend:
-        if not is_one_sided(lead := self.signs(self.subtract(a, b))):
-            raise Stuck
-        return b if -1 in lead else a
 
     def exp(self, value: Trend) -> Trend:
         reals = self.reals

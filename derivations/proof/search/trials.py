@@ -49,10 +49,9 @@ def trial(claim: Claim, point: Point, effort: Effort) -> Trial:
     "sure" turns to algebra when unsure, and "exact" on any tie.
     """
     evaluator = ENCLOSING.get(effort, Evaluator)(point)
+    close = 0 if effort == "exact" else CLOSE
     try:
-        results = [
-            by_intervals(evaluator, test, 0 if effort == "exact" else CLOSE) for test in claim.tests
-        ]
+        results = [by_intervals(evaluator, test, close) for test in claim.tests]
         if "unsure" in results and not any(map(infinite_sign, (claim.left, claim.right))):
             for side in claim.sides:
                 with suppress(Stuck):
