@@ -2,10 +2,12 @@
 
 import ast
 import pkgutil
+import re
 from pathlib import Path
 
 import pytest
 
+import derivations
 from derivations import engine
 
 ROOT = Path(__file__).parents[1]
@@ -21,6 +23,19 @@ def imports_in(*paths):
 OFFERED = {name for home, name in imports_in(Path(engine.__file__)) if home[0] == "."} - {
     "exported"
 }
+TAKEN = imports_in(*ROOT.glob("handouts/**/*.py"), *ROOT.glob("figures/**/*.py"))
+OPEN = re.compile(r"derivations(\.engine(\.tex)?|\.(topics|scores|arrays)(\.\w+)?)?")
+
+
+def test_nothing_goes_round_the_door():
+    homes = {home for home, _ in TAKEN if home.startswith("derivations")}
+    assert "derivations" in homes
+    assert {home for home in homes if not OPEN.fullmatch(home)} == set()
+    assert {name for home, name in TAKEN if home == "derivations"} <= set(dir(derivations))
+
+
+def test_exactly_the_offered_names_are_taken():
+    assert {name for home, name in TAKEN if home == "derivations.engine"} - {"tex"} == OFFERED
 
 
 def test_every_offered_name_is_there():

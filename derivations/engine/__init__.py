@@ -1,7 +1,7 @@
 """The machinery behind the topics: reading, printing, proving and compiling formulas.
 
-The names below are all that `handouts` and `figures` may take from it. They are not public.
-Each is imported on first use.
+The names below, and the package `tex` for an author's LaTeX, are all that `handouts` and `figures`
+may take from it. They are not public. Each is imported on first use.
 """
 
 # ruff: noqa: F401
