@@ -1,7 +1,5 @@
 """Work is counted, so that a verdict does not depend on the machine. The clock is a backstop."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Iterator
 from contextlib import contextmanager

@@ -1,7 +1,5 @@
 """`check`: a glance for a counterexample, then a proof, then a long search."""
 
-from __future__ import annotations
-
 from contextlib import suppress
 from dataclasses import replace
 from functools import lru_cache

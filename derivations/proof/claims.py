@@ -1,7 +1,5 @@
 """One relation between two formulas, as tests on terms."""
 
-from __future__ import annotations
-
 from contextlib import suppress
 from dataclasses import dataclass
 from decimal import Decimal

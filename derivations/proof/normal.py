@@ -1,7 +1,5 @@
 """A term's normal form in a case. Getting one shows that the term is defined throughout it."""
 
-from __future__ import annotations
-
 from ..engine.functions import Function
 from ..formula import builtins, terms
 from ..formula.terms import Head, Term
@@ -11,7 +9,7 @@ from .algebra.atoms import entry, indicator, require_no_test
 from .algebra.case import Case
 from .algebra.factors import is_zero
 from .algebra.poly import ONE, ZERO, Poly, atom, constant, power_of, product, total
-from .algebra.ranges import repeated
+from .algebra.sums import repeated
 from .analysis.derivatives import call
 from .analysis.integrals import integral
 from .analysis.limits import limit, series

@@ -1,6 +1,7 @@
 """Why a term has no value, or no normal form as yet."""
 
-from __future__ import annotations
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 from ..formula.terms import Head, Term
 from .signs import NEGATIVE, NIL, POSITIVE, Signs
@@ -46,3 +47,12 @@ class Split(Obstacle):
 
 class Impossible(Exception):
     """The assumptions of a case contradict each other."""
+
+
+@contextmanager
+def inconclusive(*errors: type[Exception]) -> Iterator[None]:
+    """For a side calculation, where these errors say nothing about the term that was asked for."""
+    try:
+        yield
+    except errors:
+        raise Stuck from None

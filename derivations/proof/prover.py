@@ -1,7 +1,5 @@
 """Proof by cases: reduce the goal to its normal form, and cut the domain finer where that fails."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace

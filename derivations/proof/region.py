@@ -1,7 +1,5 @@
 """A case made from its facts: equations are solved, and the other facts give signs and bounds."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import replace
 

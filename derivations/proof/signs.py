@@ -1,7 +1,5 @@
 """Sets of signs, and their arithmetic."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 from functools import cache, reduce
 

@@ -1,7 +1,5 @@
 """What checking a claim found, and what a chain of claims says about its two ends."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal

@@ -3,8 +3,6 @@
 A test is a polynomial in two atoms, [u = 0] and [u > 0]. The Kronecker delta is the first.
 """
 
-from __future__ import annotations
-
 import itertools
 import math
 from collections.abc import Sequence

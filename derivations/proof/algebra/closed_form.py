@@ -1,7 +1,5 @@
 """A constant in normal form, written as a person would write it."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 from functools import partial, reduce
 

@@ -1,7 +1,5 @@
 """Where a normal form is 0."""
 
-from __future__ import annotations
-
 from contextlib import suppress
 from fractions import Fraction
 
@@ -84,9 +82,8 @@ def likely_roots(case: Case, poly: Poly, unknown: Term) -> list[Poly]:
 
 
 def _quadratic_roots(case: Case, poly: Poly, unknown: Term) -> list[Poly]:
-    groups = poly.by_powers_of(unknown)
-    if 2 not in groups or not groups.keys() <= {0, 1, 2}:
+    if len(coefficients := poly.polynomial_in(unknown, 2)) != 3:
         return []
-    c, b, a = (groups.get(n, ZERO) for n in range(3))
+    c, b, a = coefficients
     root = case.normal(terms.power((b * b - a * c * 4).term, terms.HALF))
     return [case.normal(terms.divide((root * s - b).term, (a * 2).term)) for s in (1, -1)]

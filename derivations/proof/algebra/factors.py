@@ -1,7 +1,5 @@
 """Common denominators, cancellation and factors."""
 
-from __future__ import annotations
-
 import math
 from collections import Counter
 from dataclasses import dataclass

@@ -162,6 +162,19 @@ class Poly:
             groups.setdefault(dict(powers).get(base, 0), {})[rest] = coefficient
         return {exponent: Poly(group) for exponent, group in groups.items()}
 
+    def polynomial_in(self, base: Term, max_degree: int) -> list[Poly]:
+        """The coefficients from the constant up; none unless it is a polynomial of low degree."""
+        groups = self.by_powers_of(base)
+        if any(exponent not in range(max_degree + 1) for exponent in groups):
+            return []
+        return [groups.get(n, ZERO) for n in range(int(max(groups, default=0)) + 1)]
+
+    def rate_in(self, base: Term) -> Poly | None:
+        """The a of `a*base`, if it shares no name with the atom."""
+        groups = self.by_powers_of(base)
+        rate = groups.pop(1, ZERO)
+        return None if groups or base.free & rate.free else rate
+
     def linear_in(self, base: Term) -> tuple[Poly, Poly] | None:
         """The a and b of `a*base + b`."""
         groups = self.by_powers_of(base)
@@ -210,6 +223,14 @@ def parted(term: Poly, name: str) -> tuple[Poly, dict[Term, Rational]]:
     [(powers, coefficient)] = term.coefficients.items()
     free = tuple(pair for pair in powers if name not in pair[0].free)
     return Poly({free: coefficient}), dict(pair for pair in powers if name in pair[0].free)
+
+
+def shape(term: Poly, x: Term) -> tuple[Poly, Rational, Poly, dict[Term, Rational]]:
+    """The c, n, u and other powers of a monomial c * x^n * exp(u) * ..., where c is free of x."""
+    outside, inside = parted(term, x.name)
+    degree = inside.pop(x, 0)
+    exponent = total(inside_of(base) * e for base, e in inside.items() if base.head == Head.EXP)
+    return outside, degree, exponent, {b: e for b, e in inside.items() if b.head != Head.EXP}
 
 
 def _accumulate(sums: dict[Monomial, Rational], addend: Poly) -> None:

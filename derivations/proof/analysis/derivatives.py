@@ -4,8 +4,6 @@ The calls of primitives are atoms that may depend on each other, as a sine and a
 a normal form that is not 0 may have the value 0 throughout.
 """
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from contextlib import suppress
 from fractions import Fraction

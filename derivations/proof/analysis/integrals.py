@@ -1,7 +1,5 @@
 """Definite integrals, from antiderivatives that are checked by differentiating them."""
 
-from __future__ import annotations
-
 import pickle
 import subprocess
 import sys
@@ -14,12 +12,12 @@ from ...formula.errors import FormulaError
 from ...formula.given import Given
 from ...formula.meaning import meaning
 from ...formula.slopes import derivative
-from ...formula.terms import Head, Term, infinite_sign, substitute, subtract
+from ...formula.terms import Head, Rational, Term, infinite_sign, substitute, subtract
 from ..algebra import atoms
 from ..algebra.atoms import split_on
 from ..algebra.case import Case
 from ..algebra.equations import likely_roots
-from ..algebra.poly import ONE, ZERO, Poly, inside_of, monomial, parted, power_of, total
+from ..algebra.poly import ONE, ZERO, Poly, power_of, shape, total
 from ..budget import seconds_left, spend
 from ..obstacles import Obstacle, Split, Stuck
 from ..signs import NEGATIVE, NIL, NONPOSITIVE, NONZERO, POSITIVE
@@ -128,53 +126,32 @@ def _antiderivative(case: Case, integrand: Poly, x: Term) -> Term:
     raise Stuck
 
 
-def _shape(term: Poly, x: Term) -> tuple[Poly, Fraction, Poly, dict[Term, Fraction]]:
-    """The c, n, u and other powers of c * x^n * exp(u) * ..."""
-    outside, inside = parted(term, x.name)
-    degree = Fraction(inside.pop(x, 0))
-    exponent = total(inside_of(base) * e for base, e in inside.items() if base.head == Head.EXP)
-    return (
-        outside,
-        degree,
-        exponent,
-        {b: Fraction(e) for b, e in inside.items() if b.head != Head.EXP},
-    )
-
-
 def _from_table(case: Case, term: Poly, x: Term) -> Poly | None:
-    """x^n exp(kx) and x^a (log x)^n, both by parts."""
-    outside, degree, exponent, others = _shape(term, x)
-    line = exponent.linear_in(x)
-    if line and not others and x.name not in line[0].free and degree in range(MAX_DEGREE + 1):
-        if line[1] or not case.has(line[0], NONZERO):
-            return None
-        step = term * atoms.inverse(line[0])
-        lower = monomial({x: degree - 1}, degree) if degree else ZERO
-        rest = outside * lower * atoms.exp(case, exponent) * atoms.inverse(line[0])
-        return _less_integral(case, step, rest, x)
-    if not exponent and not others and degree >= 0:
-        return term * power_of(x) * (1 / (degree + 1))
+    """x^n exp(kx), and x^a (log x)^n dx, which is y^n exp((a + 1) y) dy for y = log x."""
+    _, degree, exponent, others = shape(term, x)
+    if not others and (rate := exponent.rate_in(x)) and degree in range(MAX_DEGREE + 1):
+        return _by_parts(case, term, x, degree, rate)
+    if not others and not exponent and degree >= 0:
+        return term * power_of(x) * Fraction(1, degree + 1)
     if not case.has(power_of(x), POSITIVE):
         return None
-    log_x = atoms.log(case, power_of(x))
-    [logarithm] = log_x.atoms
-    logs = others.pop(logarithm, Fraction(0))
-    extra, unmatched = exponent.linear_in(logarithm) or (ZERO, exponent)
-    if others or unmatched or x.name in extra.free or logs not in range(MAX_DEGREE + 1):
+    [y] = atoms.log(case, power_of(x)).atoms
+    logs, rate = others.pop(y, 0), exponent.rate_in(y)
+    if others or rate is None or logs not in range(MAX_DEGREE + 1):
         return None
-    order = extra + degree + 1
-    if not order:
-        return outside * log_x ** int(logs + 1) * (1 / (logs + 1))
-    if not case.has(order, NONZERO):
-        return None
-    rest = outside * power_of(x, degree) * atoms.exp(case, exponent) * atoms.inverse(order)
-    step = rest * power_of(x) * log_x ** int(logs)
-    return _less_integral(case, step, rest * log_x ** int(logs - 1) * logs if logs else ZERO, x)
+    return _by_parts(case, term * power_of(x), y, logs, rate + degree + 1)
 
 
-def _less_integral(case: Case, step: Poly, rest: Poly, x: Term) -> Poly | None:
-    primitives = [_from_table(case, term, x) for term in rest.monomials()]
-    return None if None in primitives else step - total(p for p in primitives if p is not None)
+def _by_parts(case: Case, term: Poly, y: Term, degree: Rational, rate: Poly) -> Poly | None:
+    """An antiderivative by y of a multiple of y^degree exp(rate*y)."""
+    if not rate:
+        return term * power_of(y) * Fraction(1, degree + 1)
+    if not case.has(rate, NONZERO):
+        return None
+    steps = [term * atoms.inverse(rate)]
+    for n in range(int(degree), 0, -1):
+        steps.append(steps[-1] * power_of(y, -1) * atoms.inverse(rate) * -n)
+    return total(steps)
 
 
 def _gaussian(case: Case, term: Poly, x: Term, finite_ends: list[Poly]) -> Poly | None:
@@ -182,7 +159,7 @@ def _gaussian(case: Case, term: Poly, x: Term, finite_ends: list[Poly]) -> Poly 
 
     If the term is even, one side of 0 has half of that.
     """
-    outside, degree, exponent, others = _shape(term, x)
+    outside, degree, exponent, others = shape(term, x)
     groups = exponent.by_powers_of(x)
     a, b = groups.pop(2, ZERO), groups.pop(1, ZERO)
     if others or groups or x.name in a.free | b.free or degree not in range(MAX_DEGREE + 1):

@@ -11,8 +11,8 @@ from ...formula.slopes import derivative
 from ...formula.terms import INFINITY, Head, Rational, Term, fresh, infinite_sign, substitute
 from ..algebra.case import Case
 from ..algebra.factors import is_zero
-from ..algebra.poly import ONE, ZERO, Poly, atom, inside_of, monomial, parted, power_of, total
-from ..obstacles import Obstacle, Split, Stuck, Undefined
+from ..algebra.poly import ONE, ZERO, Poly, atom, inside_of, monomial, parted, power_of, shape
+from ..obstacles import Obstacle, Split, Stuck, Undefined, inconclusive
 from ..signs import ANY, NIL, NONZERO, POSITIVE, Signs, is_strict, sign_of
 
 MAX_DERIVATIVES = 6
@@ -60,10 +60,8 @@ def _as_it_vanishes(case: Case, body: Term, t: Term) -> Poly:
     positive = case.setting.assuming(t, POSITIVE)
     if not body.heads.isdisjoint((Head.INTEGRAL, Head.LIMIT)):
         # These must be found for each t, and not only for those that are small enough.
-        try:
+        with inconclusive(Obstacle):
             body = case.within(positive).normal(body).term
-        except Obstacle:
-            raise Stuck from None
     close = case.within(replace(positive, vanishing=t))
     try:
         try:
@@ -104,10 +102,8 @@ def series(case: Case, term: Term) -> Poly:
         for p in partial.walk()
     ):
         raise Stuck
-    try:
+    with inconclusive(NotApproachable):
         return one_sided_limit(case, partial, count, INFINITY, -1)
-    except NotApproachable:
-        raise Stuck from None
 
 
 @dataclass(frozen=True)
@@ -222,10 +218,8 @@ class Growth:
         return quotient, scale * small * steepness**-1
 
     def checked(self, term: Term) -> Poly:
-        try:
+        with inconclusive(Undefined):
             return self.case.normal(term)
-        except Undefined:
-            raise Stuck from None
 
     def term_of(self, scale: Scale) -> Term:
         return terms.mul(
@@ -235,18 +229,16 @@ class Growth:
         )
 
     def lead_of_monomial(self, term: Poly) -> Lead:
-        coefficient, powers = parted(term, self.t.name)
-        exponent = total(inside_of(base) * e for base, e in powers.items() if base.head == Head.EXP)
+        outside, degree, exponent, others = shape(term, self.t)
         factor, scale = self.lead_of_exp(exponent)
-        coefficient *= factor
-        divides_by_call = any(base.head == Head.CALL and e < 0 for base, e in powers.items())
-        for base, e in powers.items():
-            if base.head != Head.EXP:
-                factor, own = self.lead_of_atom(base)
-                if not factor and base.head == Head.CALL and divides_by_call:
-                    factor, own = self.lead(power_of(base))  # how fast it falls to 0
-                coefficient *= self.checked(terms.power(factor.term, terms.number(e)))
-                scale *= own**e
+        coefficient, scale = outside * factor, scale * Scale(power=ONE * degree)
+        divides_by_call = any(base.head == Head.CALL and e < 0 for base, e in others.items())
+        for base, e in others.items():
+            factor, own = self.lead_of_atom(base)
+            if not factor and base.head == Head.CALL and divides_by_call:
+                factor, own = self.lead(power_of(base))  # how fast it falls to 0
+            coefficient *= self.checked(terms.power(factor.term, terms.number(e)))
+            scale *= own**e
         return coefficient, scale
 
     def lead_of_exp(self, exponent: Poly) -> Lead:
@@ -262,14 +254,10 @@ class Growth:
                 power += outside
             else:
                 rest += term
-        try:
+        with inconclusive(Undefined):
             return self.checked(terms.exp(self.limit(rest).term)), Scale(rate, power)
-        except Undefined:
-            raise Stuck from None
 
     def lead_of_atom(self, base: Term) -> Lead:
-        if base == self.t:
-            return ONE, Scale(power=ONE)
         if base.head == Head.GUARD:
             return self.lead(inside_of(base))
         if base.head == Head.LOG:

@@ -1,7 +1,5 @@
 """Bounds on atoms, from facts and from what each atom is, and the signs that follow from them."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import partial
@@ -171,10 +169,8 @@ def eliminations(
         return
     # Larger atoms go first, since their bounds are written in smaller ones.
     for base in sorted(poly.atoms, key=lambda base: -base.size):
-        groups = poly.by_powers_of(base)
-        if not base.free or any(e not in range(MAX_DEGREE + 1) for e in groups):
+        if not base.free or not (coefficients := poly.polynomial_in(base, MAX_DEGREE)):
             continue
-        coefficients = [groups.get(n, ZERO) for n in range(int(max(groups)) + 1)]
         signs_of = partial(search, eliminated=done | {base})
         bounds = [b for b in case.bounds_on(base, poly) if done.isdisjoint(b.value.atoms)]
         bounds.sort(key=lambda bound: len(bound.value.atoms))

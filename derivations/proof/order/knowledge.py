@@ -1,7 +1,5 @@
 """The signs of normal forms in one case: recorded, seen at a glance, or searched for."""
 
-from __future__ import annotations
-
 from contextlib import suppress
 
 from ...formula.terms import Head, Term

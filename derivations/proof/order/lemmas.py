@@ -1,7 +1,5 @@
 """Ways to trade the sign of one polynomial for the signs of simpler ones."""
 
-from __future__ import annotations
-
 from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import suppress
@@ -13,7 +11,7 @@ from ..algebra import atoms
 from ..algebra.atoms import inverse, is_all_of_simplex, split_on
 from ..algebra.case import Case
 from ..algebra.factors import cancelled
-from ..algebra.poly import ONE, ZERO, Poly, common_measure, power_of, product, total
+from ..algebra.poly import ONE, Poly, common_measure, power_of, product, total
 from ..algebra.sums import flattened, summed
 from ..analysis.derivatives import steady
 from ..budget import spend
@@ -108,18 +106,14 @@ def squared(case: Case, poly: Poly) -> Signs:
 
 def without_roots(case: Case, poly: Poly) -> Signs:
     """A polynomial in one atom keeps its sign between bounds that enclose none of its roots."""
-    if len(poly.atoms) != 1:
-        return ANY
-    [base] = poly.atoms
-    groups = poly.by_powers_of(base)
-    if max(groups) < 3 or any(e not in range(MAX_STURM_DEGREE + 1) for e in groups):
+    coefficients = poly.polynomial_in(*poly.atoms, MAX_STURM_DEGREE) if len(poly.atoms) == 1 else []
+    if (degree := len(coefficients) - 1) < 3:
         return ANY
     import sympy
 
-    spend(200 * int(max(groups)))
-    low, high = case.range_of(base)
-    coefficients = [groups.get(n, ZERO).number for n in reversed(range(int(max(groups)) + 1))]
-    polynomial = sympy.Poly(coefficients, sympy.Dummy(), domain="QQ")
+    spend(200 * degree)
+    low, high = case.range_of(*poly.atoms)
+    polynomial = sympy.Poly([c.number for c in reversed(coefficients)], sympy.Dummy(), domain="QQ")
     if polynomial.count_roots(low, high):
         return ANY
     value = polynomial.eval(next(x for x in (low, high, 0) if x is not None))
@@ -220,10 +214,10 @@ def _levelled(case: Case, body: Poly, index: Term) -> Iterator[Poly]:
     """Take off a multiple of P[i] - 1/K, whose sum is 0, so that the summand is flat at 1/K."""
     if len(entries := [base for base in body.atoms if index.name in base.free]) != 1:
         return
-    groups = body.by_powers_of(entries[0])
-    if is_all_of_simplex(case, entries[0], [index]) and all(e in range(9) for e in groups):
+    coefficients = body.polynomial_in(entries[0], MAX_EXPONENT)
+    if is_all_of_simplex(case, entries[0], [index]) and coefficients:
         uniform = _weight(case, [index], [])
-        slope = total(c * uniform ** int(e - 1) * e for e, c in groups.items() if e)
+        slope = total(c * uniform ** (e - 1) * e for e, c in enumerate(coefficients) if e)
         yield body - slope * (power_of(entries[0]) - uniform)
 
 
