@@ -1,78 +1,21 @@
-"""Building formulas, and seeing one as a sum of products, in the order in which it was written."""
+"""A formula seen as a sum of products, in the order in which it was written."""
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import lru_cache, reduce
 from typing import NamedTuple
 
 from ..formula.operators import bound_names, rebound, substitute
-from ..formula.tree import (
-    Binary,
-    Call,
-    Index,
-    Name,
-    Negation,
-    Node,
-    Number,
-    Range,
-    Relation,
-    Tuple,
-    number,
-)
+from ..formula.tree import Binary, Call, Index, Name, Negation, Node, Number, number
+from .trees import ZERO, call, has_call, is_call, is_sum, over, power, times
 
-ZERO, ONE, TWO = Number("0"), Number("1"), Number("2")
 HALF = Fraction(1, 2)
 LARGEST_EVALUATED_BITS = 64
 
 Exponent = Fraction | Node
-
-
-def call(function: str, *arguments: Node) -> Call:
-    return Call(function, arguments)
-
-
-def plus(*terms: Node) -> Node:
-    return reduce(lambda left, right: Binary("+", left, right), terms) if terms else ZERO
-
-
-def minus(left: Node, right: Node) -> Node:
-    return Binary("-", left, right)
-
-
-def times(*factors: Node) -> Node:
-    return reduce(lambda left, right: Binary("*", left, right), factors) if factors else ONE
-
-
-def over(top: Node, bottom: Node) -> Node:
-    return Binary("/", top, bottom)
-
-
-def power(base: Node, exponent: Node) -> Node:
-    return Binary("^", base, exponent)
-
-
-def compared(left: Node, operator: str, right: Node) -> Relation:
-    return Relation((left, right), (operator,))
-
-
-def is_sum(node: Node) -> bool:
-    return isinstance(node, Binary) and node.operator in "+-"
-
-
-def is_call(node: Node, *functions: str) -> bool:
-    return isinstance(node, Call) and node.function in functions
-
-
-def has_call(node: Node, *functions: str) -> bool:
-    return any(is_call(part, *functions) for part in node.walk())
-
-
-def replaced(node: Node, old: Node, new: Node) -> Node:
-    """Put `new` for every `old`. They must be equal whatever their names stand for."""
-    return new if node == old else node.map(lambda part: replaced(part, old, new))
 
 
 class Factor(NamedTuple):
@@ -131,6 +74,23 @@ class Product:
         before, after = self.factors[:position], self.factors[position + 1 :]
         return self.having(before) * other * Product(factors=after)
 
+    def with_bases(self, change: Callable[[Node], Node]) -> Product:
+        changed = (product_of(change(base)).raised(exponent) for base, exponent in self.factors)
+        return reduce(Product.__mul__, changed, self.having(()))
+
+    def power_of(self, base: Node) -> Fraction:
+        return sum((f.power for f in self.factors if key(f.base) == key(base)), Fraction())
+
+    def divided(self, *divisors: Factor) -> Product:
+        """With the power of each divisor taken from the last factor of that base."""
+        factors = list(self.factors)
+        for divisor in divisors:
+            for position, (base, exponent) in reversed(list(enumerate(factors))):
+                if key(base) == key(divisor.base):
+                    factors[position] = Factor(base, added(exponent, divisor.inverse().exponent))
+                    break
+        return self.having(factor for factor in factors if factor.exponent != 0)
+
     def raised(self, exponent: Exponent) -> Product:
         if exponent == 1:
             return self
@@ -172,28 +132,6 @@ class Product:
             return [Number(str(float(size)))], []
         top, bottom = ([number(n)] if n != 1 else [] for n in size.as_integer_ratio())
         return top, bottom
-
-
-@dataclass(frozen=True)
-class Series:
-    """The parts of a `Sum` or a `Product` that states its range."""
-
-    body: Node
-    index: str
-    span: Range
-
-    @classmethod
-    def of(cls, node: Node, functions: Collection[str] = ("Sum",)) -> Series | None:
-        match node:
-            case Call(name, (body, Tuple((Name(index), first, last)))) if name in functions:
-                return cls(body, index, Range(first, last))
-        return None
-
-    def at(self, place: Node) -> Node:
-        return substitute(self.body, {self.index: place})
-
-    def sum_of(self, body: Node) -> Node:
-        return call("Sum", body, Tuple((Name(self.index), *self.span.children())))
 
 
 def is_tall(node: Node) -> bool:
@@ -272,7 +210,7 @@ def collected(products: Iterable[Product]) -> list[Product]:
     """Like terms added up, each where the first of them stood."""
     alike: dict[tuple[str, ...], Product] = {}
     for term in products:
-        kind = tuple(sorted(map(factor_key, term.factors)))
+        kind = kind_of(term)
         if old := alike.get(kind):
             term = replace(old, coefficient=old.coefficient + term.coefficient)
         alike[kind] = term
@@ -289,10 +227,7 @@ def merged(product: Product) -> Product:
             product = product * Product(Fraction(-1)).raised(factor.exponent)
         old = alike.get(kind)
         alike[kind] = Factor(old.base, added(old.exponent, factor.exponent)) if old else factor
-    result = product.having(())
-    for base, exponent in alike.values():
-        result = result * product_of(base).raised(exponent)
-    return result
+    return product.having(alike.values()).with_bases(lambda base: base)
 
 
 def as_exponent(node: Node) -> Exponent:
@@ -319,9 +254,10 @@ def scaled(exponent: Exponent, by: Fraction) -> Exponent:
     return total(positive_first(Product(by) * term for term in terms(exponent)))
 
 
-def factor_key(factor: Factor) -> str:
-    base, exponent = factor
-    return f"{key(base)}^{exponent if isinstance(exponent, Fraction) else key(exponent)}"
+def kind_of(term: Product) -> tuple[str, ...]:
+    """The same for like terms."""
+    powers = ((key(base), n if isinstance(n, Fraction) else key(n)) for base, n in term.factors)
+    return tuple(sorted(f"{base}^{exponent}" for base, exponent in powers))
 
 
 @lru_cache(maxsize=20_000)
@@ -330,10 +266,7 @@ def key(node: Node) -> str:
     if isinstance(node, Name):
         return node.name
     if isinstance(node, Binary | Negation | Number) or is_call(node, "sqrt"):
-        parts = (
-            "*".join([str(term.coefficient), *sorted(map(factor_key, term.factors))])
-            for term in terms(node)
-        )
+        parts = ("*".join([str(term.coefficient), *kind_of(term)]) for term in terms(node))
         return f"({'+'.join(sorted(parts))})"
     if isinstance(node, Call) and bound_names(node):
         [name], depth = bound_names(node), f"#{sum(map(bool, map(bound_names, node.walk())))}"

@@ -26,7 +26,8 @@ from ..formula.shapes import Shapes, declared_range
 from ..formula.terms import variable
 from ..formula.tree import Call, Index, Membership, Name, Node, Range, Shape, Tuple
 from ..proof.checker import check
-from .algebra import Product, Series, call, collected, is_call, negated, terms, total
+from .algebra import Product, collected, negated, terms, total
+from .trees import Series, call, is_call
 
 
 @dataclass(frozen=True)

@@ -12,28 +12,10 @@ from ..formula.given import Given, parameters
 from ..formula.instances import MAX_TERMS_WRITTEN_OUT
 from ..formula.operators import bound_names, free_names, name_of, subscripted, substitute
 from ..formula.tree import Binary, Call, Index, Name, Negation, Node, Number, Range, Tuple, number
-from .algebra import (
-    ONE,
-    ZERO,
-    Factor,
-    Product,
-    Series,
-    added,
-    as_exponent,
-    call,
-    compared,
-    has_call,
-    is_call,
-    key,
-    minus,
-    negated,
-    plus,
-    product_of,
-    terms,
-    times,
-)
+from .algebra import Factor, Product, as_exponent, key, negated, product_of, terms
 from .context import Context, explicit, shape
 from .style import DEFINITION, inline
+from .trees import ONE, ZERO, Series, call, compared, has_call, is_call, minus, plus, times
 
 SUBSTITUTION = "substitute the value"
 ANY_INDEX = Name("'k")  # no author can write this name
@@ -169,9 +151,8 @@ def entry(vector: Node, context: Context, *subscripts: Node) -> Node:
 
 
 def title(function: Function) -> str:
-    return function.title or (
-        f"${function.sign.latex}$" if function.sign else inline(Name(function.name))
-    )
+    sign = function.sign
+    return function.title or (f"${sign.latex}$" if sign else inline(Name(function.name)))
 
 
 def definition_reason(quantity: Node, given: Given) -> str:
@@ -201,17 +182,17 @@ def _with_sigmoids(product: Product, context: Context) -> Product:
         exponential = _beside_one(factor.base)
         if exponential and factor.is_whole and factor.is_below and sigma_is_usual(context):
             inside = (term for f in product.factors if f.is_bracket for term in terms(f.base))
-            if any(power_of(exponential, term) for term in inside):
+            if any(term.power_of(exponential) for term in inside):
                 continue  # the exponential would stay in the bracket, beside the sigmoid
             [argument] = exponential.children()
             falls = terms(argument)[0].coefficient < 0
             sigmoid = call("sigma", negated(argument) if falls else argument)
             complement = minus(ONE, sigmoid)
-            paired = min(max(power_of(exponential, product), Fraction()), -factor.power)
+            paired = min(max(product.power_of(exponential), Fraction()), -factor.power)
             alone = -factor.power - paired
             powers = (alone, paired) if falls else (paired, alone)
             folded = Product(factors=(Factor(sigmoid, powers[0]), Factor(complement, powers[1])))
-            rest = divided(product.spliced(position, folded), Factor(exponential, paired))
+            rest = product.spliced(position, folded).divided(Factor(exponential, paired))
             return _with_sigmoids(rest, context)
     return product
 
@@ -244,7 +225,7 @@ def _with_softmaxes(product: Product, context: Context) -> Product:
                     if key(above.base) == key(call("exp", entry(logits, context, subscript))):
                         share = Factor(Index(call("softmax", logits), (subscript,)))
                         folded = product.spliced(position, Product(factors=(share, above)))
-                        rest = divided(folded, Factor(above.base), Factor(below.base, Fraction(-1)))
+                        rest = folded.divided(Factor(above.base), Factor(below.base, Fraction(-1)))
                         return _with_softmaxes(rest, context)
     return product
 
@@ -270,19 +251,3 @@ def subscripts_in(node: Node) -> list[Node]:
     entries = (part for part in node.walk() if isinstance(part, Index))
     subscripts = dict.fromkeys(index for part in entries for index in part.indices)
     return [index for index in subscripts if free_names(index) <= free_names(node)]
-
-
-def power_of(base: Node, product: Product) -> Fraction:
-    return sum((f.power for f in product.factors if key(f.base) == key(base)), Fraction())
-
-
-def divided(product: Product, *divisors: Factor) -> Product:
-    """The product with the power of each divisor taken from the last factor of that base."""
-    factors = list(product.factors)
-    for divisor in divisors:
-        for position in reversed(range(len(factors))):
-            base, exponent = factors[position]
-            if key(base) == key(divisor.base):
-                factors[position] = Factor(base, added(exponent, divisor.inverse().exponent))
-                break
-    return product.having(factor for factor in factors if factor.exponent != 0)

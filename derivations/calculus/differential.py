@@ -1,62 +1,16 @@
-"""What a rule is, and the `d` that rules are written with: `d(f*g) = d(f)*g + f*d(g)`."""
+"""The `d` that the rules are written with: `d(f*g) = d(f)*g + f*d(g)`."""
 
 from __future__ import annotations
 
-from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from enum import IntEnum
 
 from ..formula.operators import name_of
 from ..formula.tree import Binary, Index, Name, Node, Range
-from .algebra import (
-    ONE,
-    ZERO,
-    Factor,
-    Product,
-    Series,
-    call,
-    exponent_tree,
-    is_call,
-    is_sum,
-    plus,
-    product_of,
-    terms,
-    times,
-)
+from .algebra import Factor, Product, exponent_tree, product_of, terms
 from .context import Context, shape
 from .definitions import unfolded
-
-RULES: list[Rule] = []
-
-
-class Turn(IntEnum):
-    """Where several rules fit, the one whose turn comes first is used."""
-
-    OBVIOUS = 0
-    KNOWN_RESULT = 1
-    INTERMEDIATE = 2
-    DEFINITION = 3
-    SPECIAL_CASE = 4
-    GENERAL = 5
-    LAST_RESORT = 6
-
-
-class Rule(ABC):
-    name: str
-    turn = Turn.GENERAL
-    in_passing = False  # if so, the line goes on to the next rule, and is named after that one
-
-    def __init_subclass__(cls) -> None:
-        RULES.append(cls())
-        RULES.sort(key=lambda rule: rule.turn)
-
-    @abstractmethod
-    def apply(self, f: Node, d: Differential) -> Node | None:
-        """The derivative of `f`, or None if the rule does not fit."""
-
-    def reason(self, f: Node, d: Differential) -> str:
-        return self.name
+from .trees import ONE, ZERO, Series, call, is_call, is_sum, plus, times
 
 
 @dataclass(frozen=True)

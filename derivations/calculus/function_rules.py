@@ -8,27 +8,9 @@ from __future__ import annotations
 from dataclasses import replace
 from fractions import Fraction
 
-from ..engine.functions import FUNCTIONS, Function
 from ..formula.operators import free_names, name_of
 from ..formula.tree import Binary, Call, Index, Name, Negation, Node, Number, Tuple
-from .algebra import (
-    ONE,
-    ZERO,
-    Factor,
-    added,
-    call,
-    compared,
-    exponent_tree,
-    is_call,
-    minus,
-    over,
-    plus,
-    power,
-    product_of,
-    replaced,
-    times,
-)
-from .arithmetic_rules import as_power, power_rule
+from .algebra import Factor, added, exponent_tree, product_of
 from .context import Context, contractions, shape
 from .definitions import (
     ANY_INDEX,
@@ -41,10 +23,10 @@ from .definitions import (
     title,
     unfolded,
 )
-from .differential import Differential, Rule, Turn
-from .style import inline, tidy
-
-OTHERWISE = Name("otherwise")
+from .differential import Differential
+from .rules import Rule, Turn, as_power, power_rule
+from .style import Line, inline, tidy
+from .trees import ONE, ZERO, call, compared, is_call, minus, over, plus, power, replaced, times
 
 
 class DefinitionRule(Rule):
@@ -52,12 +34,11 @@ class DefinitionRule(Rule):
 
     turn = Turn.DEFINITION
 
-    def apply(self, f: Node, d: Differential) -> Node | None:
-        body = unfolded(f, d.context)
-        return body and ((None if d.asked else d.of_linear(body)) or d.pending(body))
-
-    def reason(self, f: Node, d: Differential) -> str:
-        return definition_reason(f, d.context.given)
+    def apply(self, f: Node, d: Differential) -> Line | None:
+        if not (body := unfolded(f, d.context)):
+            return None
+        slope = None if d.asked else d.of_linear(body)
+        return Line(slope or d.pending(body), definition_reason(f, d.context.given))
 
 
 class ChainRule(Rule):
@@ -65,13 +46,13 @@ class ChainRule(Rule):
 
     turn = Turn.INTERMEDIATE
 
-    def apply(self, f: Node, d: Differential) -> Node | None:
+    def apply(self, f: Node, d: Differential) -> Line | None:
         links = _intermediates(f, d) if d.asked or (name_of(f) and unfolded(f, d.context)) else []
+        if not links:
+            return None
         pairs = zip([f, *links], [*links, d.variable], strict=True)
-        return times(*(d.by(lower).pending(upper) for upper, lower in pairs)) if links else None
-
-    def reason(self, f: Node, d: Differential) -> str:
-        return f"chain rule through {', '.join(map(inline, _intermediates(f, d)))}"
+        slopes = (d.by(lower).pending(upper) for upper, lower in pairs)
+        return Line(times(*slopes), f"chain rule through {', '.join(map(inline, links))}")
 
 
 def _intermediates(f: Node, d: Differential) -> list[Node]:
@@ -99,28 +80,20 @@ def _entry_that_moves(vector: Name, d: Differential) -> Node | None:
 
 
 class PrimitiveRule(Rule):
-    """f(u)' = f'(u) u', for a function such as exp or log"""
+    """f(u)' = f'(u) u', for a function such as exp, and (log_b u)' = u'/(u log b)"""
 
-    def apply(self, f: Node, d: Differential) -> Node | None:
-        match f, d.context.built_in(f):
-            case Call(_, (u,)), Function(is_primitive=True) as function if function.derivative:
-                return d.chained(at_argument(function, function.derivative, u), u)
-        return None
-
-    def reason(self, f: Node, d: Differential) -> str:
-        assert isinstance(f, Call)
-        rule = "derivative of" if d.is_variable(f.arguments[0]) else "chain rule for"
-        return f"{rule} {title(FUNCTIONS[f.function])}"
-
-
-class LogarithmToABase(PrimitiveRule):
-    """(log_b u)' = u'/(u log b)"""
-
-    def apply(self, f: Node, d: Differential) -> Node | None:
+    def apply(self, f: Node, d: Differential) -> Line | None:
+        if not (function := d.context.built_in(f)) or not function.is_primitive:
+            return None
         match f:
+            case Call(_, (u,)) if function.derivative:
+                outer = at_argument(function, function.derivative, u)
             case Call("log", (u, base)) if not d.varies(base):
-                return times(over(ONE, times(u, call("log", base))), d(u))
-        return None
+                outer = over(ONE, times(u, call("log", base)))
+            case _:
+                return None
+        rule = "derivative of" if d.is_variable(u) else "chain rule for"
+        return Line(d.chained(outer, u), f"{rule} {title(function)}")
 
 
 class LogarithmLaws(Rule):
@@ -177,19 +150,14 @@ class QuotedRule(Rule):
 
     turn = Turn.KNOWN_RESULT
 
-    def apply(self, f: Node, d: Differential) -> Node | None:
+    def apply(self, f: Node, d: Differential) -> Line | None:
         seen = _seen_through(f, d)
-        match seen, seen and d.context.built_in(seen):
-            case Call(_, (u,)) as known, Function(is_primitive=False) as function:
-                if function.derivative:
-                    slope = at_argument(function, function.derivative, u)
-                    return d.chained(replaced(slope, known, f), u)
-        return None
-
-    def reason(self, f: Node, d: Differential) -> str:
-        known = _seen_through(f, d)
-        assert isinstance(known, Call)
-        return f"derivative of {title(FUNCTIONS[known.function])}"
+        function = d.context.built_in(seen) if seen else None
+        if not seen or not function or function.is_primitive or not function.derivative:
+            return None
+        [u] = seen.children()
+        slope = replaced(at_argument(function, function.derivative, u), seen, f)
+        return Line(d.chained(slope, u), f"derivative of {title(function)}")
 
 
 class SoftmaxRule(Rule):
@@ -228,12 +196,11 @@ class FromFirstPrinciples(Rule):
 
     turn = Turn.LAST_RESORT
 
-    def apply(self, f: Node, d: Differential) -> Node | None:
-        body = spelt_out(f, d.context)
-        return body and d.pending(body)
-
-    def reason(self, f: Node, d: Differential) -> str:
-        return "change of base" if is_call(f, "log") else definition_reason(f, d.context.given)
+    def apply(self, f: Node, d: Differential) -> Line | None:
+        if not (body := spelt_out(f, d.context)):
+            return None
+        reason = "change of base" if is_call(f, "log") else definition_reason(f, d.context.given)
+        return Line(d.pending(body), reason)
 
 
 class WrittenOutVectorRule(Rule):
@@ -246,7 +213,7 @@ class WrittenOutVectorRule(Rule):
             return item.map(of_each) if isinstance(item, Tuple) else d(item)
 
         is_entry = isinstance(f, Index) and isinstance(f.base, Tuple)
-        return Index(of_each(f.base), f.indices) if isinstance(f, Index) and is_entry else None
+        return replace(f, base=of_each(f.base)) if isinstance(f, Index) and is_entry else None
 
 
 def _candidates(f: Node) -> list[tuple[Node, Node]]:
@@ -289,24 +256,15 @@ class AbsoluteValueRule(Rule):
         return None
 
 
-class ExtremeRule(Rule):
-    """max(f, g)' is f' where f > g and g' where f < g; likewise min"""
-
-    name = "piece by piece"
-
-    def apply(self, f: Node, d: Differential) -> Node | None:
-        if not is_call(f, "Max", "Min"):
-            return None
-        (first, condition), (second, _) = _candidates(f)
-        return call("Piecewise", Tuple((d(first), condition)), Tuple((d(second), OTHERWISE)))
-
-
 class PiecewiseRule(Rule):
-    """The derivative of each piece, where that piece applies"""
+    """The derivative of each piece, where that piece applies; max and min have two pieces"""
 
     name = "piece by piece"
 
     def apply(self, f: Node, d: Differential) -> Node | None:
+        if is_call(f, "Max", "Min"):
+            first, (second, _) = _candidates(f)
+            f = call("Piecewise", Tuple(first), Tuple((second, Name("otherwise"))))
         if not is_call(f, "Piecewise"):
             return None
         cases = (case.children() for case in f.children())

@@ -11,37 +11,22 @@ from functools import lru_cache
 from ..formula.given import parameters
 from ..formula.operators import free_names, name_of
 from ..formula.tree import Binary, Call, Index, Name, Node, Number
-from .algebra import (
-    Factor,
-    Product,
-    call,
-    compared,
-    is_call,
-    is_sum,
-    key,
-    merged,
-    negated,
-    product_of,
-    terms,
-    total,
-)
-from .bracket_moves import multiplied_out
+from .algebra import Factor, Product, key, merged, negated, product_of, terms, total
 from .context import Context, shape
 from .definitions import (
     SUBSTITUTION,
     definition_of,
     definition_reason,
-    divided,
     evaluated,
-    power_of,
     recognised,
     sigma_is_usual,
     spelt_out,
     subscripts_in,
     with_built_ins,
 )
-from .search import Move, Terms
-from .style import length, tidy, with_bases
+from .moves import Move, Terms, multiplied_out
+from .style import length, tidy
+from .trees import call, compared, is_call, is_sum
 
 
 class FoldDefinition(Move):
@@ -64,10 +49,11 @@ class FoldDefinition(Move):
             body = _worth_naming(name, context)
             if body is None or not free_names(body) <= names:
                 continue
-            parts = terms(body) if is_sum(body) else multiplied_out(product_of(body), _is_bracket)
+            product = product_of(body)
+            parts = terms(body) if is_sum(body) else multiplied_out(product, lambda f: f.is_bracket)
             folded = _sum_with_name(seen, name, parts) if len(parts) > 1 else seen
             if length(total(folded)) >= length(total(seen)):
-                folded = [_with_name(term, name, product_of(body)) for term in seen]
+                folded = [_with_name(term, name, product) for term in seen]
             if folded != seen and _is_defined(name, context):
                 return folded, name
         new = Counter(total(seen).walk()) - Counter(whole.walk())
@@ -86,7 +72,7 @@ class SigmoidSymmetry(Move):
                     return call("sigma", negated(u)) if sigma_is_usual(context) else base
             return base
 
-        return [with_bases(term, mirrored)]
+        return [term.with_bases(mirrored)]
 
 
 class Substitute(Move):
@@ -96,17 +82,13 @@ class Substitute(Move):
     urgency = 9
 
     def of_term(self, term: Product, context: Context) -> Terms:
-        return [with_bases(term, lambda base: evaluated(base, context) or base)]
+        return [term.with_bases(lambda base: evaluated(base, context) or base)]
 
 
 def _is_defined(name: Node, context: Context) -> bool:
     """A definition that the question does not use may have no value on part of the domain."""
     is_used = is_call(name, "tanh") or context.reach(name) <= context.reach(context.question)
     return is_used or context.proves(compared(name, "=", name))
-
-
-def _is_bracket(factor: Factor) -> bool:
-    return factor.is_bracket
 
 
 @lru_cache(maxsize=20_000)
@@ -158,19 +140,19 @@ def _with_name(term: Product, name: Node, body: Product) -> Product:
     if not body.factors or not all(factor.power for factor in body.factors):
         whole = [Factor(name) if f.tree() == body.tree() else f for f in term.factors]
         return term.having(whole)
-    ratios = [power_of(factor.base, term) / factor.power for factor in body.factors]
+    ratios = [term.power_of(factor.base) / factor.power for factor in body.factors]
     count = int(min(ratios, key=abs)) if min(ratios) * max(ratios) > 0 else 0
     if not count or _is_mere_multiple(body, term):
         return term
     used = body.raised(Fraction(count))
-    position = min(n for n, f in enumerate(term.factors) if power_of(f.base, body))
+    position = min(n for n, f in enumerate(term.factors) if body.power_of(f.base))
     named = Product(1 / used.coefficient, (Factor(name, Fraction(count)),))
     marked = term.spliced(position, named * Product(factors=(term.factors[position],)))
-    return divided(marked, *used.factors)
+    return marked.divided(*used.factors)
 
 
 def _is_mere_multiple(body: Product, term: Product) -> bool:
     """`x` is not written as `u/2` for `u := 2*x`, nor as `s^2` for `s := sqrt(x)`."""
     base, exponent = body.factors[0]
-    is_root = power_of(base, term).denominator > 1
+    is_root = term.power_of(base).denominator > 1
     return len(body.factors) == 1 and (body.coefficient != 1 or not (exponent == 1 or is_root))

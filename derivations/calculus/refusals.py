@@ -14,18 +14,21 @@ from ..formula.source import to_text
 from ..formula.tree import Binary, Call, ForAll, Index, Membership, Name, Node, Number, Relation
 from ..proof.checker import check
 from ..proof.verdict import Verdict
-from .algebra import ONE, ZERO, Factor, Series, as_exponent, compared, is_call, product_of
+from .algebra import Factor, as_exponent, product_of
 from .context import Context, shape
 from .definitions import at_argument, unfolded
 from .differential import Differential
+from .trees import ONE, ZERO, Series, compared, is_call
 
 MAX_CONDITIONS_TRIED = 24
 
 
-def require_defined(derivative: Node, given: Given) -> None:
-    verdict = check(compared(derivative, "=", derivative), given)
+def require_defined(derivative: Node, context: Context) -> None:
+    if lines := list(dict.fromkeys(_missing_ranges(context.question, context))):
+        raise FormulaError(f"A subscript has no range. {_to_add(lines)}")
+    verdict = check(compared(derivative, "=", derivative), context.given)
     if verdict.status == "refuted":
-        raise refusal("This derivative is undefined", verdict, derivative, given)
+        raise refusal("This derivative is undefined", verdict, derivative, context.given)
 
 
 def refusal(problem: str, verdict: Verdict, derivative: Node, given: Given) -> FormulaError:
@@ -35,15 +38,11 @@ def refusal(problem: str, verdict: Verdict, derivative: Node, given: Given) -> F
     return FormulaError(f"{problem}{where}. {_advice(derivative, given)}", derivative.place)
 
 
-def require_declared_subscripts(node: Node, context: Context) -> None:
-    def missing(node: Node, context: Context) -> Iterator[Node]:
-        yield from (line for line, _ in _undeclared_subscripts(node, context))
-        if not bound_names(node) or Series.of(node, BINDERS):  # else a name is bound with no range
-            for part in node.children():
-                yield from missing(part, context.inside(node))
-
-    if lines := list(dict.fromkeys(missing(node, context))):
-        raise FormulaError(f"A subscript has no range. {_to_add(lines)}")
+def _missing_ranges(node: Node, context: Context) -> Iterator[Node]:
+    yield from (line for line, _ in _undeclared_subscripts(node, context))
+    if not bound_names(node) or Series.of(node, BINDERS):  # else a name is bound with no range
+        for part in node.children():
+            yield from _missing_ranges(part, context.inside(node))
 
 
 def _advice(derivative: Node, given: Given) -> str:
@@ -67,8 +66,13 @@ def _advice(derivative: Node, given: Given) -> str:
 
 
 def _to_add(lines: list[Node]) -> str:
-    listed = " and ".join(f"`{text}`" for text in _as_ranges(lines))
-    return f"Add to `given`: {listed}."
+    """It says `0 < p < 1` for `p > 0` and `p < 1`."""
+    texts = list(map(to_text, lines))
+    for text in list(texts):
+        if " > 0" in text and (upper := text.replace(" > 0", " < 1")) in texts:
+            texts[texts.index(text)] = f"0 < {upper}"
+            texts.remove(upper)
+    return f"Add to `given`: `{'` and `'.join(texts)}`."
 
 
 def _needs(node: Node, context: Context, variables: list[Node]) -> Iterator[tuple[Node, Context]]:
@@ -139,13 +143,3 @@ def _is_allowed(line: Node, given: Given) -> bool:
     except FormulaError:
         return False
     return True
-
-
-def _as_ranges(lines: list[Node]) -> list[str]:
-    """`0 < p < 1` for `p > 0` and `p < 1`."""
-    texts = list(map(to_text, lines))
-    for text in list(texts):
-        if " > 0" in text and (upper := text.replace(" > 0", " < 1")) in texts:
-            texts[texts.index(text)] = f"0 < {upper}"
-            texts.remove(upper)
-    return texts

@@ -2,23 +2,19 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from fractions import Fraction
 from functools import lru_cache
+from typing import NamedTuple
 
 from ..formula.builtins import OF_NUMBERS
 from ..formula.operators import name_of
 from ..formula.printing import to_latex
 from ..formula.tree import Binary, Call, Index, Name, Negation, Node, Number, Relation, Tuple
 from .algebra import (
-    ONE,
-    ZERO,
     Factor,
     Product,
-    call,
-    is_call,
     is_complement,
-    is_sum,
     is_tall,
     negated,
     positive_first,
@@ -26,21 +22,20 @@ from .algebra import (
     terms,
     total,
 )
+from .trees import ONE, ZERO, call, is_call, is_sum
 
 DEFINITION = "definition of "
 # Names stand before these in a product.
 _FUNCTIONS = OF_NUMBERS - {"exp", "log", "sqrt", "delta"}
 
 
+class Line(NamedTuple):
+    formula: Node
+    reason: str
+
+
 def is_arithmetic(node: Node) -> bool:
     return isinstance(node, Binary | Negation) or is_call(node, "sqrt")
-
-
-def with_bases(product: Product, change: Callable[[Node], Node]) -> Product:
-    result = product.having(())
-    for base, exponent in product.factors:
-        result = result * product_of(change(base)).raised(exponent)
-    return result
 
 
 @lru_cache(maxsize=20_000)
@@ -50,7 +45,7 @@ def tidy(node: Node) -> Node:
         return node
     if not is_arithmetic(node):
         return _evaluated(node.map(tidy))
-    products = (_logs_last(_without_double_minus(with_bases(term, tidy))) for term in terms(node))
+    products = (_logs_last(_without_double_minus(term.with_bases(tidy))) for term in terms(node))
     return total(part for product in products for part in _unbracketed(product))
 
 
@@ -114,7 +109,7 @@ def polished(node: Node) -> Node:
         return node
     if not is_arithmetic(node):
         return node.map(polished)
-    first, *rest = (_in_order(_sign_outside(with_bases(term, polished))) for term in terms(node))
+    first, *rest = (_in_order(_sign_outside(term.with_bases(polished))) for term in terms(node))
     first = _minus_absorbed(first, alone=not rest) if first.coefficient < 0 else first
     parts = positive_first(part for term in (first, *rest) for part in _unbracketed(term))
     return total(parts[:1] + sorted(parts[1:], key=lambda t: not t.factors and t.coefficient < 0))

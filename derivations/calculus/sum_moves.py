@@ -2,46 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from dataclasses import replace
 from itertools import combinations
 
 from ..formula.operators import free_names, name_of
 from ..formula.tree import Call, Index, Name, Node, Relation, Set, Tuple
-from .algebra import (
-    ONE,
-    ZERO,
-    Factor,
-    Product,
-    Series,
-    call,
-    compared,
-    has_call,
-    is_call,
-    minus,
-    plus,
-    product_of,
-    terms,
-    total,
-)
-from .bracket_moves import multiplied_out
+from .algebra import Factor, Product, product_of, terms, total
 from .context import Context, abbreviated, contractions
 from .definitions import positions
-from .search import Move, Terms
+from .moves import Move, Terms, multiplied_out
 from .style import inline
-
-
-class _OfSums:
-    """For the moves that rewrite each `Sum` on its own."""
-
-    def of_term(self, term: Product, context: Context) -> Terms:
-        for position, (base, exponent) in enumerate(term.factors):
-            if (series := Series.of(base)) and (new := self.rewritten(series, context)):
-                return [term.spliced(position, product_of(new).raised(exponent))]
-        return [term]
-
-    def rewritten(self, series: Series, context: Context) -> Node | None:
-        raise NotImplementedError
+from .trees import ONE, ZERO, Series, call, compared, has_call, is_call, minus, plus
 
 
 def _constants_outside(term: Product, series: Series) -> Product:
@@ -50,13 +21,13 @@ def _constants_outside(term: Product, series: Series) -> Product:
     return outside * product_of(series.sum_of(Product(factors=tuple(inside)).tree()))
 
 
-class Sift(_OfSums, Move):
+class Sift(Move):
     """Σ δ(i, j) f[i] = f[j], where the sum has a term at j"""
 
     name = r"$\delta$ picks out one term"
     urgency = 7
 
-    def rewritten(self, series: Series, context: Context) -> Node | None:
+    def of_series(self, series: Series, context: Context) -> Node | None:
         picked = [_picked(term, series, context) for term in terms(series.body)]
         return None if None in picked else plus(*filter(None, picked))
 
@@ -69,32 +40,27 @@ def _picked(term: Product, series: Series, context: Context) -> Node | None:
     return None
 
 
-class SplitAtDelta(_OfSums, Move):
-    """Σ f[i] (δ(i, j) - c) = Σ f[i] δ(i, j) - c Σ f[i]"""
-
-    name = "split the sum"
-    urgency = 2
-    own_line = True
-
-    def rewritten(self, series: Series, context: Context) -> Node | None:
-        def holds_delta(factor: Factor) -> bool:
-            return has_call(factor.base, "delta") and series.index in free_names(factor.base)
-
-        return _split(series, holds_delta)
-
-
-class SplitSum(_OfSums, Move):
+class SplitSum(Move):
     """Σ (f[i] + c g[i]) = Σ f[i] + c Σ g[i]"""
 
     name = "split the sum"
 
-    def rewritten(self, series: Series, context: Context) -> Node | None:
-        return _split(series, lambda factor: factor.is_bracket)
+    def of_series(self, series: Series, context: Context) -> Node | None:
+        parts = multiplied_out(product_of(series.body), lambda f: self.opens(f, series.index))
+        return total(_constants_outside(p, series) for p in parts) if len(parts) > 1 else None
+
+    def opens(self, factor: Factor, index: str) -> bool:
+        return factor.is_bracket
 
 
-def _split(series: Series, opens: Callable[[Factor], bool]) -> Node | None:
-    parts = multiplied_out(product_of(series.body), opens)
-    return total(_constants_outside(p, series) for p in parts) if len(parts) > 1 else None
+class SplitAtDelta(SplitSum):
+    """Σ f[i] (δ(i, j) - c) = Σ f[i] δ(i, j) - c Σ f[i]"""
+
+    urgency = 2
+    own_line = True
+
+    def opens(self, factor: Factor, index: str) -> bool:
+        return has_call(factor.base, "delta") and index in free_names(factor.base)
 
 
 class JoinSums(Move):
@@ -123,24 +89,24 @@ def _as_one_sum(term: Product) -> Series | None:
     return None
 
 
-class ConstantsOutside(_OfSums, Move):
+class ConstantsOutside(Move):
     """Σ c f[i] = c Σ f[i]"""
 
     name = "constants leave the sum"
     urgency = 3
 
-    def rewritten(self, series: Series, context: Context) -> Node | None:
+    def of_series(self, series: Series, context: Context) -> Node | None:
         product = _constants_outside(product_of(series.body), series)
         return product.tree() if len(product.factors) > 1 else None
 
 
-class EqualTerms(_OfSums, Move):
+class EqualTerms(Move):
     """Σ c = K c, over 1..K"""
 
     name = "the terms are all equal"
     urgency = 6
 
-    def rewritten(self, series: Series, context: Context) -> Node | None:
+    def of_series(self, series: Series, context: Context) -> Node | None:
         first, last = series.span.children()
         count = last if first == ONE else plus(minus(last, first), ONE)
         is_constant = series.index not in free_names(series.body)
@@ -149,13 +115,13 @@ class EqualTerms(_OfSums, Move):
         return None
 
 
-class WriteOut(_OfSums, Move):
+class WriteOut(Move):
     """Σ (a, b)[i] f[i] = a f[1] + b f[2]"""
 
     name = "write out the sum"
     urgency = 6
 
-    def rewritten(self, series: Series, context: Context) -> Node | None:
+    def of_series(self, series: Series, context: Context) -> Node | None:
         bases = (part.base for part in series.body.walk() if isinstance(part, Index))
         few = positions(series.span) if any(isinstance(base, Tuple) for base in bases) else []
         return plus(*map(series.at, few)) if few else None

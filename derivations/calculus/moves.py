@@ -1,36 +1,68 @@
-"""School algebra: cancelling, collecting, multiplying out and factorising."""
+"""What a move is, and those of school algebra: cancelling, collecting, factorising."""
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from fractions import Fraction
 from itertools import permutations
 from math import gcd, lcm
 
-from ..formula.tree import Call
+from ..formula.tree import Call, Node
 from .algebra import (
     Factor,
     Product,
     added,
-    call,
     collected,
-    factor_key,
-    is_call,
-    is_sum,
     is_tall,
     key,
+    kind_of,
     merged,
     negated,
-    over,
     product_of,
     terms,
     total,
 )
 from .context import Context
-from .search import Move, Terms
+from .trees import ONE, ZERO, Series, call, is_call, is_sum, over
 
 MAX_TERMS = 24
 HIGHEST_POWER_EXPANDED = 3
+
+Terms = Sequence[Product]
+
+MOVES: list[Move] = []
+
+
+class Move:
+    """A move rewrites a sum of terms. Override `of_sum`, or `of_term` to take them one by one, or
+    `of_series` to take each `Sum` among their factors.
+
+    One with an `urgency` is always worth making, the most urgent first. The others are tried,
+    and kept only if they lead to a shorter result.
+    """
+
+    name: str
+    urgency = 0
+    own_line = False  # if so, no other move comes before it in its line
+
+    def __init_subclass__(cls) -> None:
+        MOVES.append(cls())
+        MOVES.sort(key=lambda move: -move.urgency)
+
+    def of_sum(self, terms: Terms, context: Context) -> Terms:
+        return [new for term in terms for new in self.of_term(term, context)]
+
+    def of_term(self, term: Product, context: Context) -> Terms:
+        for position, (base, exponent) in enumerate(term.factors):
+            if (series := Series.of(base)) and (new := self.of_series(series, context)):
+                return [term.spliced(position, product_of(new).raised(exponent))]
+        return [term]
+
+    def of_series(self, series: Series, context: Context) -> Node | None:
+        return None
+
+    def reason(self, before: Terms, after: Terms, context: Context) -> str:
+        return self.name
 
 
 class Cancel(Move):
@@ -171,10 +203,8 @@ class LogOfQuotient(Move):
         logs = [(n, *split) for n, term in enumerate(terms) if (split := _split_log(term))]
         for (n, weight, top), (m, other, bottom) in permutations(logs, 2):
             opposite = weight.coefficient == -other.coefficient > 0
-            alike = sorted(map(factor_key, weight.factors)) == sorted(
-                map(factor_key, other.factors)
-            )
-            if opposite and alike and top.arguments[1:] == bottom.arguments[1:]:
+            alike = kind_of(weight) == kind_of(other) and top.arguments[1:] == bottom.arguments[1:]
+            if opposite and alike:
                 ratio = over(top.arguments[0], bottom.arguments[0])
                 both = weight * product_of(call("log", ratio, *top.arguments[1:]))
                 return [both if k == n else term for k, term in enumerate(terms) if k != m]
@@ -200,9 +230,7 @@ class CombineExponentials(Move):
         exponent = total(
             collected(Product(f.power) * part for f in found for part in terms(*f.base.children()))
         )
-        combined = (
-            product_of(call("exp", exponent)) if product_of(exponent).coefficient else Product()
-        )
+        combined = product_of(ONE if exponent == ZERO else call("exp", exponent))
         changed = term.spliced(term.factors.index(found[0]), combined)
         return [changed.having(f for f in changed.factors if f not in found[1:])]
 

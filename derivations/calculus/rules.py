@@ -1,19 +1,21 @@
-"""The rules for sums, products, quotients and powers, and for those over a range."""
+"""What a rule is, and the rules for sums, products, quotients, powers and integrals."""
 
 from __future__ import annotations
 
+from abc import ABC, abstractmethod
+from enum import IntEnum
 from fractions import Fraction
 
-from ..formula.operators import substitute
-from ..formula.tree import Binary, Call, Name, Node, Tuple
-from .algebra import (
+from ..formula.tree import Binary, Name, Node
+from .algebra import Factor, Product, added, exponent_tree, product_of, terms
+from .differential import Differential
+from .style import Line, inline
+from .trees import (
     ONE,
     TWO,
-    Factor,
-    Product,
-    added,
+    ZERO,
+    Series,
     call,
-    exponent_tree,
     has_call,
     is_call,
     is_sum,
@@ -21,12 +23,39 @@ from .algebra import (
     over,
     plus,
     power,
-    product_of,
-    terms,
     times,
 )
-from .differential import Differential, Rule, Turn
-from .style import inline
+
+RULES: list[Rule] = []
+
+
+class Turn(IntEnum):
+    """Where several rules fit, the one whose turn comes first is used."""
+
+    OBVIOUS = 0
+    KNOWN_RESULT = 1
+    INTERMEDIATE = 2
+    DEFINITION = 3
+    SPECIAL_CASE = 4
+    GENERAL = 5
+    LAST_RESORT = 6
+
+
+class Rule(ABC):
+    name: str
+    turn = Turn.GENERAL
+    in_passing = False  # if so, the line goes on to the next rule, and is named after that one
+
+    def __init_subclass__(cls) -> None:
+        RULES.append(cls())
+        RULES.sort(key=lambda rule: rule.turn)
+
+    @abstractmethod
+    def apply(self, f: Node, d: Differential) -> Node | Line | None:
+        """The derivative of `f`, or None if the rule does not fit.
+
+        Its reason is the rule's `name`, unless it comes as a `Line` with a reason of its own.
+        """
 
 
 class LinearRule(Rule):
@@ -34,11 +63,10 @@ class LinearRule(Rule):
 
     turn = Turn.OBVIOUS
 
-    def apply(self, f: Node, d: Differential) -> Node | None:
-        return d.of_linear(f)
-
-    def reason(self, f: Node, d: Differential) -> str:
-        return "slope of a linear function" if d.varies(f) else f"constant in {inline(d.variable)}"
+    def apply(self, f: Node, d: Differential) -> Line | None:
+        if not d.varies(f):
+            return Line(ZERO, f"constant in {inline(d.variable)}")
+        return Line(slope, "slope of a linear function") if (slope := d.of_linear(f)) else None
 
 
 class ConstantMultipleRule(Rule):
@@ -115,15 +143,12 @@ def power_rule(factor: Factor) -> Node:
 class PowerRule(Rule):
     """(uⁿ)' = n uⁿ⁻¹ u'"""
 
-    def apply(self, f: Node, d: Differential) -> Node | None:
+    def apply(self, f: Node, d: Differential) -> Line | None:
         factor = as_power(f)
         if factor is None or d.varies(exponent_tree(factor.exponent)):
             return None
-        return times(power_rule(factor), d(factor.base))
-
-    def reason(self, f: Node, d: Differential) -> str:
-        base = product_of(f).factors[0].base
-        return "power rule" if d.is_variable(base) else "power and chain rules"
+        reason = "power rule" if d.is_variable(factor.base) else "power and chain rules"
+        return Line(times(power_rule(factor), d(factor.base)), reason)
 
 
 class VariableExponentRule(Rule):
@@ -145,10 +170,8 @@ class TermByTermRule(Rule):
     name = "term by term"
 
     def apply(self, f: Node, d: Differential) -> Node | None:
-        match f:
-            case Call("Sum", (body, span)) if not any(map(d.varies, list(span.children())[1:])):
-                return call("Sum", d(body), span)
-        return None
+        series = Series.of(f)
+        return series.sum_of(d(series.body)) if series and not d.varies(series.span) else None
 
 
 class OneTermRule(Rule):
@@ -160,14 +183,11 @@ class OneTermRule(Rule):
 
     turn = Turn.SPECIAL_CASE
 
-    def apply(self, f: Node, d: Differential) -> Node | None:
+    def apply(self, f: Node, d: Differential) -> Line | None:
         if d.asked and not has_call(f, "Abs", "Max", "Min", "Piecewise"):
             return None
         term = d.only_term_of_sum(f)
-        return term and d(term)
-
-    def reason(self, f: Node, d: Differential) -> str:
-        return f"one term depends on {inline(d.variable)}"
+        return Line(d(term), f"one term depends on {inline(d.variable)}") if term else None
 
 
 class SquaredNormRule(Rule):
@@ -189,24 +209,19 @@ class LogarithmicDerivativeRule(Rule):
     name = "product rule, factor by factor"
 
     def apply(self, f: Node, d: Differential) -> Node | None:
-        match f:
-            case Call("Product", (body, span)):
-                return times(f, call("Sum", over(d(body), body), span))
-        return None
+        series = Series.of(f, ["Product"])
+        return times(f, series.sum_of(over(d(series.body), series.body))) if series else None
 
 
 class LeibnizRule(Rule):
     """(∫ f from a to b)' = ∫ f' + f(b) b' - f(a) a'"""
 
-    def apply(self, f: Node, d: Differential) -> Node | None:
-        match f:
-            case Call("Integral", (body, Tuple((Name(name) as t, a, b)) as span)):
-                upper, lower = (times(substitute(body, {name: end}), d(end)) for end in (b, a))
-                inside = [] if t == d.variable else [call("Integral", d(body), span)]
-                return minus(plus(*inside, upper), lower)
-        return None
-
-    def reason(self, f: Node, d: Differential) -> str:
-        body, (t, *_) = next(f.children()), list(f.children())[1].children()
-        moves = d.varies(body) and t != d.variable
-        return "Leibniz's rule" if moves else "fundamental theorem of calculus"
+    def apply(self, f: Node, d: Differential) -> Line | None:
+        if not (integral := Series.of(f, ["Integral"])):
+            return None
+        (body, span), is_dummy = f.children(), Name(integral.index) == d.variable
+        lower, upper = (times(integral.at(end), d(end)) for end in integral.span.children())
+        inside = [] if is_dummy else [call("Integral", d(body), span)]
+        moves = inside and d.varies(body)
+        reason = "Leibniz's rule" if moves else "fundamental theorem of calculus"
+        return Line(minus(plus(*inside, upper), lower), reason)
