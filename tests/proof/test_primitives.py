@@ -22,6 +22,7 @@ STRANGERS = [
     ),
     Function("grows(x)", derivative="exp(x)", values={"0": "0"}, bounds=(-1, None), arb="expm1"),
     Function("halved(x)", domain="x > 0", derivative="1/x", values={"1": "0"}, arb="log"),
+    Function("flips(x)", domain="x != 0", derivative="0", values={"1": "1"}, arb="sgn"),
 ]
 
 
@@ -57,6 +58,7 @@ def test_what_follows_from_a_record_is_proved(claim, given):
         ("poles(x) >= x", ["x >= 0", "cos(x) != 0"]),
         ("levels(poles(x)) = x", ["cos(x) != 0"]),
         ("levels(x) + levels(1/x) = pi/2", ["x != 0"]),
+        ("flips(x + 1) + sin(x)^2 + cos(x)^2 = 2", ["x != -1"]),
         # A function is continuous only in its domain.
         ("Limit((x - pi/2)*poles(x), x, pi/2) = 0", []),
         ("Limit(halved(x)/log(x), x, 0) = 0", []),
