@@ -30,12 +30,19 @@ def sketch(element):
         (r"L := f(a, b)", "L := f(a, b)"),
         (r"\bigl\lvert x \bigr\rvert \Bigl\{ y \Bigr\}", "|x|{y}"),
         (r"\partial x", "∂x"),
+        (r"a \not= b \preceq c", "a ≠ b ⪯ c"),
         (r"\text{if $x<1$, 5\%}", "if\xa0x < 1,\xa05%"),
         (r"\begin{aligned} a &= b \\ &= c \end{aligned}", "a = b = c"),
     ],
 )
 def test_symbols_and_spaces_are_those_of_tex(latex, expected):
     assert sketch(tree(latex)) == expected
+
+
+def test_a_negation_with_no_character_of_its_own_is_struck_through():
+    math = tree(r"a \not\perp b")
+    assert sketch(math) == "a ⟂ b"
+    assert sketch(math.find(".//mrow[@class='struck']")) == "⟂"
 
 
 def test_lines_break_at_operators_outside_brackets():

@@ -6,17 +6,26 @@ nested `MAX_NESTING` levels deep. Beyond either, as for any other fault, it is a
 
 # ruff: noqa: F401
 
-from .commands import COMMANDS, ENVIRONMENTS, SYMBOLS, command_names
-from .macros import (
-    CLOSING,
-    OPENING,
-    Definition,
-    Macro,
-    Macros,
-    definition_at,
-    definitions,
-    uncommented,
-)
-from .mathml import to_mathml
-from .parser import MAX_LENGTH, MAX_NESTING, parse, tokens
-from .typst import quoted, to_typst, word
+from functools import partial
+from typing import TYPE_CHECKING
+
+from ...exports import exported
+
+if TYPE_CHECKING:
+    from .commands import COMMANDS, ENVIRONMENTS, SYMBOLS, command_names
+    from .macros import (
+        CLOSING,
+        OPENING,
+        Definition,
+        Macro,
+        Macros,
+        definition_at,
+        definitions,
+        uncommented,
+    )
+    from .mathml import to_mathml
+    from .parser import MAX_LENGTH, MAX_NESTING, parse, tokens
+    from .strings import quoted, word
+    from .typst import to_typst
+else:
+    __getattr__ = partial(exported, __name__)

@@ -106,7 +106,7 @@ _add("above", "<vr", None, '<mfrac linethickness="#2">#1#3</mfrac>')
 _add("atopwithdelims", "<ddr", None, _stack("#2", "#3").replace("#1#2", "#1#4"))
 _BRACKETED = '<mrow><mo>{}</mo><mfrac linethickness="{}">{}</mfrac><mo>{}</mo></mrow>'
 _add("abovewithdelims", "<ddvr", None, _BRACKETED.format("#2", "#4", "#1#5", "#3"))
-_add("genfrac", "mmvvmm", None, '<mrow>#1<mfrac linethickness="#3">#5#6</mfrac>#2</mrow>')
+_add("genfrac", "ddvvmm", None, _BRACKETED.format("#1", "#3", "#5#6", "#2"))
 _add("sqrt", "om", "sqrt(#1)", "<msqrt>#1</msqrt>")
 _add("sqrt[]", "om", "root(#0, #1)", "<mroot>#1#0</mroot>")
 _add("root", "um", None, "<mroot>#2#1</mroot>")
@@ -212,12 +212,13 @@ _add("operatorname*", "m", "op(upright(#1), limits: #true)", _font("normal"))
 _add("operatornamewithlimits", "m", None, _font("normal"))
 _MOD = f"<mi>mod</mi>{_space('0.167em')}"
 _add("mod", "", 'quad "mod" thin', _space("1em") + _MOD)
-_add("pmod", "m", r'quad \( "mod" #1 \)', f"{_space('1em')}<mo>(</mo>{_MOD}#1<mo>)</mo>")
-_add("pod", "m", None, f"{_space('1em')}<mo>(</mo>#1<mo>)</mo>")
+_AFTERWORD = _space("1em") + '<mo stretchy="false">(</mo>{}#1<mo stretchy="false">)</mo>'
+_add("pmod", "m", r'quad \( "mod" #1 \)', _AFTERWORD.format(_MOD))
+_add("pod", "m", None, _AFTERWORD.format(""))
 _add("bmod", "", 'class("binary", "mod")', "<mo>mod</mo>")
 for _name, _kind in _pairs("mathop large  mathrel relation  mathbin binary  mathord normal"):
     _add(_name, "m", f'class("{_kind}", #1)', "<mrow>#1</mrow>")
-_add("not", "m", None, '<mpadded width="0"><mtext>⧸</mtext></mpadded>#1')
+_add("not", "m", None, '<mrow class="struck">#1</mrow>')
 
 # Symbols that the table lacks, or that Typst would space otherwise than LaTeX
 _add("iff", "", "thick ⟺ thick", None)

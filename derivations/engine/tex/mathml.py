@@ -9,6 +9,7 @@ from __future__ import annotations
 import re
 import unicodedata
 from functools import lru_cache
+from html import escape
 from xml.etree.ElementTree import Element, fromstring, tostring
 
 from ...formula.errors import FormulaError
@@ -40,6 +41,7 @@ _ORDINARY = "∂∞∇⊤∀∃∅∼"
 _UPRIGHT = "ΓΔΘΛΞΠΣΥΦΨΩ∇∞"
 _WITH_LIMITS = {*"∑∏⋃⋂", "lim", "max", "min", "sup", "inf", "arg\u2009max", "arg\u2009min"}
 _SCRIPTS = {"_": ("msub", "munder"), "^": ("msup", "mover"), "_^": ("msubsup", "munderover")}
+_NOT_IN_XML = re.compile("[\x00-\x1f\ud800-\udfff\ufffe\uffff]")
 _PRIMES = {2: "″", 3: "‴", 4: "⁗"}
 _SIDES = {"l": "left", "c": "center", "r": "right"}
 # Chromium centres only the forms of accents that stand alone, and stretches only combining ones.
@@ -99,8 +101,7 @@ def _mathml(node: Node, is_displayed: bool = False) -> str:
 
 
 def _escaped(text: str) -> str:
-    text = re.sub("[\x00-\x1f\ud800-\udfff\ufffe\uffff]", " ", text)  # XML cannot hold these
-    return text.replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;")
+    return escape(_NOT_IN_XML.sub(" ", text), quote=False)
 
 
 def _symbol(symbol: Symbol) -> str:

@@ -19,7 +19,7 @@ MAX_NESTING = 40
 TOO_DEEP = f"It is nested too deeply: the limit is {MAX_NESTING} levels."
 
 _TOKEN = re.compile(r"\\[A-Za-z]+|\\.|.[\u0300-\u036f]*", re.DOTALL)
-_SPACE = re.compile(r"(\s(?![\u0300-\u036f]))*")
+_NEXT = re.compile(rf"\s*({_TOKEN.pattern}|)", re.DOTALL)
 _NUMBER = re.compile(r"[0-9]+(\.[0-9]+)?(?![\u0300-\u036f])")
 _LENGTH = re.compile(r"[-+]?[0-9.]+( ?(em|ex|mu|pt|pc|bp|dd|cc|sp|mm|cm|in))?")
 _ENDS = {"", "}", "&", "\\\\", r"\cr", r"\right", r"\end"}
@@ -121,35 +121,30 @@ def parse(latex: str) -> Row | Table:
     return _Parser(latex, 0, len(latex)).whole()
 
 
-@dataclass
 class _Parser:
-    source: str
-    at: int
-    end: int
-    nesting: int = 0
+    """`token` is next, and begins at `start`. What has been read ends at `at`."""
 
-    def ahead(self) -> int:
-        """Where the next token starts."""
-        return self.at + len(self.match(_SPACE, self.at))
+    def __init__(self, source: str, start: int, end: int, nesting: int = 0) -> None:
+        self.source, self.end, self.nesting = source, end, nesting
+        self.move(start)
 
-    def match(self, pattern: re.Pattern[str], start: int) -> str:
-        found = pattern.match(self.source, start, self.end)
-        return found[0] if found else ""
+    def move(self, at: int) -> None:
+        found = _NEXT.match(self.source, at, self.end)
+        assert found
+        self.at, self.start, self.token = at, found.start(1), found[1]
 
-    def peek(self) -> str:
-        return self.match(_TOKEN, self.ahead())
-
-    def take(self, pattern: re.Pattern[str] = _TOKEN) -> str:
-        start = self.ahead()
-        if token := self.match(pattern, start):
-            self.at = start + len(token)
-        return token
+    def take(self, pattern: re.Pattern[str] | None = None) -> str:
+        """The next token, or else what the pattern matches there."""
+        found = pattern and pattern.match(self.source, self.start, self.end)
+        taken = found[0] if found else self.token
+        self.move(self.start + len(taken))
+        return taken
 
     def skip(self, *wanted: str) -> bool:
-        return self.peek() in wanted and bool(self.take())
+        return self.token in wanted and bool(self.take())
 
     def expect(self, token: str) -> None:
-        start = self.ahead()
+        start = self.start
         if (found := self.take()) != token:
             reason = f"`{token}` is missing." if token else f"`{found}` is out of place."
             raise FormulaError(reason, self.since(start))
@@ -166,7 +161,7 @@ class _Parser:
         return node
 
     def whole(self) -> Row | Table:
-        return self.lines(self.ahead(), closing="")
+        return self.lines(self.start, closing="")
 
     def lines(self, start: int, closing: str) -> Row | Table:
         rows, rules = self.rows()
@@ -193,8 +188,8 @@ class _Parser:
         return tuple(map(tuple, rows)), tuple(rules)
 
     def row(self, closing: str = "") -> Row:
-        start, items = self.ahead(), list[Node]()
-        while (token := self.peek()) not in _ENDS and token != closing:
+        start, items = self.start, list[Node]()
+        while (token := self.token) not in _ENDS and token != closing:
             if token in _INFIXES:
                 before = Row(tuple(items), place=self.since(start))
                 items = [self.deeper(lambda: self.command(self.take(), start, before))]  # noqa: B023
@@ -203,15 +198,15 @@ class _Parser:
         return Row(tuple(items), place=self.since(start))
 
     def scripted(self) -> Node:
-        start = self.ahead()
-        if number := self.take(_NUMBER):
-            base: Node = Symbol(number, place=self.since(start))
-        elif self.peek() in ("^", "_", "'"):
+        start = self.start
+        if self.token.isdigit():
+            base: Node = Symbol(self.take(_NUMBER), place=self.since(start))
+        elif self.token in ("^", "_", "'"):
             base = Row((), place=self.since(start))
         else:
             base = self.deeper(self.atom)
         scripts, primes, limits = dict[str, Node](), 0, None
-        while (token := self.peek()) in ("^", "_", "'", r"\limits", r"\nolimits"):
+        while (token := self.token) in ("^", "_", "'", r"\limits", r"\nolimits"):
             self.take()
             if token in scripts:
                 reason = f"There are two `{token}` in a row. Group one with braces."
@@ -228,7 +223,7 @@ class _Parser:
 
     def atom(self) -> Node:
         """One token with its arguments, or one group in braces."""
-        start, token = self.ahead(), self.take()
+        start, token = self.start, self.take()
         if token in _ENDS or token in "^_" or token in _INFIXES:
             where = f"before `{token}`" if token else "at the end"
             raise FormulaError(f"Something is missing {where}.", self.since(start))
@@ -240,7 +235,7 @@ class _Parser:
             opening, body = self.bracket(), self.row()
             self.expect(r"\right")
             return Fenced(opening, body, self.bracket(), place=self.since(start))
-        if self.peek() in ("*", "=") and token + self.peek() in COMMANDS:
+        if self.token in ("*", "=") and token + self.token in COMMANDS:
             token += self.take()
         if token in COMMANDS and COMMANDS[token].signature:
             return self.command(token, start)
@@ -254,10 +249,10 @@ class _Parser:
         return Command(name, (*before, *arguments), option, place=self.since(start))
 
     def argument(self, kind: str) -> Node:
-        start = self.ahead()
+        start = self.start
         match kind:
             case "m":  # a command and its braces are one level
-                return self.atom() if self.peek() == "{" else self.deeper(self.atom)
+                return self.atom() if self.token == "{" else self.deeper(self.atom)
             case "r":
                 return self.row()
             case "u":
@@ -266,7 +261,7 @@ class _Parser:
                 return self.bracket()
             case "t":
                 return self.text()
-        typed = self.verbatim("}") if self.skip("{") else self.take(_LENGTH) or self.take()
+        typed = self.verbatim("}") if self.skip("{") else self.take(_LENGTH)
         return Verbatim(typed, place=self.since(start))
 
     def until(self, closing: str) -> Row:
@@ -275,7 +270,8 @@ class _Parser:
         return row
 
     def bracket(self) -> Bracket:
-        start, is_braced, token = self.ahead(), self.skip("{"), self.take()
+        start, is_braced = self.start, self.skip("{")
+        token = "." if is_braced and self.token == "}" else self.take()
         character = {".": "", "<": "⟨", ">": "⟩"}.get(token, SYMBOLS.get(token, token))
         if not token or token in "{}" or character[1:].isalpha():
             raise FormulaError(r"A bracket is missing, such as `(` or `\{`.", self.since(start))
@@ -285,14 +281,14 @@ class _Parser:
 
     def verbatim(self, closing: str) -> str:
         start, depth = self.at, 0
-        while (token := self.peek()) and (token != closing or depth > 0):
+        while (token := self.token) and (token != closing or depth > 0):
             depth += (self.take() == "{") - (token == "}")
-        typed = self.source[start : self.ahead()]
+        typed = self.source[start : self.start]
         self.expect(closing)
         return typed
 
     def text(self) -> Text:
-        start, is_braced = self.ahead(), self.skip("{")
+        start, is_braced = self.start, self.skip("{")
         at, parts = start + is_braced, list[Node]()
         typed = self.verbatim("}") if is_braced else self.take()
         for position, part in enumerate(re.split(r"(?<!\\)\$", typed)):

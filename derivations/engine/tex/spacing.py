@@ -23,7 +23,7 @@ def set_spacing(element: Element, in_script: bool = False) -> None:
         element.attrib |= {"lspace": "0", "rspace": "0"}
     for position, child in enumerate(element):
         set_spacing(child, in_script or (element.tag in _SCRIPTED and position > 0))
-    if element.tag not in _ROWS:
+    if element.tag not in _ROWS or len(element) < 2:
         return
     spaced, before = [], None
     for child, kind in _with_kinds(element):
@@ -82,6 +82,8 @@ def _kind(element: Element) -> str | None:
         while element.tag in ("mover", "munder") and len(stacked_on) == 1:
             stacked_on = stacked_on[0]
         return _kind(stacked_on)
+    if element.get("class") == "struck" and len(element) == 1:  # as in `\not\perp`
+        return _kind(element[0])
     if element.tag == "mfrac" or (len(element) and element[0].get("form") == "prefix"):
         return "inner"
     if element.tag not in ("mi", "mo"):

@@ -26,6 +26,7 @@ from .parser import (
     Verbatim,
     parse,
 )
+from .strings import quoted, word
 
 _SIDES = {"l": "& #1", "c": "#1", "r": "#1 &"}
 _STACKERS = (r"\overset", r"\underset", r"\stackrel")
@@ -51,16 +52,6 @@ _COLOURS = {
 @lru_cache(maxsize=4096)
 def to_typst(latex: str) -> str:
     return _typst(parse(latex))
-
-
-def word(text: str, style: str = "upright(#1)") -> str:
-    """Text in a formula. A string would bring spaces of its own, but for the empty ones here."""
-    return f'class("normal", #h(0pt){_fill(style, quoted(text))}#h(0pt))'
-
-
-def quoted(text: str) -> str:
-    """Text as a Typst string."""
-    return '"' + text.replace("\\", "\\\\").replace('"', '\\"') + '"'
 
 
 def _fill(template: str, *parts: str) -> str:

@@ -8,8 +8,8 @@ from __future__ import annotations
 
 import re
 
+from ...engine import tex
 from ...engine.functions import FUNCTIONS
-from ...engine.tex import to_typst, word
 from .boxes import Height, Notation
 from .names import GREEK
 
@@ -59,7 +59,7 @@ _SIGNS: dict[str, tuple[str, str, str]] = {
     "tilde": (r"\tilde{#1}", "tilde(#1)", "#1 tilde"),
     "bold": (r"\boldsymbol{#1}", "bold(#1)", "#1"),
     "function": (r"\operatorname{#1}", 'op("#1")', "#1"),
-    "own function": (r"\mathit{#1}", word("#1", "italic(#1)"), "the function named #1"),
+    "own function": (r"\mathit{#1}", tex.word("#1", "italic(#1)"), "the function named #1"),
     "subscript": ("#1_{#2}", "#1_(#2)", "#1 sub #2, end subscript,"),
     "power": ("#1^{#2}", "#1^(#2)", "#1 to the power #2, end power,"),
     "entrywise power": (r"#1^{\circ #2}", "#1^(∘ #2)", "#1 to the entrywise power #2, end power,"),
@@ -172,8 +172,8 @@ TYPST = Notation(
         Height.FRACTION: _enlarged("2.35em"),
         None: ("lr(#1 ", " #1)"),
     },
-    word=word,
-    from_latex=to_typst,
+    word=tex.word,
+    from_latex=lambda latex: tex.to_typst(latex),  # which loads the parser
 )
 
 SPEECH = Notation(
