@@ -11,7 +11,8 @@ A signature has a letter for each argument:
     <  (first) what stands before the command in its group
     u  all up to `\\of`
 
-In a template, #1 and #2 stand for the arguments, and #0 for the one in [ ].
+In a template, #1 and #2 stand for the arguments, and #0 for the one in [ ]. A command with a
+template for Typst works in every format, so sheets may also hand it to TeX: it must open no file.
 """
 
 from __future__ import annotations

@@ -17,7 +17,7 @@ from .text import tidied
 
 _CODE_WIDTH = 0.53
 
-# The templates use the same lengths.
+# Of a derivation. The templates use the same lengths.
 _INDENT, _RELATION, _GAP, _BOX, _UNDER_START = 2.0, 1.4, 1.2, 0.8, 1.0
 _BETWEEN_ROWS = 0.55
 _SMALL = 0.9
@@ -26,6 +26,7 @@ _BLANK_WIDTH = 16
 _USUAL_REASONS, _NARROWEST_REASONS, _WIDEST_REASONS, _WIDEST_START = 0.38, 0.24, 0.55, 0.34
 UNBROKEN_ROWS = 6
 
+# Of a table.
 _PADDING = 1.2
 _NARROWEST_WRAPPED = 6
 _RULES = 1.0
