@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from decimal import MAX_EMAX, MIN_EMIN, ROUND_HALF_UP, Context, Decimal
 from fractions import Fraction
+from functools import cache
 
 SIGNIFICANT_DIGITS = 2  # that a small value keeps
 
@@ -12,6 +13,7 @@ SIGNIFICANT_DIGITS = 2  # that a small value keeps
 _LOWEST_PLAIN, _HIGHEST_PLAIN = -4, 14
 
 
+@cache
 def context(digits: int, rounding: str = ROUND_HALF_UP) -> Context:
     """One that owes nothing to the thread's, and takes any size."""
     return Context(digits, rounding, MIN_EMIN, MAX_EMAX, traps=[])

@@ -28,6 +28,7 @@ from .signs import ANY, NIL, NONNEGATIVE, NONZERO, POSITIVE, Signs, spelt
 
 DIGITS = 50
 FEW_TERMS = 12
+_COMMONEST_SPECIAL = frozenset({Head.VARIABLE, Head.ENTRY, Head.MUL, Head.POWER})
 
 Scalar = Rational | Term  # a term, for a value such as sqrt(2)
 
@@ -93,6 +94,8 @@ class Walk(ABC, Generic[Number]):
     def value(self, term: Term) -> Number:
         numbers = self.numbers
         match term.head, term.parts:  # much quicker than class patterns
+            case head, _ if head in _COMMONEST_SPECIAL:
+                pass  # spares them the cases below, each of which takes time
             case Head.ADD, parts:
                 return reduce(numbers.add, map(self, parts))
             case Head.EXP, (argument,):

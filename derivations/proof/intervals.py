@@ -95,6 +95,8 @@ class Arithmetic(Numbers[Real]):
 
     def exact(self, value: Rational) -> Real:
         """Unless it is too long to work with."""
+        if type(value) is int and value.bit_length() < CHEAP_BITS:
+            return value
         if (size := bits(value)) > CHEAP_BITS:
             spend(size / 1000)
         return value if size <= MAX_EXACT_BITS else self.enclosed(value)
