@@ -95,7 +95,7 @@ def _time_simplify():
     import sympy
 
     from derivations.engine import Given
-    from derivations.formula.symbolic import to_sympy
+    from derivations.engine.semantics.symbolic import to_sympy
 
     def stop(*_):
         raise TimeoutError

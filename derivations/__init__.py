@@ -13,11 +13,11 @@ Every name is imported on first use. The NumPy functions are in `derivations.arr
 import typing as _typing
 
 if _typing.TYPE_CHECKING:
-    from .derivation import Derivation, RefutedStep, Step, derive, differentiate
-    from .formula.errors import FormulaError
-    from .numeric import check_gradient, to_numpy
-    from .proof.checker import check
-    from .proof.verdict import Verdict
+    from .engine.derivation import Derivation, RefutedStep, Step, derive, differentiate
+    from .engine.numpy import check_gradient, to_numpy
+    from .engine.prover.checker import check
+    from .engine.prover.verdict import Verdict
+    from .engine.syntax.errors import FormulaError
     from .scores import auc, average_precision, confusion, log_loss, roc_curve
     from .topics.divergence import cross_entropy, gibbs_inequality, kl_divergence, kl_identity
     from .topics.entropy import (
@@ -58,7 +58,7 @@ else:  # Hidden from type checkers, which would otherwise accept any name.
     def __getattr__(name: str) -> object:
         from importlib import import_module
 
-        from .exports import exported
+        from .engine.exports import exported
 
         if name in _SUBMODULES:
             return import_module(f".{name}", __name__)

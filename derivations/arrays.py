@@ -47,14 +47,14 @@ __all__ = [
 
 @cache
 def _definition(formula: str, *given: str) -> Callable[..., Any]:
-    from .numeric import to_numpy
+    from .engine.numpy import to_numpy
 
     return to_numpy(formula, given)
 
 
 @cache
 def _result(name: str) -> Callable[..., Any]:
-    from .numeric import to_numpy
+    from .engine.numpy import to_numpy
 
     return to_numpy(LIBRARY[name].steps[-1].formula, LIBRARY[name].given)
 

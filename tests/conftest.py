@@ -5,8 +5,8 @@ import shutil
 
 import pytest
 
-from derivations.proof import checker
-from derivations.proof.analysis import integrals
+from derivations.engine.prover import checker
+from derivations.engine.prover.analysis import integrals
 
 
 @pytest.fixture(autouse=True)

@@ -56,7 +56,9 @@ def test_a_topic(tmp_path):
     assert "commondenominator" in copy.tex("solutions")
     about_the_whole_library = "a_reference or on_a_worksheet or hides_another or by_its_name"
     selection = f"tanh_below_one or {about_the_whole_library}"
-    assert "7 passed" in copy.python("-m", "pytest", "-q", "tests/topics", "-k", selection)
+    assert "7 passed" in copy.python(
+        "-m", "pytest", "-q", "tests/derivations/topics", "-k", selection
+    )
 
 
 def test_a_block(tmp_path):

@@ -9,18 +9,12 @@ may take from it. They are not public. Each is imported on first use.
 from functools import partial
 from typing import TYPE_CHECKING
 
-from ..exports import exported
+from .exports import exported
 
 if TYPE_CHECKING:
-    from ..derivation import conclusion, read_line, worked_steps
-    from ..formula.domain import domain_of
-    from ..formula.doubts import doubts
-    from ..formula.errors import did_you_mean
-    from ..formula.given import Given
-    from ..formula.instances import with_numbers
-    from ..formula.meaning import meaning
-    from ..formula.parser import parse, parse_given
-    from ..formula.printing import (
+    from .arguments import Unit
+    from .derivation import conclusion, read_line, worked_steps
+    from .printing import (
         LATEX,
         SPEECH,
         TYPST,
@@ -35,9 +29,29 @@ if TYPE_CHECKING:
         to_latex,
         to_speech,
     )
-    from ..formula.printing.names import GREEK
-    from ..formula.source import to_text
-    from ..formula.tree import (
+    from .prover.literals import from_python, is_written_out, literal, places_shown, value_of
+    from .prover.search.samples import inhabited_domain
+    from .prover.values import Undefined, exact, fingerprint, holds
+    from .prover.verdict import Audit
+    from .semantics.domain import domain_of
+    from .semantics.doubts import doubts
+    from .semantics.given import Given
+    from .semantics.instances import with_numbers
+    from .semantics.meaning import meaning
+    from .syntax.decimals import (
+        SIGNIFICANT_DIGITS,
+        decimal_text,
+        fixed_text,
+        places,
+        significant_text,
+        small_below,
+    )
+    from .syntax.edits import entrywise, slips
+    from .syntax.errors import did_you_mean
+    from .syntax.names import GREEK
+    from .syntax.parser import parse, parse_given
+    from .syntax.source import to_text
+    from .syntax.tree import (
         Binary,
         Call,
         Definition,
@@ -53,19 +67,5 @@ if TYPE_CHECKING:
         Set,
         Tuple,
     )
-    from ..proof.search.samples import inhabited_domain
-    from ..proof.values import Undefined, exact, fingerprint, holds
-    from ..proof.verdict import Audit
-    from .arguments import Unit
-    from .decimals import (
-        SIGNIFICANT_DIGITS,
-        decimal_text,
-        fixed_text,
-        places,
-        significant_text,
-        small_below,
-    )
-    from .edits import entrywise, slips
-    from .literals import from_python, is_written_out, literal, places_shown, value_of
 else:
     __getattr__ = partial(exported, __name__)

@@ -9,7 +9,7 @@ from importlib import import_module
 from pkgutil import iter_modules
 from types import MappingProxyType
 
-from ..derivation import Derivation
+from ..engine.derivation import Derivation
 
 __all__ = ["LIBRARY"]
 

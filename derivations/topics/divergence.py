@@ -9,8 +9,8 @@ from __future__ import annotations
 
 from typing import Any
 
-from ..derivation import Derivation
 from ..engine.arguments import Unit, compare_distributions
+from ..engine.derivation import Derivation
 
 
 def cross_entropy(P: Any, Q: Any, *, unit: Unit = "nats") -> Any:

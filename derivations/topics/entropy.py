@@ -8,8 +8,8 @@ from __future__ import annotations
 
 from typing import Any
 
-from ..derivation import Derivation
 from ..engine.arguments import Unit, distribution, evaluate, probability
+from ..engine.derivation import Derivation
 from .expectation import bernoulli
 
 INFORMATION = "-log(p)"

@@ -8,8 +8,8 @@ from __future__ import annotations
 
 from typing import Any
 
-from ..derivation import Derivation
 from ..engine.arguments import density, distribution, evaluate, probability, real, vector
+from ..engine.derivation import Derivation
 
 
 def expectation(values: Any, P: Any, *, over: Any = None) -> Any:

@@ -12,8 +12,8 @@ from __future__ import annotations
 
 from typing import Any
 
-from ..derivation import Derivation
-from ..engine.ratios import ratio
+from ..engine.arguments import ratio
+from ..engine.derivation import Derivation
 
 FORMULAS = {
     "accuracy": "(TP + TN) / (TP + TN + FP + FN)",

@@ -7,7 +7,7 @@ a tie counting a half. `derivations.scores` computes curves from data.
 
 from __future__ import annotations
 
-from ..derivation import Derivation
+from ..engine.derivation import Derivation
 from .metrics import FORMULAS, definition
 
 _TPR = f"TPR := {FORMULAS['recall']}"

@@ -9,8 +9,8 @@ from __future__ import annotations
 
 from typing import Any
 
-from ..derivation import Derivation
 from ..engine.arguments import Unit, evaluate, probability, real
+from ..engine.derivation import Derivation
 from .divergence import cross_entropy
 from .expectation import bernoulli
 

@@ -9,8 +9,8 @@ from __future__ import annotations
 
 from typing import Any
 
-from ..derivation import Derivation
 from ..engine.arguments import Unit, class_of, compare_distributions, evaluate, vector
+from ..engine.derivation import Derivation
 
 
 def softmax(z: Any, i: Any = None) -> Any:

@@ -102,17 +102,17 @@ def _follow_parent() -> None:
 
 
 @contextmanager
-def _progress(label: str | None, total: int) -> Iterator[Callable[[], None]]:
+def _progress(label: str | None, total: int) -> Iterator[Callable[[], object]]:
     """A bar on a terminal, a line in a log."""
     if not (label and total and sys.stderr.isatty()):
         if label and total:
             print(f"{label}...", file=sys.stderr, flush=True)
         yield lambda: None
         return
-    from rich.console import Console
-    from rich.progress import Progress
+    from tqdm import tqdm
 
-    # No refreshing thread, since the pool may fork.
-    with Progress(console=Console(stderr=True), transient=True, auto_refresh=False) as bar:
-        task = bar.add_task(label, total=total)
-        yield lambda: bar.update(task, advance=1, refresh=True)
+    class Bar(tqdm):
+        monitor_interval = 0  # no thread, since the pool may fork
+
+    with Bar(desc=label, total=total, leave=False, miniters=1) as bar:
+        yield bar.update

@@ -46,7 +46,7 @@ class Function:
     A form with a definition, as `sigma(z) := 1/(1 + exp(-z))`, needs nothing more. A form without
     one, as `sin(x)`, is a primitive: it has one argument, is analytic on its domain, and needs
     `derivative`, `arb`, `sympy` and `numpy`. The prover takes every field on trust, so
-    tests/engine/test_functions.py holds them against each other.
+    one test holds them against each other.
     """
 
     form: str

@@ -9,7 +9,7 @@ nested `MAX_NESTING` levels deep. Beyond either, as for any other fault, it is a
 from functools import partial
 from typing import TYPE_CHECKING
 
-from ...exports import exported
+from ..exports import exported
 
 if TYPE_CHECKING:
     from .commands import COMMANDS, ENVIRONMENTS, SYMBOLS, command_names

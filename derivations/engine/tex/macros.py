@@ -10,7 +10,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from functools import lru_cache
 
-from ...formula.errors import FormulaError
+from ..syntax.errors import FormulaError
 from .parser import MAX_LENGTH, MAX_NESTING, TOO_DEEP, tokens
 
 # What people type out of habit from MathJax or their own papers. The preamble comes after it.

@@ -12,7 +12,7 @@ from functools import lru_cache
 from html import escape
 from xml.etree.ElementTree import Element, fromstring, tostring
 
-from ...formula.errors import FormulaError
+from ..syntax.errors import FormulaError
 from .commands import COMMANDS, ENVIRONMENTS, SYMBOLS, command_names
 from .parser import (
     Bracket,

@@ -11,7 +11,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import lru_cache
 
-from ...formula.errors import FormulaError, Place
+from ..syntax.errors import FormulaError, Place
 from .commands import COMMANDS, SYMBOLS
 
 MAX_LENGTH = 20_000  # characters in one formula, with its macros expanded

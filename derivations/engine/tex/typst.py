@@ -11,7 +11,7 @@ import unicodedata
 from collections.abc import Collection
 from functools import lru_cache
 
-from ...formula.errors import FormulaError, did_you_mean
+from ..syntax.errors import FormulaError, did_you_mean
 from .commands import COMMANDS, ENVIRONMENTS, SYMBOLS
 from .parser import (
     Bracket,

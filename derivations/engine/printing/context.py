@@ -1,0 +1,134 @@
+"""What the `given` lines and the neighbouring lines change in how a formula must be printed.
+
+It is noted on each node as its `Sense`, so it reaches every format with the tree.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import lru_cache
+
+from ..functions import FUNCTIONS, Layout
+from ..semantics.given import Given
+from ..semantics.shapes import Shapes, declared_range
+from ..syntax.names import Anatomy, dissect
+from ..syntax.operators import REPEATED, bound_names
+from ..syntax.tree import Call, Definition, Index, Name, Node, Number, Range, Shape, Tuple
+
+
+def layout_of(node: Node) -> Layout | None:
+    """That of the built-in function which it calls, if it calls one."""
+    function = FUNCTIONS.get(node.function) if isinstance(node, Call) else None
+    return function.layout if function else None
+
+
+def in_context(lines: Sequence[Node], given: Given) -> tuple[Node, ...]:
+    """Copies of lines that are read together, such as those of a derivation, ready to print."""
+    shapes = Shapes(given)
+    if any(isinstance(line, Definition) and isinstance(line.target, Call) for line in lines):
+        for line in (*given.lines, *lines):  # a function's calls say what its parameters are
+            shapes.marked(line, {})
+    marked = [shapes.marked(line, {}) for line in lines]
+    context = _Context(shapes, marked)
+    return tuple(context.noted(line, frozenset()) for line in marked)
+
+
+class _Context:
+    def __init__(self, shapes: Shapes, lines: Sequence[Node]) -> None:
+        self.shapes = shapes
+        self.given = shapes.given
+        nodes = [node for line in lines for node in line.walk()]
+        self.names = _names_in(self.given) | {node.name for node in nodes if isinstance(node, Name)}
+        subscripted = [node for node in nodes if isinstance(node, Index)]
+        self.indices = {i.name for n in subscripted for i in n.indices if isinstance(i, Name)}
+        self.subscripted = {n.base.name for n in subscripted if isinstance(n.base, Name)}
+
+    def noted(self, node: Node, running: frozenset[str]) -> Node:
+        """`running` are the indices of the sums around it."""
+        sense = replace(node.sense, is_known=True)
+        inside = running
+        match node:
+            case Name(name):
+                sense = replace(sense, clashes=self._reads_as_an_entry(name, running))
+            case Call() if self.shapes.is_defined(node):
+                sense = replace(sense, is_defined=True)
+            case Call(function) if layout_of(node) is Layout.SUBSCRIPTS:
+                sense = replace(sense, clashes=len(self.shapes.of_name(function)) == 2)
+            case Call() if layout_of(node) is Layout.POWER_OF_E:
+                sense = replace(sense, clashes="e" in self.names)
+            case Call("Derivative" | "Integral"):
+                sense = replace(sense, clashes="d" in self.names)
+            case Call(function, [body, *indices]) if function in REPEATED:
+                inside |= bound_names(node)
+                sense = replace(sense, ranges=tuple(self._range(i, body) for i in indices))
+        return replace(node.map(lambda child: self.noted(child, inside)), sense=sense)
+
+    def _range(self, index: Node, body: Node) -> Range | None:
+        """The declared range, unless it is that of the subscripts, which goes without saying."""
+        if not isinstance(index, Name):
+            return None
+        declared = declared_range(index, self.given)
+        spans = {
+            span
+            for node in body.walk()
+            if isinstance(node, Index)
+            for subscript, span in zip(node.indices, _spans(node), strict=False)
+            if subscript == index
+        }
+        return None if spans and spans <= {declared, None} else declared
+
+    def _reads_as_an_entry(self, name: str, running: frozenset[str]) -> bool:
+        """`x_i` in a sum over `i`, or `z1` beside a vector `z` whose first entry it is not."""
+        anatomy = dissect(name)
+        if not anatomy.subscripts or not running.isdisjoint(anatomy.subscripts):
+            return bool(anatomy.subscripts)
+        return any(
+            self._is_in_range(subscript, vector) and not self._holds(vector, subscript, name)
+            for vector in self.names
+            if (subscript := _next_subscript(dissect(vector), anatomy))
+            and (vector in self.subscripted or self.shapes.of_name(vector))
+        )
+
+    def _is_in_range(self, subscript: str, vector: str) -> bool:
+        """The bias `w0` is no entry of the weights `w`, and nor is `w_old`."""
+        if not subscript.isdecimal():
+            return subscript in self.indices or bool(declared_range(Name(subscript), self.given))
+        match self.shapes.of_name(vector):
+            case [Range(Number() as first, Number() as last), *_]:
+                return first.value <= int(subscript) <= last.value
+            case [Range(Number() as first, _), *_]:
+                return first.value <= int(subscript)
+        return int(subscript) > 0
+
+    def _holds(self, vector: str, subscript: str, name: str) -> bool:
+        """Whether it is that very entry, as with `z := (z1, z2)` or `z1 := z[1]`."""
+        definitions = self.given.definitions
+        if name in definitions and isinstance(entry := definitions[name].body, Index):
+            return entry.base == Name(vector) and _spelt(entry) == dissect(name).subscripts
+        if vector not in definitions or not isinstance(whole := definitions[vector].body, Tuple):
+            return False
+        places = [str(n) for n, item in enumerate(whole.items, 1) if item == Name(name)]
+        # `x := (1, x1, x2)` misleads nobody until `x[1]` is written.
+        return subscript in places or (bool(places) and vector not in self.subscripted)
+
+
+@lru_cache(maxsize=256)
+def _names_in(given: Given) -> frozenset[str]:
+    nodes = (node for line in given.lines for node in line.walk())
+    return frozenset(node.name for node in nodes if isinstance(node, Name))
+
+
+def _spans(entry: Index) -> Shape:
+    return entry.base.sense.shape or (None,) * len(entry.indices)
+
+
+def _spelt(entry: Index) -> tuple[str, ...]:
+    return tuple(getattr(index, "digits", getattr(index, "name", "")) for index in entry.indices)
+
+
+def _next_subscript(vector: Anatomy, name: Anatomy) -> str | None:
+    """The `2` by which `W1_2` goes on from `W1`."""
+    count = len(vector.subscripts)
+    goes_on = vector == replace(name, subscripts=name.subscripts[:count]) != name
+    return name.subscripts[count] if goes_on else None

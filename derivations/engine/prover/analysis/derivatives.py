@@ -1,0 +1,170 @@
+"""What follows from derivatives: identities between primitive functions, and inequalities.
+
+The calls of primitives are atoms that may depend on each other, as a sine and a cosine do. So
+a normal form that is not 0 may have the value 0 throughout.
+"""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from fractions import Fraction
+from functools import cache
+
+from ...functions import Function
+from ...semantics import builtins, terms
+from ...semantics.slopes import derivative
+from ...semantics.terms import INFINITY, Head, Term, infinite_sign, substitute, subtract
+from ..algebra.case import Case
+from ..algebra.equations import likely_roots
+from ..algebra.factors import is_zero
+from ..algebra.poly import ONE, ZERO, Monomial, Poly, atom, constant, inside_of, power_of
+from ..algebra.sums import at
+from ..budget import allowance
+from ..obstacles import Impossible, Obstacle
+from ..signs import ANY, NIL, NONZERO, Signs, scaled
+from .limits import one_sided_limit
+
+MAX_EQUATIONS = 12
+MAX_ORDER = 3
+WORK_PER_VARIABLE = 60_000
+
+
+def call(case: Case, function: Function, argument: Poly) -> Poly:
+    """A primitive at an argument in its domain."""
+
+    def atom_at(place: Poly) -> Poly:
+        return power_of(atom(Head.CALL, place, name=function.name))
+
+    for place, value in () if argument.free else _values(function):
+        if argument == case.known(place):
+            return case.known(value)
+        if -argument == case.known(place):
+            u = power_of(terms.fresh("u"))
+            for parity in (1, -1):
+                if _vanishes(case, atom_at(-u) - atom_at(u) * parity):
+                    return case.known(value) * parity
+    return atom_at(argument)
+
+
+@cache
+def _values(function: Function) -> list[list[Term]]:
+    pairs = function.values.items()
+    return [[builtins.at(function, text, terms.ZERO) for text in pair] for pair in pairs]
+
+
+def steady(case: Case, poly: Poly) -> Signs:
+    """What does not change with a part of its arguments has the signs it has when that is 0."""
+    for part in _parts_of_arguments(poly):
+        if (value := _steady_value(case, poly, part)) is not None:
+            return case.signs(value)
+    return ANY
+
+
+def _vanishes(case: Case, poly: Poly) -> bool:
+    for part in _parts_of_arguments(poly)[:1]:
+        value = _steady_value(case, poly, part)
+        return value is not None and _vanishes(case, value)
+    return is_zero(poly)
+
+
+def _parts_of_arguments(poly: Poly) -> list[Monomial]:
+    """Constants come last, since the record may have values for them."""
+    arguments = (inside_of(base) for base in poly.atoms if base.head == Head.CALL)
+    parts = {part for argument in arguments for part in argument.coefficients}
+    return sorted(parts, key=lambda part: (not any(base.free for base, _ in part), part))
+
+
+def _steady_value(case: Case, poly: Poly, part: Monomial) -> Poly | None:
+    """The value with 0 for this part of the arguments, if any real u there gives the same.
+
+    The change and its derivatives by u must be defined for every u and be 0 at u = 0, until one is
+    a linear combination of those before it. They then solve y' = Ay with y(0) = 0, so they are 0.
+    """
+    u = terms.fresh("u")
+
+    def moved(term: Term) -> Term:
+        if term not in poly.atoms:
+            return term.over(tuple(map(moved, term.parts)))
+        if term.head != Head.CALL:
+            return term
+        argument = inside_of(term)
+        shift = (power_of(u) - Poly({part: 1})) * argument.coefficients.get(part, 0)
+        return term.over(((argument + shift).term,))
+
+    with suppress(Obstacle):
+        function = case.normal(moved(poly.term))
+        start = at(case, function, u, terms.ZERO)
+        change, earlier = function - start, dict[Monomial, Poly]()
+        while change and len(earlier) < MAX_EQUATIONS:
+            if not _vanishes(case, at(case, change, u, terms.ZERO)):
+                return None
+            lead, size = max(change.coefficients.items())
+            earlier[lead] = change * (1 / Fraction(size))
+            change = case.normal(derivative(change.term, u))
+            for lead, other in earlier.items():
+                change -= other * change.coefficients.get(lead, 0)
+        return None if change else start
+    return None
+
+
+def has_signs_by_calculus(case: Case, poly: Poly, wanted: Signs, order: int = 1) -> bool:
+    """f(x) - f(a) has the sign of (x - a) f'(t), for some t between a and x."""
+    if wanted >= NONZERO or not poly.term.heads.isdisjoint((Head.TEST, Head.PRODUCT)):
+        return False
+    for x in _real_variables(case, poly, only_newest=order > 1):
+        with suppress(Obstacle), allowance(WORK_PER_VARIABLE):
+            for anchor in dict.fromkeys(_anchors(case, poly, x)):
+                with suppress(Obstacle):
+                    if _holds_around(case, poly, x, anchor, wanted, order):
+                        return True
+    return False
+
+
+def _real_variables(case: Case, poly: Poly, only_newest: bool) -> list[Term]:
+    names = sorted(poly.free - case.domain.vectors.keys())
+    names.sort(key=lambda name: name.partition("'")[2])
+    variables = [x for x in map(terms.variable, names) if not case.is_whole(power_of(x))]
+    return variables[-1:] if only_newest else variables
+
+
+def _anchors(case: Case, poly: Poly, x: Term) -> Iterator[Term]:
+    """Where the extreme value is likely to be."""
+    slope = case.normal(derivative(poly.term, x))
+    points = [*likely_roots(case, slope, x), ZERO, ONE, constant(Fraction(1, 2))]
+    points += [bound.value for bound in case.bounds_on(x, poly)]
+    yield from (point.term for point in points if x.name not in point.free)
+    yield from (other for other in _real_variables(case, poly, False) if other != x)
+    yield from (INFINITY, terms.negative(INFINITY))
+
+
+def _holds_around(case: Case, poly: Poly, x: Term, anchor: Term, wanted: Signs, order: int) -> bool:
+    if not infinite_sign(anchor):
+        case.normal(anchor)
+    for sign in [-infinite_sign(anchor)] if infinite_sign(anchor) else (0, 1, -1):
+        with suppress(Impossible):
+            part = case
+            if not infinite_sign(anchor):
+                part = case.assuming(subtract(x, anchor), Signs({sign}))
+            if sign == 0 and not part.has(part.known(poly.term), wanted):
+                return False
+            if sign and not _holds_beside(part, poly, x, anchor, sign, wanted, order):
+                return False
+    return True
+
+
+def _holds_beside(
+    case: Case, poly: Poly, x: Term, anchor: Term, side: int, wanted: Signs, order: int
+) -> bool:
+    t = terms.fresh("t")
+    function = substitute(poly.term, {x.name: t})
+    start = case.signs(one_sided_limit(case, function, t, anchor, side))
+    if not start <= wanted | NIL:
+        return False
+    needed = scaled(wanted | NIL if start <= wanted else wanted, side)
+    setting = case.setting.assuming(subtract(x, t), Signs({side}))
+    if not infinite_sign(anchor):
+        setting = setting.assuming(subtract(t, anchor), Signs({side}))
+    between = case.within(setting)
+    slope = between.normal(derivative(function, t))
+    return between.has(slope, needed) or (
+        order < MAX_ORDER and has_signs_by_calculus(between, slope, needed, order + 1)
+    )

@@ -1,0 +1,120 @@
+"""`check`: a glance for a counterexample, then a proof, then a long search."""
+
+from contextlib import suppress
+from dataclasses import replace
+from functools import lru_cache
+from typing import Any, get_args
+
+from ..semantics import terms
+from ..semantics.domain import Domain
+from ..semantics.doubts import read_and_warn
+from ..semantics.given import Given
+from ..semantics.terms import Term, TooLarge
+from ..syntax.errors import FormulaError
+from ..syntax.operators import SIGNS_OF
+from ..syntax.tree import Node, Relation
+from .algebra.case import Setting
+from .budget import allowance
+from .claims import Claim, endlessness, read_claim
+from .prover import Prover
+from .search.counterexamples import Hunt
+from .search.samples import inhabited_domain
+from .signs import spelt
+from .verdict import Audit, Verdict, composed, weakest
+
+# Units of work; the clock matters only on a very slow machine.
+GLANCE_WORK, PROOF_WORK, SEARCH_WORK, TIDYING_WORK = 20_000, 400_000, 240_000, 50_000
+SECONDS = 9.0
+
+PROVED = Verdict("proved", "proved")
+UNDECIDED = Verdict("undecided", "undecided: neither proved nor tested within the budget")
+
+
+def check(claim: Any, given: Any = None, *, audit: bool = False) -> Verdict:
+    """Prove or refute a relation, on the domain that the `given` lines describe.
+
+    With `audit`, SymPy gives a second opinion on a proof.
+
+    >>> check("log(p/(1-p)) = log(p) - log(1-p)", given=["0 < p < 1"])
+    proved
+    >>> check("sqrt(x^2) = x")
+    refuted at x = -1: the left side is 1 and the right side is -1
+    """
+    lines = Given.read(given)
+    tree = read_and_warn(claim, lines)
+    if not isinstance(tree, Relation):
+        raise FormulaError(
+            "A claim needs a relation: `=`, `<`, `<=`, `>`, `>=` or `~=`.", tree.place
+        )
+    composed(tree.operators, tree.operands[1:])
+    links = list(zip(tree.operands, tree.operators, tree.operands[1:], strict=False))
+    seconds = SECONDS / len(tree.operators)
+    verdicts = [_check_link(*link, lines, seconds) for link in links]
+    if audit:
+        audited = (_audited(*link, lines) for link, ok in zip(links, verdicts, strict=True) if ok)
+        verdicts = [*sorted(audited, key=_doubt, reverse=True), *verdicts]
+    status = weakest(verdict.status for verdict in verdicts)
+    return next(verdict for verdict in verdicts if verdict.status == status)
+
+
+@lru_cache(maxsize=4096)
+def _audited(left: Node, operator: str, right: Node, given: Given) -> Verdict:
+    from ..audit import second_opinion
+
+    opinion = second_opinion(left, operator, right, given)
+    if opinion.kind != "disputed":
+        return replace(PROVED, audit=opinion.kind)
+    message = f"undecided: a proof was found, but SymPy disputes it {opinion.message}"
+    return Verdict("undecided", message, audit=opinion.kind)
+
+
+def _doubt(verdict: Verdict) -> int:
+    return get_args(Audit).index(verdict.audit)
+
+
+@lru_cache(maxsize=4096)
+def _check_link(left: Node, operator: str, right: Node, given: Given, seconds: float) -> Verdict:
+    with allowance(seconds=seconds):
+        claim = read_claim(left, operator, right, given)
+        domain = inhabited_domain(given)
+        with suppress(TooLarge, RecursionError):
+            return _verdict(claim, domain, seconds)
+    return UNDECIDED
+
+
+def _verdict(claim: Claim, domain: Domain, seconds: float) -> Verdict:
+    hunt = Hunt(claim, domain)
+    with allowance(GLANCE_WORK):
+        hunt.glance()
+    if not hunt.failure:
+        provers = [Prover(test, domain) for test in claim.tests]
+        with allowance(PROOF_WORK, seconds * 0.6):
+            if all(prover.proves() for prover in provers) or _both_endless(claim, domain):
+                return PROVED
+        with allowance(SEARCH_WORK, seconds * 0.3):
+            hunt.search(_suspicions(provers[0].last_tried, hunt.names))
+    if hunt.failure:
+        from .search.refutations import refutation
+
+        with allowance(TIDYING_WORK, seconds * 0.05):
+            hunt.simplify()
+        names = claim.free.union(*(domain.needs(name) for name in claim.free))
+        return refutation(claim, hunt.failure, names)
+    if hunt.tally["holds"] > hunt.tally["unsure"]:
+        count = hunt.tally["holds"]
+        points = "1 point" if count == 1 else f"{count} points"
+        return Verdict("tested", f"tested: no proof was found, and it holds at {points}")
+    return UNDECIDED
+
+
+def _both_endless(claim: Claim, domain: Domain) -> bool:
+    if claim.tests[0].name != "0":
+        return False
+    pairs = ([endlessness(side, sign) for side in (claim.left, claim.right)] for sign in (1, -1))
+    return any(all(test and Prover(test, domain).proves() for test in pair) for pair in pairs)
+
+
+def _suspicions(setting: Setting, names: frozenset[str]) -> list[Term]:
+    spelling = {spelt(text): text for text in SIGNS_OF.values()}
+    facts = (f for f in setting.facts if not f.is_given and f.subject.free <= names)
+    return [terms.test(fact.subject, spelling[fact.signs]) for fact in facts]

@@ -1,0 +1,190 @@
+"""A failed trial, told to the reader. No number is passed off as more exact than it is."""
+
+from __future__ import annotations
+
+from contextlib import suppress
+from decimal import ROUND_CEILING, ROUND_DOWN, ROUND_FLOOR, Decimal
+from fractions import Fraction
+from typing import Any
+
+import sympy
+
+from ...semantics import terms
+from ...semantics.symbolic import term_to_sympy
+from ...semantics.terms import Rational, Term, infinite_sign
+from ...syntax.decimals import context, rounded_units
+from ..algebra.factors import factored
+from ..algebra.poly import bits
+from ..budget import allowance
+from ..claims import Claim
+from ..evaluator import ROOT, Array, Assigned, Evaluator, Point, Root
+from ..intervals import Arithmetic, Interval, Real, signs_of
+from ..obstacles import Obstacle, Stuck, Undefined
+from ..verdict import Verdict
+from .enclosures import Encloser
+from .trials import ENCLOSING, Trial, exactly
+
+DIGITS, POINT_DIGITS, ROOT_DIGITS, MAX_DIGITS = 6, 8, 18, 600
+WORK_PER_VALUE = 120_000
+MAX_SHOWN_ENTRIES = 12
+MAX_FRACTION_BITS = 64
+MAX_ROOT_DEGREE = 20
+MAX_ROUNDED_EXPONENT = 30
+
+
+def refutation(claim: Claim, failure: Trial, names: frozenset[str]) -> Verdict:
+    point = failure.point
+    in_order = sorted(names, key=lambda name: (name.lower(), name))
+    where = ", ".join(f"{name} = {_shown(point[name], point)}" for name in in_order)
+    left, right = (_value(side, failure) for side in (claim.left, claim.right))
+    if claim.rounded is not None and not isinstance(left, str):
+        story = _rounding(left, claim.rounded)
+    else:
+        story = _comparison(claim, failure, left, right)
+    if euler := next((name for name in ("e", "E") if name in names), None):
+        story += f" (`{euler}` is a name like any other; Euler's number is `exp(1)`)"
+    root = {sympy.Symbol(ROOT.name): _root(point)} if ROOT.name in point else {}
+    values = {name: _as_sympy(point[name], root) for name in in_order}
+    return Verdict("refuted", f"refuted{' at ' if where else ''}{where}: {story}", values)
+
+
+def _comparison(claim: Claim, failure: Trial, left: Real | str, right: Real | str) -> str:
+    """With as many digits as it takes to tell the sides apart."""
+    sides = "the left side is {} and the right side is {}"
+    brief, *finer = (_told(left, right, digits=n * DIGITS) for n in (1, 2, 4))
+    if failure.undefined or brief[0] != brief[1]:
+        return sides.format(*brief)
+    gap = _value(terms.subtract(claim.left, claim.right), failure)
+    if "0" not in claim.tests[0].name and (isinstance(gap, str) or 0 in signs_of(gap)):
+        return f"both sides are {brief[0]}"
+    if telling := [texts for texts in finer if texts[0] != texts[1]]:
+        return sides.format(*telling[0])
+    return f"{sides.format(*brief)}, but their difference is {_told(gap, digits=DIGITS)[0]}"
+
+
+def _rounding(value: Real, claimed: Decimal) -> str:
+    decimals = -int(claimed.as_tuple().exponent)
+    ends = _ends_of(value)
+    if all(abs(end.adjusted()) < MAX_ROUNDED_EXPONENT + abs(decimals) for end in ends):
+        exact = ends if isinstance(value, Interval) else [value]
+        units = {rounded_units(Fraction(end), decimals) for end in exact}
+        if len(units) == 1:
+            digits = max(ends[0].adjusted() + decimals + 4, DIGITS)
+            shown, rounded = _cut_short(value, digits), Decimal(f"{units.pop()}e{-decimals}")
+            return f"the left side is {shown}, which rounds to {rounded:g}, not {claimed:g}"
+    return f"the left side is {_in_decimals(value, DIGITS)}, which does not round to {claimed:g}"
+
+
+def _value(side: Term, failure: Trial) -> Real | str:
+    """The first value whose leading digits are clear, or else the last one."""
+    if infinite_sign(side):
+        return "oo" if infinite_sign(side) > 0 else "-oo"
+    point = failure.point
+    methods = (
+        lambda: (Encloser if failure.effort in ENCLOSING else Evaluator)(point)(side),
+        lambda: Evaluator({}, digits=500)(exactly(side, point)[1].term),
+        lambda: Encloser(point)(side),
+    )
+    value: Real | str = "too hard to evaluate"
+    try:
+        for method in methods:
+            with suppress(Stuck), allowance(WORK_PER_VALUE):
+                if _is_sharp(value := method(), DIGITS):
+                    break
+    except Undefined as undefined:
+        return f"undefined ({undefined.reason})"
+    return value
+
+
+def _root(point: Point) -> Any:
+    """Exact if it is a polynomial's, and otherwise a float whose digits are all sure."""
+    root = point[ROOT.name]
+    assert isinstance(root, Root)
+    low, high = (sympy.Rational(*end.as_integer_ratio()) for end in (root.low, root.high))
+    line = {name: value for name, value in point.items() if name != ROOT.name}
+    with suppress(Obstacle, sympy.PolynomialError, sympy.CoercionFailed), allowance(WORK_PER_VALUE):
+        for factor in factored(exactly(root.subject, line, checks=False)[1]).factors:
+            written = term_to_sympy(factor.term).subs(sympy.Symbol(ROOT.name), "x")
+            poly = sympy.Poly(written, sympy.Symbol("x"), domain="QQ")
+            if poly.degree() <= MAX_ROOT_DEGREE and poly.count_roots(low, high) == 1:
+                return sympy.rootof(poly, poly.count_roots(None, low))
+    return sympy.Float(low, ROOT_DIGITS)
+
+
+def _as_sympy(value: Assigned, root: dict[Any, Any]) -> Any:
+    assert not isinstance(value, Interval)
+    if isinstance(value, Array):
+        return value.nested(lambda entry: _as_sympy(entry, root), tuple)
+    return term_to_sympy(value if isinstance(value, Term) else terms.number(value)).xreplace(root)
+
+
+def _told(*values: Real | str, digits: int) -> list[str]:
+    """As fractions if all are short ones, and otherwise in decimals, so that they compare."""
+    if all(isinstance(n, str) or (isinstance(n, Rational) and bits(n) < 24) for n in values):
+        return list(map(str, values))
+    return [value if isinstance(value, str) else _in_decimals(value, digits) for value in values]
+
+
+def _in_decimals(value: Real, digits: int) -> str:
+    """The value rounded, or its bounds if they are too far apart for that."""
+    low, high = _ends_of(value)
+    if _is_sharp(value, digits):
+        return _text(context(digits).plus(low), digits)
+    low, high = context(digits, ROUND_FLOOR).plus(low), context(digits, ROUND_CEILING).plus(high)
+    return f"between {_text(low, digits)} and {_text(high, digits)}"
+
+
+def _is_sharp(value: Real, digits: int) -> bool:
+    return len(set(map(context(digits).plus, _ends_of(value)))) == 1
+
+
+def _cut_short(value: Real, digits: int) -> str:
+    """The first digits, with dots if more follow."""
+    ends = _ends_of(value)
+    low, high = map(context(digits, ROUND_DOWN).plus, ends)
+    if low != high:
+        return _in_decimals(value, digits)
+    if ends[0] == ends[1] == low:
+        return _text(low, digits)
+    mantissa, e, exponent = f"{low:g}".partition("e")
+    return f"{mantissa}...{e}{exponent}"
+
+
+def _ends_of(value: Real) -> tuple[Decimal, Decimal]:
+    bounds = Arithmetic(MAX_DIGITS).enclosed(value)
+    return bounds.low, bounds.high
+
+
+def _text(number: Decimal, digits: int) -> str:
+    mantissa, e, exponent = f"{number:.{digits}g}".partition("e")
+    return (mantissa.rstrip("0").rstrip(".") if "." in mantissa else mantissa) + e + exponent
+
+
+def _shown(value: Assigned, point: Point) -> str:
+    """The value of a name at the point."""
+    if isinstance(value, Array):
+        return _rows(value, point, [])
+    if isinstance(value, Term) and ROOT.name not in value.free:
+        return str(term_to_sympy(value))
+    value = Evaluator(point)(value) if isinstance(value, Term) else value
+    return _cut_short(value, POINT_DIGITS) if isinstance(value, Interval) else _rational(value)
+
+
+def _rational(value: Rational) -> str:
+    if bits(value) <= MAX_FRACTION_BITS:
+        return str(value)
+    plain = Fraction(value).limit_denominator(1000)
+    if plain and plain != value and abs(value - plain) < Fraction(1, 10**POINT_DIGITS):
+        return f"{plain} {'+' if value > plain else '-'} {_rational(abs(value - plain))}"
+    return _cut_short(value, POINT_DIGITS)
+
+
+def _rows(array: Array, point: Point, subscripts: list[int]) -> str:
+    if len(subscripts) == len(array.shape):
+        return _shown(array.at(subscripts), point)
+    size = array.shape[len(subscripts)]
+    count = size if array.count <= MAX_SHOWN_ENTRIES else min(size, 3)
+    items = [_rows(array, point, [*subscripts, n + 1]) for n in range(count)]
+    if count < size:
+        items += ["..."] * (count < size - 1) + [_rows(array, point, [*subscripts, size])]
+    return f"({', '.join(items)})"

@@ -1,0 +1,189 @@
+"""Which parts of a formula are vectors and matrices.
+
+A shape is the range of each subscript, so a number has the empty one. Unlike its meaning, it is
+found for any formula, even one with names that nothing declares. `meaning` starts from the same
+declarations, and refuses a formula whose ranges do not fit together.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping
+from contextlib import suppress
+from dataclasses import replace
+
+from ..functions import FUNCTIONS, Action
+from ..syntax.operators import bound_names
+from ..syntax.tree import (
+    Binary,
+    Call,
+    Definition,
+    Index,
+    Name,
+    Negation,
+    Node,
+    Range,
+    Sense,
+    Shape,
+    Tuple,
+    number,
+)
+from .builtins import tree_of
+from .given import Given
+
+Local = Mapping[str, Shape]
+
+VECTOR_KINDS = ("reals", "positives", "simplex", "onehot")
+_OF_VECTORS = (Action.VECTORS_TO_NUMBER, Action.VECTOR_TO_VECTOR)
+
+
+def declared_range(index: Node, given: Given) -> Range | None:
+    """The `1..K` of `i in 1..K`."""
+    domains = given.memberships.get(index.name, ()) if isinstance(index, Name) else ()
+    return next((domain for domain in domains if isinstance(domain, Range)), None)
+
+
+def declared_shape(name: str, given: Given) -> tuple[Range, ...]:
+    """The `1..K` and `1..D` of `W in reals(K, D)`."""
+    for domain in given.memberships.get(name, ()):
+        if isinstance(domain, Call) and domain.function in VECTOR_KINDS:
+            return tuple(Range(number(1), size) for size in domain.arguments)
+    return ()
+
+
+class Shapes:
+    def __init__(self, given: Given) -> None:
+        self.given = given
+        self._bodies: dict[tuple[str, tuple[Shape, ...]], Node | None] = {}
+
+    def of(self, node: Node) -> Shape:
+        return self.marked(node, {}).sense.shape
+
+    def marked(self, node: Node, local: Local) -> Node:
+        """A copy with a shape on each node. `local` has those of the parameters and indices."""
+        if isinstance(node, Definition):
+            local = self._parameters(node)
+        if isinstance(node, Call) and not self.is_defined(node) and (bound := bound_names(node)):
+            body, *others = node.arguments
+            others = [self.marked(other, local) for other in others]
+            shape = others[-1].sense.shape if node.function == "Subs" else ()
+            body = self.marked(body, {**local, **dict.fromkeys(bound, shape)})
+            node = replace(node, arguments=(body, *others))
+        else:
+            node = node.map(lambda child: self.marked(child, local))
+        shape = self._shape(node, local)
+        by_entry = bool(shape) and isinstance(node, Call) and self._acts_on_entries(node)
+        return replace(node, sense=Sense(shape, by_entry))
+
+    def is_defined(self, call: Call) -> bool:
+        return call.function in self.given.definitions
+
+    def of_name(self, name: str) -> Shape:
+        match self.given.definitions.get(name):
+            case Definition(Index() as target):
+                return tuple(declared_range(index, self.given) for index in target.indices)
+            case Definition(Name()) if body := self._body(name, ()):
+                return body.sense.shape
+        return declared_shape(name, self.given)
+
+    def _shape(self, node: Node, local: Local) -> Shape:
+        """From those of its children."""
+        shapes = tuple(child.sense.shape for child in node.children())
+        match node:
+            case Name(name):
+                return local[name] if name in local else self.of_name(name)
+            case Tuple(items):
+                return (Range(number(1), number(len(items))), *shapes[0])
+            case Index(_, indices):
+                return shapes[0][len(indices) :]
+            case Call(name) if self.is_defined(node):
+                body = self._body(name, shapes)
+                return body.sense.shape if body else ()
+            case Call() if _action(node) is Action.DISTRIBUTION:
+                *_, outcomes = tree_of(FUNCTIONS[node.function].form).children()
+                return (Range(number(0), number(len(list(outcomes.children())) - 1)),)
+            case Call() if _action(node) in (Action.ENTRYWISE, Action.VECTOR_TO_VECTOR):
+                return _largest(shapes)
+            case Binary() | Negation():
+                return _largest(shapes)
+        return ()
+
+    def _body(self, name: str, arguments: tuple[Shape, ...]) -> Node | None:
+        """None for a definition that is circular or too deep, which no proof will accept."""
+        if (name, arguments) not in self._bodies:
+            self._bodies[name, arguments] = None
+            definition = self.given.definitions[name]
+            local = dict(zip(_parameter_names(definition.target), arguments, strict=False))
+            with suppress(RecursionError):
+                self._bodies[name, arguments] = self.marked(definition.body, local)
+        return self._bodies[name, arguments]
+
+    def _acts_on_entries(self, call: Call) -> bool:
+        """Whether it is a function of numbers that was given a vector or a matrix."""
+        if not self.is_defined(call):
+            return _action(call) is Action.ENTRYWISE
+        on_numbers = self._body(call.function, ((),) * len(call.arguments))
+        return bool(on_numbers and not on_numbers.sense.shape and not _used_as_arrays(on_numbers))
+
+    def _parameters(self, definition: Definition) -> Local:
+        """Their shapes, as far as the body, the calls so far and names outside can tell."""
+        names = _parameter_names(definition.target)
+        if not isinstance(definition.target, Call):
+            return dict.fromkeys(names, ())
+        used = _used_as_arrays(definition.body)
+        calls = [
+            dict(zip(names, arguments, strict=False))
+            for function, arguments in self._bodies
+            if function == definition.target.function
+        ]
+        return {
+            name: _largest([*(call.get(name, ()) for call in calls), used.get(name, ())])
+            or self.of_name(name)
+            or (() if calls else self._as_factor(name, definition.body))
+            for name in names
+        }
+
+    def _as_factor(self, parameter: str, body: Node) -> Shape:
+        """The `W` of `W*A` would be read as a matrix, and may be given one, so it counts as one."""
+        products = (
+            self.of(node)
+            for node in body.walk()
+            if isinstance(node, Binary) and node.operator == "*"
+            if parameter[0].isupper() and Name(parameter) in node.children()
+        )
+        return next((shape for shape in products if len(shape) > 1), ())
+
+
+def _used_as_arrays(body: Node) -> Local:
+    """The names not known to be vectors that have a subscript, or stand where a vector must."""
+    uses: list[tuple[Node, int]] = []
+    for node in body.walk():
+        match node:
+            case Index(base, indices):
+                uses.append((base, len(indices)))
+            case Call("Expectation", [_, _, distribution]):
+                uses.append((distribution, 1))
+            case Call(_, arguments) if _action(node) in _OF_VECTORS:
+                uses += [(argument, 1) for argument in arguments]
+    return {
+        name: (None,) * rank
+        for node, rank in sorted(uses, key=lambda use: use[1])
+        if not node.sense.shape and len(names := _names(node)) == 1
+        for name in names
+    }
+
+
+def _names(node: Node) -> set[str]:
+    return {part.name for part in node.walk() if isinstance(part, Name)}
+
+
+def _action(call: Call) -> Action | None:
+    return FUNCTIONS[call.function].action if call.function in FUNCTIONS else None
+
+
+def _parameter_names(target: Node) -> list[str]:
+    listed = target.indices if isinstance(target, Index) else target.children()
+    return [item.name for item in listed if isinstance(item, Name)]
+
+
+def _largest(shapes: Iterable[Shape]) -> Shape:
+    return max(shapes, key=len, default=())

@@ -1,0 +1,171 @@
+"""Formulas as ordinary SymPy expressions, with their definitions unfolded."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping
+from fractions import Fraction
+from numbers import Integral, Real
+from typing import Any
+
+import sympy
+
+from ..syntax.errors import FormulaError
+from ..syntax.operators import SIGNS_OF
+from ..syntax.parser import parse
+from ..syntax.tree import Node
+from . import terms
+from .given import Given
+from .meaning import Reading, Scope
+from .terms import ONE, Head, Term, fresh, written
+from .vectors import Value, Vector, free_vector, written_out
+
+MAX_TERMS_WRITTEN_OUT = 1000
+MAX_POWER_BITS = 100_000
+
+_RELATION_OF = {signs: operator for operator, signs in SIGNS_OF.items()} | {"0": "=="}
+_BINDERS = {Head.SUM: sympy.Sum, Head.PRODUCT: sympy.Product, Head.INTEGRAL: sympy.Integral}
+_CONSTANTS = {
+    Head.PI: sympy.pi,
+    Head.INFINITY: sympy.oo,
+    Head.GAP: sympy.nan,
+    Head.KINK: sympy.nan,
+    Head.UNKNOWN: sympy.nan,
+}
+
+
+def to_sympy(formula: Node | str, given: Any = None, /, **values: Any) -> Any:
+    """The formula over plain `Symbol`s and `IndexedBase`s; a list, if it is a vector of numbers.
+
+    `values` gives names a value: a number, a SymPy expression, a list of those, or an
+    `IndexedBase` with a shape, whose subscripts count from 1.
+    """
+    tree = parse(formula) if isinstance(formula, str) else formula
+    objects: dict[str, Any] = {}
+    held = {name: _held(name, value, objects) for name, value in values.items()}
+    return _converted(Scope(Reading(Given.read(given)), held=held).value(tree), objects)
+
+
+def term_to_sympy(term: Term) -> Any:
+    return _Converter({}, term).of(term)
+
+
+def _held(name: str, value: Any, objects: dict[str, Any]) -> Value:
+    if isinstance(value, str):
+        raise TypeError(f"`{name}` must be a number or a SymPy expression, not text")
+    if isinstance(value, Integral | Fraction | sympy.Rational):
+        return terms.number(Fraction(int(value.numerator), int(value.denominator)))
+    if isinstance(value, Real) and not isinstance(value, sympy.Basic):
+        return terms.number(Fraction(str(value)))
+    if not isinstance(value, sympy.Expr) and isinstance(value, Iterable | sympy.MatrixBase):
+        return written_out([_held(name, item, objects) for item in value])
+    met = (terms.variable(known) for known, other in objects.items() if other == value)
+    stand_in = next(met, None) or fresh(name)
+    objects[stand_in.name] = value
+    if not isinstance(value, sympy.IndexedBase):
+        return stand_in
+    if value.shape is None:
+        raise ValueError(f"`{value}` needs a length: IndexedBase('{value}', shape=(K,))")
+    sizes = (_held("K", size, objects) for size in value.shape)
+    return free_vector(stand_in.name, tuple((ONE, s) for s in sizes if isinstance(s, Term)))
+
+
+def _converted(value: Value, objects: Mapping[str, Any]) -> Any:
+    if not isinstance(value, Vector):
+        return _Converter(objects, value).of(value)
+    span = value.spans[0]
+    if span is None or not span[0].head == span[1].head == Head.NUMBER:
+        raise FormulaError("This is a vector of unknown length. Give it a subscript.")
+    subscripts = range(int(span[0].value), int(span[1].value) + 1)
+    return [_converted(value.row(terms.number(each)), objects) for each in subscripts]
+
+
+class _Converter:
+    def __init__(self, objects: Mapping[str, Any], whole: Term) -> None:
+        self.objects = dict(objects)
+        self.whole = whole
+
+    def of(self, term: Term) -> Any:
+        match term:
+            case Term(Head.NUMBER):
+                return sympy.Rational(term.value.numerator, term.value.denominator)
+            case Term(Head.VARIABLE):
+                return self.objects.get(term.name, sympy.Symbol(term.name))
+            case Term(Head.ENTRY, subscripts):
+                base = self.objects.get(term.name, sympy.IndexedBase(term.name))
+                return base[tuple(map(self.of, subscripts))]
+            case Term(Head.MUL, factors):
+                return self.product(factors)
+            case Term(Head.POWER, (base, exponent)):
+                return _power(self.of(base), self.of(exponent))
+            case Term(Head.GUARD | Head.WITHIN, (value, *_)) | Term(Head.SLOPE, (_, _, value, *_)):
+                return self.of(value)
+            case Term(Head.CHOICE, (_, _, usual)) if term.name == terms.PATCH:
+                return self.of(usual)
+            case Term(Head.TEST, (subject,)) if term.name == "0":
+                return sympy.KroneckerDelta(*self.sides(subject))
+            case Term(Head.TEST):
+                return sympy.Piecewise((1, self.condition(term)), (0, True))
+            case Term(Head.CHOICE, (test, value, otherwise)):
+                return self.choice(self.condition(test), value, otherwise)
+            case Term(Head.SUM | Head.PRODUCT | Head.INTEGRAL | Head.LIMIT):
+                return self.binder(term)
+            case Term(Head.ADD, addends):
+                return sympy.Add(*map(self.of, addends))
+        if function := term.function:
+            return getattr(sympy, function.sympy)(*map(self.of, term.parts))
+        return _CONSTANTS[term.head]
+
+    def product(self, factors: Iterable[Term]) -> Any:
+        values = {factor: self.of(factor) for factor in factors}
+        if sympy.S.Zero in values.values():  # 0 log 0 = 0
+            values |= {f: 0 for f, v in values.items() if f.head == Head.LOG and v is sympy.zoo}
+        return sympy.Mul(*map(values.get, factors))
+
+    def sides(self, difference: Term) -> tuple[Any, Any]:
+        parts = sympy.Add.make_args(self.of(difference))
+        right, left = sympy.sift(parts, lambda part: part.could_extract_minus_sign(), binary=True)
+        return sympy.Add(*left), -sympy.Add(*right)
+
+    def condition(self, test: Term) -> Any:
+        return sympy.Rel(*self.sides(test.parts[0]), _RELATION_OF[test.name])
+
+    def choice(self, condition: Any, value: Term, otherwise: Term) -> Any:
+        if condition in (sympy.true, sympy.false):
+            return self.of(value if condition else otherwise)
+        rest = self.of(otherwise)
+        later = rest.args if isinstance(rest, sympy.Piecewise) else [(rest, True)]
+        cases = [case for case in later if tuple(case) != (sympy.nan, True)]
+        return sympy.Piecewise((self.of(value), condition), *cases)
+
+    def binder(self, term: Term) -> Any:
+        body, bound, *rest = term.parts
+        limits = [self.of(limit) for limit in rest]
+        is_repeated = term.head in (Head.SUM, Head.PRODUCT)
+        if is_repeated and all(limit.is_Integer for limit in limits):
+            outcomes = range(int(limits[0]), int(limits[1]) + 1)
+            if len(outcomes) <= MAX_TERMS_WRITTEN_OUT:
+                values = [self.inside(body, bound, sympy.Integer(each)) for each in outcomes]
+                return sympy.Add(*values) if term.head == Head.SUM else sympy.Mul(*values)
+        symbol = self.unused_symbol(written(bound.name))
+        inside = self.inside(body, bound, symbol)
+        if term.head == Head.LIMIT:
+            return sympy.Limit(inside, symbol, limits[0], term.name or "+-")
+        return _BINDERS[term.head](inside, (symbol, *limits))
+
+    def inside(self, body: Term, bound: Term, value: Any) -> Any:
+        return _Converter({**self.objects, bound.name: value}, self.whole).of(body)
+
+    def unused_symbol(self, wish: str) -> Any:
+        """SymPy captures a bound name that is also used freely, so no such name is chosen."""
+        taken = {str(s) for value in self.objects.values() for s in value.atoms(sympy.Symbol)}
+        taken |= self.whole.free
+        names = [wish, *"klmn", *(f"{wish}{n}" for n in range(1, len(taken) + 2))]
+        return sympy.Symbol(next(name for name in names if name not in taken))
+
+
+def _power(base: Any, exponent: Any) -> Any:
+    if base.is_Rational and exponent.is_Rational:
+        bits = max(abs(base.p), base.q).bit_length() - 1
+        if bits * abs(exponent) > MAX_POWER_BITS:
+            raise terms.TooLarge(f"This number is too large: over {MAX_POWER_BITS} binary digits.")
+    return sympy.Pow(base, exponent)

@@ -1,0 +1,249 @@
+"""What a move is, and those of school algebra: cancelling, collecting, factorising."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from fractions import Fraction
+from itertools import permutations
+from math import gcd, lcm
+
+from ..syntax.tree import Call, Node
+from .algebra import (
+    Factor,
+    Product,
+    added,
+    collected,
+    is_tall,
+    key,
+    kind_of,
+    merged,
+    negated,
+    product_of,
+    terms,
+    total,
+)
+from .context import Context
+from .trees import ONE, ZERO, Series, call, is_call, is_sum, over
+
+MAX_TERMS = 24
+HIGHEST_POWER_EXPANDED = 3
+
+Terms = Sequence[Product]
+
+MOVES: list[Move] = []
+
+
+class Move:
+    """A move rewrites a sum of terms. Override `of_sum`, or `of_term` to take them one by one, or
+    `of_series` to take each `Sum` among their factors.
+
+    One with an `urgency` is always worth making, the most urgent first. The others are tried,
+    and kept only if they lead to a shorter result.
+    """
+
+    name: str
+    urgency = 0
+    own_line = False  # if so, no other move comes before it in its line
+
+    def __init_subclass__(cls) -> None:
+        MOVES.append(cls())
+        MOVES.sort(key=lambda move: -move.urgency)
+
+    def of_sum(self, terms: Terms, context: Context) -> Terms:
+        return [new for term in terms for new in self.of_term(term, context)]
+
+    def of_term(self, term: Product, context: Context) -> Terms:
+        for position, (base, exponent) in enumerate(term.factors):
+            if (series := Series.of(base)) and (new := self.of_series(series, context)):
+                return [term.spliced(position, product_of(new).raised(exponent))]
+        return [term]
+
+    def of_series(self, series: Series, context: Context) -> Node | None:
+        return None
+
+    def reason(self, before: Terms, after: Terms, context: Context) -> str:
+        return self.name
+
+
+class Cancel(Move):
+    """a b / a = b, and a a = a²"""
+
+    urgency = 9
+
+    def of_term(self, term: Product, context: Context) -> Terms:
+        return [merged(term)]
+
+    def reason(self, before: Terms, after: Terms, context: Context) -> str:
+        pairs = (pair for term in before for pair in permutations(term.factors, 2))
+        cancels = any(a.is_below and not b.is_below and _cancels(a, b) for a, b in pairs)
+        return "cancel" if cancels else "collect powers"
+
+
+class Collect(Move):
+    """2 a + 3 a = 5 a"""
+
+    name = "collect like terms"
+    urgency = 8
+
+    def of_sum(self, terms: Terms, context: Context) -> Terms:
+        return collected(terms)
+
+
+class MultiplyIn(Move):
+    """(a/c + b) c = a + b c, for the factors that meet their like inside the bracket"""
+
+    def of_term(self, term: Product, context: Context) -> Terms:
+        for position, bracket in enumerate(term.factors):
+            if not bracket.is_bracket:
+                continue
+            inside = [factor for part in terms(bracket.base) for factor in part.factors]
+            others = term.spliced(position, Product()).factors
+            entering = [f for f in others if any(_cancels(f, inner) for inner in inside)]
+            if entering:
+                parts = (merged(p * Product(factors=tuple(entering))) for p in terms(bracket.base))
+                changed = term.spliced(position, Product(factors=(Factor(total(parts)),)))
+                return [changed.having(f for f in changed.factors if f not in entering)]
+        return [term]
+
+    def reason(self, before: Terms, after: Terms, context: Context) -> str:
+        factors = [factor for term in before for factor in term.factors]
+        has_fractions_inside = any(f.is_bracket and is_tall(f.base) for f in factors)
+        is_split = any(f.is_below for f in factors) and not has_fractions_inside
+        return "split the fraction" if is_split else "multiply in and cancel"
+
+
+def _cancels(first: Factor, second: Factor) -> bool:
+    alike = key(second.base) in (key(first.base), key(negated(first.base)))
+    return alike and (first.is_below != second.is_below or not second.is_whole)
+
+
+def multiplied_out(term: Product, opens: Callable[[Factor], bool]) -> list[Product]:
+    """The term with the chosen brackets opened, unless that makes too many terms."""
+    result = [term.having(())]
+    for factor in term.factors:
+        count = factor.power if is_sum(factor.base) and opens(factor) else 0
+        if count in range(1, HIGHEST_POWER_EXPANDED + 1):
+            parts = [new for part in terms(factor.base) for new in multiplied_out(part, opens)]
+            for _ in range(int(count)):
+                result = collected(merged(old * part) for old in result for part in parts)
+                if len(result) > MAX_TERMS:
+                    return [term]
+        else:
+            result = [old * Product(factors=(factor,)) for old in result]
+    return result
+
+
+class MultiplyOut(Move):
+    """a (b + c) = a b + a c"""
+
+    name = "multiply out"
+
+    def of_term(self, term: Product, context: Context) -> Terms:
+        return multiplied_out(term, lambda factor: True)
+
+
+def _taken_out(common: Product, products: Terms) -> Product:
+    """`common*(...)`; a factor that ends every term stays at the end."""
+    bracket = Factor(total(merged(term * common.raised(Fraction(-1))) for term in products))
+    last = [f for f in common.factors if all(term.factors[-1:] == (f,) for term in products)]
+    if any(len(term.factors) == 1 for term in products):
+        last = []
+    return common.having([*(f for f in common.factors if f not in last), bracket, *last])
+
+
+def _shared(products: Terms) -> list[Factor]:
+    """The highest power of each base that divides every term."""
+    shared = []
+    for factor in products[0].factors:
+        alike = [f for term in products for f in term.factors if key(f.base) == key(factor.base)]
+        gaps = [added(f.exponent, factor.inverse().exponent) for f in alike]
+        steps = [gap for gap in gaps if isinstance(gap, Fraction)]
+        if len(steps) == len(products) and all(f.is_below == factor.is_below for f in alike):
+            shared.append(alike[steps.index(max(steps) if factor.is_below else min(steps))])
+    return shared
+
+
+def _common_number(products: Terms) -> Fraction:
+    sizes = [term.coefficient for term in products]
+    return Fraction(gcd(*(c.numerator for c in sizes)), gcd(*(c.denominator for c in sizes)))
+
+
+class Factorise(Move):
+    """a b + a c = a (b + c)"""
+
+    name = "take out the common factor"
+
+    def of_sum(self, terms: Terms, context: Context) -> Terms:
+        common = Product(_common_number(terms), tuple(_shared(terms)))
+        return terms if len(terms) < 2 or common == Product() else [_taken_out(common, terms)]
+
+
+class CommonDenominator(Move):
+    """a/b + c/d = (a d + c b) / (b d)"""
+
+    name = "common denominator"
+
+    def of_sum(self, terms: Terms, context: Context) -> Terms:
+        lowest: dict[str, Factor] = {}
+        below = [f for term in terms for f in term.factors if f.is_below]
+        for factor in sorted(below, key=lambda factor: factor.power):
+            lowest.setdefault(key(factor.base), factor)
+        if len(terms) < 2 or not lowest:
+            return terms
+        number = Fraction(1, lcm(*(term.coefficient.denominator for term in terms)))
+        return [_taken_out(Product(number, tuple(lowest.values())), terms)]
+
+
+class LogOfQuotient(Move):
+    """log a - log b = log(a/b)"""
+
+    name = "laws of logarithms"
+
+    def of_sum(self, terms: Terms, context: Context) -> Terms:
+        logs = [(n, *split) for n, term in enumerate(terms) if (split := _split_log(term))]
+        for (n, weight, top), (m, other, bottom) in permutations(logs, 2):
+            opposite = weight.coefficient == -other.coefficient > 0
+            alike = kind_of(weight) == kind_of(other) and top.arguments[1:] == bottom.arguments[1:]
+            if opposite and alike:
+                ratio = over(top.arguments[0], bottom.arguments[0])
+                both = weight * product_of(call("log", ratio, *top.arguments[1:]))
+                return [both if k == n else term for k, term in enumerate(terms) if k != m]
+        return terms
+
+
+def _split_log(term: Product) -> tuple[Product, Call] | None:
+    match term.factors:
+        case (*rest, Factor(Call("log") as log, 1)):
+            return term.having(rest), log
+    return None
+
+
+class CombineExponentials(Move):
+    """exp(a) exp(b) = exp(a + b)"""
+
+    name = "laws of exponents"
+
+    def of_term(self, term: Product, context: Context) -> Terms:
+        found = [f for f in term.factors if is_call(f.base, "exp") and f.is_whole]
+        if len(found) < 2:
+            return [term]
+        exponent = total(
+            collected(Product(f.power) * part for f in found for part in terms(*f.base.children()))
+        )
+        combined = product_of(ONE if exponent == ZERO else call("exp", exponent))
+        changed = term.spliced(term.factors.index(found[0]), combined)
+        return [changed.having(f for f in changed.factors if f not in found[1:])]
+
+
+class SquareOfAbsoluteValue(Move):
+    """u²/|u| = |u|"""
+
+    name = "a square has no sign"
+
+    def of_term(self, term: Product, context: Context) -> Terms:
+        sizes = {key(*f.base.children()): f.base for f in term.factors if is_call(f.base, "Abs")}
+        factors = (
+            Factor(sizes.get(key(f.base), f.base), f.exponent) if f.power == 2 else f
+            for f in term.factors
+        )
+        return [term.having(factors)]

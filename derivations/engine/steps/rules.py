@@ -1,0 +1,227 @@
+"""What a rule is, and the rules for sums, products, quotients, powers and integrals."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from enum import IntEnum
+from fractions import Fraction
+
+from ..syntax.tree import Binary, Name, Node
+from .algebra import Factor, Product, added, exponent_tree, product_of, terms
+from .differential import Differential
+from .style import Line, inline
+from .trees import (
+    ONE,
+    TWO,
+    ZERO,
+    Series,
+    call,
+    has_call,
+    is_call,
+    is_sum,
+    minus,
+    over,
+    plus,
+    power,
+    times,
+)
+
+RULES: list[Rule] = []
+
+
+class Turn(IntEnum):
+    """Where several rules fit, the one whose turn comes first is used."""
+
+    OBVIOUS = 0
+    KNOWN_RESULT = 1
+    INTERMEDIATE = 2
+    DEFINITION = 3
+    SPECIAL_CASE = 4
+    GENERAL = 5
+    LAST_RESORT = 6
+
+
+class Rule(ABC):
+    name: str
+    turn = Turn.GENERAL
+    in_passing = False  # if so, the line goes on to the next rule, and is named after that one
+
+    def __init_subclass__(cls) -> None:
+        RULES.append(cls())
+        RULES.sort(key=lambda rule: rule.turn)
+
+    @abstractmethod
+    def apply(self, f: Node, d: Differential) -> Node | Line | None:
+        """The derivative of `f`, or None if the rule does not fit.
+
+        Its reason is the rule's `name`, unless it comes as a `Line` with a reason of its own.
+        """
+
+
+class LinearRule(Rule):
+    """(a x + b)' = a, and ∂x[i]/∂x[j] = δ(i, j)"""
+
+    turn = Turn.OBVIOUS
+
+    def apply(self, f: Node, d: Differential) -> Line | None:
+        if not d.varies(f):
+            return Line(ZERO, f"constant in {inline(d.variable)}")
+        return Line(slope, "slope of a linear function") if (slope := d.of_linear(f)) else None
+
+
+class ConstantMultipleRule(Rule):
+    """(c f)' = c f'"""
+
+    name = "constant multiple"
+    turn = Turn.SPECIAL_CASE
+    in_passing = True
+
+    def apply(self, f: Node, d: Differential) -> Node | None:
+        return d(f) if d.split(f) != (ONE, f) else None
+
+
+class ConstantTermRule(Rule):
+    """(f + c)' = f'"""
+
+    name = "constant terms drop out"
+    turn = Turn.SPECIAL_CASE
+    in_passing = True
+
+    def apply(self, f: Node, d: Differential) -> Node | None:
+        return d(f) if d.only_varying_term(f) else None
+
+
+class SumRule(Rule):
+    """(f + g)' = f' + g'"""
+
+    name = "sum rule"
+
+    def apply(self, f: Node, d: Differential) -> Node | None:
+        return plus(*(d(term.tree()) for term in terms(f))) if is_sum(f) else None
+
+
+class ProductRule(Rule):
+    """(f g)' = f' g + f g'"""
+
+    name = "product rule"
+
+    def apply(self, f: Node, d: Differential) -> Node | None:
+        factors = product_of(f).factors
+        if len(factors) < 2 or any(factor.is_below for factor in factors):
+            return None
+        parts = [factor.tree() for factor in factors]
+        return plus(*(times(*parts[:n], d(g), *parts[n + 1 :]) for n, g in enumerate(parts)))
+
+
+class QuotientRule(Rule):
+    """(f/g)' = (f' g - f g') / g²"""
+
+    name = "quotient rule"
+
+    def apply(self, f: Node, d: Differential) -> Node | None:
+        factors = product_of(f).factors
+        if len(factors) < 2 or not any(factor.is_below for factor in factors):
+            return None
+        top = times(*(factor.tree() for factor in factors if not factor.is_below))
+        bottom = times(*(factor.inverse().tree() for factor in factors if factor.is_below))
+        return over(minus(times(d(top), bottom), times(top, d(bottom))), power(bottom, TWO))
+
+
+def as_power(f: Node) -> Factor | None:
+    match product_of(f):
+        case Product(1, (factor,)) if factor.exponent != 1:
+            return factor
+    return None
+
+
+def power_rule(factor: Factor) -> Node:
+    """n uⁿ⁻¹"""
+    lowered = exponent_tree(added(factor.exponent, Fraction(-1)))
+    return times(exponent_tree(factor.exponent), power(factor.base, lowered))
+
+
+class PowerRule(Rule):
+    """(uⁿ)' = n uⁿ⁻¹ u'"""
+
+    def apply(self, f: Node, d: Differential) -> Line | None:
+        factor = as_power(f)
+        if factor is None or d.varies(exponent_tree(factor.exponent)):
+            return None
+        reason = "power rule" if d.is_variable(factor.base) else "power and chain rules"
+        return Line(times(power_rule(factor), d(factor.base)), reason)
+
+
+class VariableExponentRule(Rule):
+    """(uᵛ)' = v uᵛ⁻¹ u' + uᵛ log(u) v'"""
+
+    name = "derivative of a variable power"
+
+    def apply(self, f: Node, d: Differential) -> Node | None:
+        factor = as_power(f)
+        if factor is None or not d.varies(exponent := exponent_tree(factor.exponent)):
+            return None
+        by_exponent = times(f, call("log", factor.base), d(exponent))
+        return plus(times(power_rule(factor), d(factor.base)), by_exponent)
+
+
+class TermByTermRule(Rule):
+    """(Σ f[i])' = Σ f[i]'"""
+
+    name = "term by term"
+
+    def apply(self, f: Node, d: Differential) -> Node | None:
+        series = Series.of(f)
+        return series.sum_of(d(series.body)) if series and not d.varies(series.span) else None
+
+
+class OneTermRule(Rule):
+    """∂(Σ f(x[i]))/∂x[j] = ∂f(x[j])/∂x[j]
+
+    A sum that is itself the question goes term by term, to show the Kronecker delta, unless its
+    other terms may have kinks.
+    """
+
+    turn = Turn.SPECIAL_CASE
+
+    def apply(self, f: Node, d: Differential) -> Line | None:
+        if d.asked and not has_call(f, "Abs", "Max", "Min", "Piecewise"):
+            return None
+        term = d.only_term_of_sum(f)
+        return Line(d(term), f"one term depends on {inline(d.variable)}") if term else None
+
+
+class SquaredNormRule(Rule):
+    """∂(uᵀu)/∂x[j] = 2 u[j] ∂u[j]/∂x[j], where no other entry of u depends on x[j]"""
+
+    name = "derivative of a squared norm"
+    turn = Turn.KNOWN_RESULT
+
+    def apply(self, f: Node, d: Differential) -> Node | None:
+        match d.only_term_of_sum(f) if is_call(f, "dot") else None:
+            case Binary("*", u, same) if u == same:
+                return times(TWO, u, d(u))
+        return None
+
+
+class LogarithmicDerivativeRule(Rule):
+    """(Π f[i])' = Π f[i] · Σ f[i]'/f[i]"""
+
+    name = "product rule, factor by factor"
+
+    def apply(self, f: Node, d: Differential) -> Node | None:
+        series = Series.of(f, ["Product"])
+        return times(f, series.sum_of(over(d(series.body), series.body))) if series else None
+
+
+class LeibnizRule(Rule):
+    """(∫ f from a to b)' = ∫ f' + f(b) b' - f(a) a'"""
+
+    def apply(self, f: Node, d: Differential) -> Line | None:
+        if not (integral := Series.of(f, ["Integral"])):
+            return None
+        (body, span), is_dummy = f.children(), Name(integral.index) == d.variable
+        lower, upper = (times(integral.at(end), d(end)) for end in integral.span.children())
+        inside = [] if is_dummy else [call("Integral", d(body), span)]
+        moves = inside and d.varies(body)
+        reason = "Leibniz's rule" if moves else "fundamental theorem of calculus"
+        return Line(minus(plus(*inside, upper), lower), reason)

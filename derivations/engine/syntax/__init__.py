@@ -1,0 +1,1 @@
+"""Text to a tree, and back. The tree keeps the formula as it was typed."""

@@ -1,1 +1,0 @@
-"""The formula language: text becomes a tree, which is printed, checked and evaluated."""
