@@ -12,7 +12,7 @@ from measuring import CHECKOUT, Comparison, in_turn, python, run, seconds
 
 sys.path.insert(0, str(CHECKOUT))
 
-CLAIMS = CHECKOUT / "tests" / "proof" / "claims.toml"
+CLAIMS = CHECKOUT / "tests/derivations/engine/prover/claims.toml"
 SIMPLIFY_SECONDS = 10  # a claim on which it takes longer counts as this
 SIZE = 1_000_000
 
