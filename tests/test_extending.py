@@ -31,16 +31,16 @@ class Copy:
         done = subprocess.run(
             [sys.executable, *arguments],
             cwd=self.folder,
-            env=os.environ | {"PYTHONPATH": str(self.folder)},
+            env=os.environ | {"PYTHONPATH": str(self.folder), "MPLBACKEND": "agg"},
             capture_output=True,
             encoding="utf-8",
         )
         assert bool(done.returncode) == fails, done.stdout + done.stderr
         return done.stdout + done.stderr
 
-    def build(self, sheet, fails=False):
+    def build(self, sheet, *flags, fails=False):
         (self.folder / "quiz.md").write_text(sheet, encoding="utf-8")
-        return self.python("build.py", "quiz.md", "--engine", "none", "--out", "out", fails=fails)
+        return self.python("build.py", "quiz.md", "--engine", "none", *flags, fails=fails)
 
     def tex(self, readers):
         [path] = (self.folder / "out" / readers).glob("*.tex")
@@ -59,6 +59,37 @@ def test_a_topic(tmp_path):
     assert "7 passed" in copy.python(
         "-m", "pytest", "-q", "tests/derivations/topics", "-k", selection
     )
+
+
+def test_a_function(tmp_path):
+    copy = Copy(tmp_path, "derivations/engine/functions")
+    tests = "tests/derivations/engine/test_functions.py"
+    assert "8 passed" in copy.python("-m", "pytest", "-q", tests, "-k", "swish or asinh")
+    steps = "```derive\nDerivative(swish(asinh(x)), x)\n= @steps\n```\n"
+    copy.build(f"## Slope\n\nFind it.\n\n### Solution\n\n{steps}")
+    assert r"\sqrt{1+x^2}" in copy.tex("solutions")
+
+
+def test_a_step_of_a_worked_derivative(tmp_path):
+    copy = Copy(tmp_path, "derivations/engine/steps")
+    program = "import derivations; print(derivations.differentiate('Limit(x*a, x, 3)', 'a'))"
+    assert "= Limit(x, x, 3)  # under the limit" in copy.python("-c", program)
+
+
+def test_a_figure(tmp_path):
+    copy = Copy(tmp_path, "figures")
+    assert "1 passed" in copy.python("-m", "pytest", "-q", "tests/figures", "-k", "ramp")
+    copy.python("-c", "from figures import *; assert ramp(2).lines[0].get_ydata()[-1] == 2")
+    copy.build("## Ramp\n\nDraw it.\n\n### Solution\n\n```figure ramp\nslope: 3\n```\n")
+    assert "A ramp. Its slope is 3." in (tmp_path / "out/solutions/quiz.html").read_text("utf-8")
+
+
+def test_a_format(tmp_path):
+    copy = Copy(tmp_path, "handouts/formats")
+    assert "contents" in copy.python("build.py", "--help")
+    copy.build(QUESTION + "Halve {value}`a`.\n", "--format", "contents")
+    for readers in ("students", "solutions"):
+        assert (tmp_path / "out" / readers / "quiz.txt").read_text() == "Sum"
 
 
 def test_a_block(tmp_path):

@@ -1,5 +1,4 @@
 import re
-import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -184,43 +183,6 @@ def test_bad_parameters_are_refused_before_drawing(name, parameters, message):
 def test_describing_a_figure_loads_no_matplotlib():
     code = "import figures, sys; figures.alt_text('roc'); sys.exit('matplotlib' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0
-
-
-NEW_FIGURE = """
-from .catalogue import figure, with_answer
-from .style import SINGLE
-
-
-def _describe(chosen):
-    return with_answer(chosen, "A ramp.", f"Its slope is {float(chosen.slope):g}.")
-
-
-@figure(SINGLE, _describe)
-def ramp(slope=1, *, answers=True, ax=None):
-    ax.plot([-1, 0, 1], [0, 0, float(slope)])
-    return ax
-"""
-USING_IT = """
-import handouts
-from figures import *
-from matplotlib.figure import Figure
-
-assert ramp(2, ax=Figure().add_subplot()).lines[0].get_ydata()[-1] == 2
-sheet = "## Ramp\\n\\n### Solution\\n\\n```figure ramp\\nslope: 3\\n```"
-built = handouts.build({"ramp.md": sheet}, format="html")
-assert b"A ramp. Its slope is 3." in built.solutions["ramp.html"]
-assert any(path.startswith("figures/ramp-") for path in built.solutions)
-"""
-
-
-def test_a_figure_is_added_in_one_place(tmp_path):
-    """By the recipe in docs/architecture.md, in a copy of the package."""
-    package = Path(figures.__file__).parent
-    shutil.copytree(package, tmp_path / "figures")
-    (tmp_path / "figures" / "ramp.py").write_text(NEW_FIGURE)
-    code = f"import sys; sys.path[:0] = {[str(tmp_path), str(package.parent)]}{USING_IT}"
-    done = subprocess.run([sys.executable, "-c", code], cwd=tmp_path, capture_output=True)
-    assert done.returncode == 0, done.stderr.decode()
 
 
 def test_no_figure_takes_the_name_of_another():

@@ -1,14 +1,7 @@
-import shutil
-import subprocess
-import sys
-from pathlib import Path
-
 import pytest
 import sympy
 
-import derivations
 from derivations import check, differentiate
-from derivations.engine.steps import worked_lines
 from derivations.engine.syntax.errors import FormulaError
 from derivations.engine.syntax.source import to_text
 
@@ -72,43 +65,6 @@ def test_a_delta_picks_a_term_only_where_the_sum_has_one():
     for delta in ("delta(i, 3/2)", "delta(i, 3)"):
         assert ending(f"Sum(x*{delta}, (i, 1, 2))", "x") == "0"
     assert check(ending("Sum(x*delta(i^2, 1), (i, -1, 1))", "x") + " = 2")
-
-
-NEW_STEPS = """
-from .moves import Move
-from .rules import Rule
-from .trees import call, is_call
-
-
-class UnderTheLimit(Rule):
-    name = "under the limit"
-
-    def apply(self, f, d):
-        if is_call(f, "Limit"):
-            return call("Limit", d(f.arguments[0]), *f.arguments[1:])
-
-
-class LimitOfTheVariable(Move):
-    name = "take the limit"
-
-    def of_term(self, term, context):
-        def taken(f):
-            is_plain = is_call(f, "Limit") and f.arguments[0] == f.arguments[1]
-            return f.arguments[2] if is_plain else f
-
-        return [term.with_bases(taken)]
-"""
-
-
-def test_a_new_rule_or_move_is_one_file(tmp_path):
-    package = Path(derivations.__file__).parent
-    copy = shutil.copytree(package, tmp_path / package.name)
-    home = Path(worked_lines.__code__.co_filename).parent.relative_to(package)
-    (copy / home / "limits.py").write_text(NEW_STEPS)
-    steps = "derivations.differentiate('Limit(x*a, x, 3)', 'a').steps"
-    script = f"import derivations; print([(s.claim.split(' = ')[1], s.reason) for s in {steps}])"
-    shown = subprocess.check_output([sys.executable, "-c", script], cwd=tmp_path, text=True)
-    assert shown.strip() == str([("Limit(x, x, 3)", "under the limit"), ("3", "take the limit")])
 
 
 def test_a_name_is_not_put_in_where_it_has_no_value():
