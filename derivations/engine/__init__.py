@@ -29,9 +29,18 @@ if TYPE_CHECKING:
         to_latex,
         to_speech,
     )
-    from .prover.literals import from_python, is_written_out, literal, places_shown, value_of
-    from .prover.search.samples import inhabited_domain
-    from .prover.values import Undefined, exact, fingerprint, holds
+    from .prover.search.points import inhabited_domain
+    from .prover.values import (
+        Undefined,
+        exact,
+        fingerprint,
+        from_python,
+        holds,
+        is_written_out,
+        literal,
+        places_shown,
+        value_of,
+    )
     from .prover.verdict import Audit
     from .semantics.domain import domain_of
     from .semantics.doubts import doubts

@@ -17,8 +17,8 @@ from .algebra.case import Setting
 from .budget import allowance
 from .claims import Claim, endlessness, read_claim
 from .prover import Prover
-from .search.counterexamples import Hunt
-from .search.samples import inhabited_domain
+from .search.counterexamples import Refuter
+from .search.points import inhabited_domain
 from .signs import spelt
 from .verdict import Audit, Verdict, composed, weakest
 
@@ -83,25 +83,25 @@ def _check_link(left: Node, operator: str, right: Node, given: Given, seconds: f
 
 
 def _verdict(claim: Claim, domain: Domain, seconds: float) -> Verdict:
-    hunt = Hunt(claim, domain)
+    refuter = Refuter(claim, domain)
     with allowance(GLANCE_WORK):
-        hunt.glance()
-    if not hunt.failure:
+        refuter.glance()
+    if not refuter.failure:
         provers = [Prover(test, domain) for test in claim.tests]
         with allowance(PROOF_WORK, seconds * 0.6):
             if all(prover.proves() for prover in provers) or _both_endless(claim, domain):
                 return PROVED
         with allowance(SEARCH_WORK, seconds * 0.3):
-            hunt.search(_suspicions(provers[0].last_tried, hunt.names))
-    if hunt.failure:
+            refuter.search(_suspicions(provers[0].last_tried, refuter.names))
+    if refuter.failure:
         from .search.refutations import refutation
 
         with allowance(TIDYING_WORK, seconds * 0.05):
-            hunt.simplify()
+            refuter.simplify()
         names = claim.free.union(*(domain.needs(name) for name in claim.free))
-        return refutation(claim, hunt.failure, names)
-    if hunt.tally["holds"] > hunt.tally["unsure"]:
-        count = hunt.tally["holds"]
+        return refutation(claim, refuter.failure, names)
+    if refuter.tally["holds"] > refuter.tally["unsure"]:
+        count = refuter.tally["holds"]
         points = "1 point" if count == 1 else f"{count} points"
         return Verdict("tested", f"tested: no proof was found, and it holds at {points}")
     return UNDECIDED

@@ -1,22 +1,22 @@
-"""The value of a formula whose names are all fixed: exact, or rounded."""
+"""The value of a formula whose names are all fixed, exact or rounded, as an author writes it."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from decimal import Decimal
 from fractions import Fraction
-from functools import lru_cache
+from functools import lru_cache, partial, reduce
 
 from ..semantics.given import Given
-from ..semantics.terms import Rational, Term, TooLarge, comparisons
-from ..syntax.decimals import decimal_text, rounded_units
+from ..semantics.terms import Head, Rational, Term, TooLarge, comparisons
+from ..syntax.decimals import decimal_text, places, rounded_units, to_decimals
 from ..syntax.errors import FormulaError
 from ..syntax.source import to_text
-from ..syntax.tree import Negation, Node, Number, Relation, number
+from ..syntax.tree import Binary, Call, Name, Negation, Node, Number, Relation, Tuple, number
 from . import checker, obstacles
-from .algebra.closed_form import tree_of
-from .algebra.factors import cancelled
+from .algebra.factors import cancelled, factored
+from .algebra.poly import ZERO, Poly, bracket, inside_of
 from .budget import allowance
 from .claims import MAX_DIGITS, read_side
 from .evaluator import Evaluator
@@ -26,7 +26,11 @@ from .search.trials import exactly, meets
 
 Rounding = Callable[[Fraction, int], str]
 
+_MAX_DECIMALS_SHOWN = 6
+_MAX_ZEROS_SHOWN = 15
+
 _meaning = lru_cache(maxsize=4096)(read_side)
+_times = partial(reduce, partial(Binary, "*"))
 
 
 class Undefined(FormulaError):
@@ -40,7 +44,7 @@ def exact(formula: Node, given: Given) -> Node:
         with suppress(obstacles.Stuck):
             if not isinstance(value := Evaluator({})(term), Interval):
                 return number(value)
-        return tree_of(exactly(term, {})[1])
+        return _closed_form(exactly(term, {})[1])
 
 
 def rounded(formula: Node, given: Given, decimals: int, write: Rounding = decimal_text) -> Node:
@@ -119,3 +123,115 @@ def _fraction(value: Rational | Decimal) -> Fraction:
     if isinstance(value, Decimal) and value and abs(value.adjusted()) > MAX_DIGITS:
         raise TooLarge(f"This value has more than {MAX_DIGITS} digits, the limit.")
     return Fraction(value)
+
+
+def literal(formula: Node) -> Fraction | None:
+    """The value of a number written out, as `3`, `-0.25` or `1/3`."""
+    match formula:
+        case Number():
+            return formula.value
+        case Negation(operand) if (value := literal(operand)) is not None:
+            return -value
+        case Binary("/", Number() | Negation() as top, Number() as bottom) if bottom.value:
+            value = literal(top)
+            return None if value is None else value / bottom.value
+    return None
+
+
+def is_written_out(formula: Node) -> bool:
+    """Whether it is a literal number or a vector of them."""
+    if isinstance(formula, Tuple):
+        return all(map(is_written_out, formula.items))
+    return literal(formula) is not None
+
+
+def from_python(value: Fraction | float, decimals: int | None = None) -> Node:
+    """A float stands for the decimal that it prints as."""
+    if not isinstance(value, float):
+        return number(value)
+    if value == float("inf"):
+        return Name("oo")
+    typed = Decimal(repr(float(value) + 0))  # adding 0 drops the sign of -0.0
+    if abs(typed.adjusted()) > _MAX_ZEROS_SHOWN:
+        return signed_number(f"{typed:e}".replace("+", ""))
+    return signed_number(f"{typed:f}" if decimals is None else f"{typed:.{decimals}f}")
+
+
+def places_shown(value: float) -> int:
+    """The decimals that it needs. One that is written with an exponent needs none."""
+    typed = Decimal(repr(float(value))).normalize()
+    return max(places(typed), 0) if typed.adjusted() >= -_MAX_ZEROS_SHOWN else 0
+
+
+@lru_cache(maxsize=4096)
+def value_of(formula: Node, given: Given, decimals: int | None, write: Rounding) -> Node:
+    """Remembered, since a paper and its key, and often many papers, ask for the same values."""
+    if decimals is not None:
+        return rounded(formula, given, decimals, write)
+    return _in_authors_style(exact(formula, given), formula, given)
+
+
+def _in_authors_style(value: Node, formula: Node, given: Given) -> Node:
+    """A fraction as a decimal, if it is a short one and was computed from decimals."""
+    fraction = literal(value)
+    if fraction is None or 10**_MAX_DECIMALS_SHOWN % fraction.denominator:
+        return value
+    if not any("." in digits for digits in _digits_used(formula, given, set())):
+        return value
+    return signed_number(f"{to_decimals(fraction, _MAX_DECIMALS_SHOWN):f}".rstrip("0").rstrip("."))
+
+
+def _digits_used(formula: Node, given: Given, seen: set[str]) -> Iterator[str]:
+    for node in formula.walk():
+        name = getattr(node, "name", getattr(node, "function", ""))
+        if isinstance(node, Number):
+            yield node.digits
+        elif name in given.definitions and name not in seen:
+            seen.add(name)
+            yield from _digits_used(given.definitions[name].body, given, seen)
+
+
+def _closed_form(poly: Poly) -> Node:
+    """A constant in normal form, written as a person would write it."""
+    if poly.number is not None:
+        return number(poly.number)
+    denominators = (base for term in poly.coefficients for base, e in term if e < 0)
+    if len(poly) > 1 and any(base.head == Head.GUARD for base in denominators):
+        parts = factored(poly, thorough=False)
+        powers = ((f.lone_atom or bracket(f), e) for f, e in parts.factors.items())
+        return _quotient(powers, parts.scale)
+    first, *others = sorted(poly.coefficients.items(), key=lambda item: (item[1] < 0, item[0]))
+    result = _quotient(*first)
+    for term, scale in others:
+        result = Binary("-" if scale < 0 else "+", result, _quotient(term, max(scale, -scale)))
+    return result
+
+
+def _quotient(powers: Iterable[tuple[Term, Rational]], scale: Rational) -> Node:
+    top: list[Node] = [number(abs(scale.numerator))] if abs(scale.numerator) != 1 else []
+    bottom: list[Node] = [number(scale.denominator)] if scale.denominator != 1 else []
+    exponent = ZERO
+    for base, power in powers:
+        if base.head == Head.EXP:
+            exponent += inside_of(base) * power
+        else:
+            (top if power > 0 else bottom).append(_power(base, max(power, -power)))
+    top = [*top, Call("exp", (_closed_form(exponent),))] if exponent else top or [Number("1")]
+    if scale < 0:
+        top[0] = Negation(top[0])
+    return Binary("/", _times(top), _times(bottom)) if bottom else _times(top)
+
+
+def _power(base: Term, exponent: Rational) -> Node:
+    tree: Node
+    if base.head == Head.PI:
+        tree = Name("pi")
+    elif base.function:
+        tree = Call(base.function.name, (_closed_form(inside_of(base)),))
+    elif base.head == Head.GUARD:
+        tree = _closed_form(inside_of(base))
+    else:
+        raise obstacles.Stuck
+    if exponent * 2 == 1:
+        return Call("sqrt", (tree,))
+    return tree if exponent == 1 else Binary("^", tree, number(exponent))

@@ -1,1 +1,1 @@
-"""Limits, integrals and monotonicity."""
+"""What takes more than algebra: inequalities, limits, derivatives and integrals."""

@@ -18,8 +18,7 @@ from ..budget import allowance
 from ..claims import Claim
 from ..evaluator import ROOT, Array, Assigned, Point, bare, known_values
 from ..intervals import Interval
-from .points import Mover, Place, nearest, value_at
-from .samples import PLAIN, NoValue, Sampler
+from .points import PLAIN, Mover, NoValue, Place, Sampler, nearest, value_at
 from .sweeps import Explorer, middle_of
 from .trials import ENCLOSING, Effort, Trial, roots_at, trial
 
@@ -38,7 +37,7 @@ class _Found(Exception):
     """Ends the search at its first failure."""
 
 
-class Hunt:
+class Refuter:
     def __init__(self, claim: Claim, domain: Domain) -> None:
         self.claim, self.domain = claim, domain
         self.is_equation = claim.tests[0].name == "0"

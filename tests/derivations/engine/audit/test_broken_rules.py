@@ -10,8 +10,8 @@ from derivations import check, derive
 from derivations.engine.functions import FUNCTIONS
 from derivations.engine.prover import checker
 from derivations.engine.prover.algebra import equations
-from derivations.engine.prover.search import samples
-from derivations.engine.prover.search.counterexamples import Hunt
+from derivations.engine.prover.search import points
+from derivations.engine.prover.search.counterexamples import Refuter
 from derivations.engine.semantics import domain, slopes
 from derivations.engine.semantics.terms import Head
 from handouts import cli
@@ -21,7 +21,7 @@ from handouts.pipeline import workers
 @pytest.fixture(autouse=True)
 def _without_memory():
     """No verdict may outlive the rule that gave it."""
-    memories = (checker._check_link, domain.domain_of, samples.inhabited_domain)
+    memories = (checker._check_link, domain.domain_of, points.inhabited_domain)
     for memory in memories:
         memory.cache_clear()
     yield
@@ -32,7 +32,7 @@ def _without_memory():
 def solving_divides_by_what_may_be_zero(monkeypatch):
     rule = equations._solution_once_cleared
     monkeypatch.setattr(equations, "_solution_once_cleared", lambda *its: rule(*its[:3], False))
-    monkeypatch.setattr(Hunt, "glance", lambda _: None)  # It would find the counterexample first.
+    monkeypatch.setattr(Refuter, "glance", lambda _: None)  # It would refute the claim first.
 
 
 def exp_has_no_chain_rule(monkeypatch):

@@ -15,7 +15,7 @@ from derivations.engine.prover.budget import allowance
 from derivations.engine.prover.claims import read_side
 from derivations.engine.prover.evaluator import Evaluator
 from derivations.engine.prover.obstacles import Stuck
-from derivations.engine.prover.search.counterexamples import Hunt
+from derivations.engine.prover.search.counterexamples import Refuter
 from derivations.engine.prover.search.enclosures import Encloser
 from derivations.engine.prover.search.tails import Tail
 from derivations.engine.semantics import terms
@@ -229,7 +229,7 @@ def test_a_fault_of_the_search_is_no_verdict(search, monkeypatch, tmp_path, caps
     def fail(*arguments):
         raise fault
 
-    monkeypatch.setattr(Hunt, "search", fail)
+    monkeypatch.setattr(Refuter, "search", fail)
     with pytest.raises(fault):
         search("x + x = 2*x")
     with pytest.raises(fault):

@@ -13,7 +13,6 @@ from ..algebra.case import Case
 from ..algebra.factors import cancelled
 from ..algebra.poly import ONE, Poly, common_measure, power_of, product, total
 from ..algebra.sums import flattened, summed
-from ..analysis.derivatives import steady
 from ..budget import spend
 from ..obstacles import Impossible
 from ..signs import (
@@ -28,6 +27,7 @@ from ..signs import (
     sign_of,
     times,
 )
+from .derivatives import steady
 
 Lemma = Callable[[Case, Poly], Signs]
 

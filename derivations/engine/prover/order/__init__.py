@@ -1,1 +1,0 @@
-"""The signs that a normal form can take in a case."""
