@@ -13,9 +13,8 @@ from .semantics.doubts import read_and_warn, warn_of_doubts
 from .semantics.given import Given, as_tree
 from .syntax.errors import FormulaError, Place
 from .syntax.operators import name_of
-from .syntax.parser import parse
+from .syntax.parser import leading_relation, parse
 from .syntax.source import to_text
-from .syntax.tokens import leading_relation
 from .syntax.tree import Call, Node, Relation, Tuple
 
 if TYPE_CHECKING:

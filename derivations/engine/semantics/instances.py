@@ -9,6 +9,7 @@ from functools import partial, reduce
 
 from ..syntax.errors import FormulaError
 from ..syntax.operators import (
+    BINDERS,
     REPEATED,
     bound_names,
     nested,
@@ -59,7 +60,8 @@ class _Spot:
     def over(self, binder: Call) -> Node:
         """A derivative, a limit or the like. Its `z[j]` stays an entry, whatever `z` holds."""
         names = set(map(variable_name, variables(binder)))
-        inside = replace(self, bound=self.bound | names, held=self.held | names)
+        held = self.held | names if BINDERS[binder.function].reaches_definitions else self.held
+        inside = replace(self, bound=self.bound | names, held=held)
         result = rebuilt(binder, inside.filled(binder.arguments[0]), self.filled)
         # A number cannot replace the variable of a derivative, so it is evaluated there.
         free = self.values.keys() - self.bound - bound_names(binder)

@@ -8,6 +8,7 @@ from functools import cache, partial
 
 from ..functions import FUNCTIONS, WRITTEN_OTHERWISE
 from ..syntax.errors import FormulaError, did_you_mean
+from ..syntax.operators import BINDERS
 from ..syntax.source import to_text
 from ..syntax.tree import Call, Definition, Index, Name, Node, Number, Range, Relation, Side, Tuple
 from . import builtins, terms
@@ -62,8 +63,9 @@ class Scope:
     def binding(self, name: str, value: Value) -> Scope:
         return Scope(self.reading, {**self.local, name: value}, self.held, self.unfolding)
 
-    def holding(self, name: str, value: Value) -> Scope:
-        if name in self.local:
+    def under(self, binder: str, name: str, value: Value) -> Scope:
+        """That of the binder's body."""
+        if name in self.local or not BINDERS[binder].reaches_definitions:
             return self.binding(name, value)
         return Scope(self.reading, self.local, {**self.held, name: value}, self.unfolding)
 
@@ -225,17 +227,17 @@ class Scope:
 # The built-ins that bind a name or hold a condition, and so read their own arguments.
 
 
-def _repeated(head: Head, scope: Scope, body: Node, *indices: Node) -> Term:
+def _repeated(binder: str, scope: Scope, body: Node, *indices: Node) -> Term:
     """`Sum(f, i)`, `Sum(f, (i, 1, K))`, and `Sum(f, j, i)` for `Sum(Sum(f, j), i)`."""
     if not indices:
-        raise FormulaError(f"Name the index too: `{head.name.capitalize()}(f, i)`.")
+        raise FormulaError(f"Name the index too: `{binder}(f, i)`.")
     *inner, outer = indices
     name, span = _index_and_span(scope, outer)
     bound = fresh(name)
     scope.reading.bound_spans[bound] = span
-    inside = scope.binding(name, bound)
-    term = _repeated(head, inside, body, *inner) if inner else inside.number(body)
-    return Term(head, (term, bound, *span))
+    inside = scope.under(binder, name, bound)
+    term = _repeated(binder, inside, body, *inner) if inner else inside.number(body)
+    return Term(Head[binder.upper()], (term, bound, *span))
 
 
 def _index_and_span(scope: Scope, index: Node) -> tuple[str, Span]:
@@ -263,7 +265,8 @@ def _expectation(scope: Scope, body: Node, index: Node, distribution: Node) -> T
     def weighted(outcome: Term) -> Term:
         if outcome.head == Head.VARIABLE and (span := weights.spans[0]):
             scope.reading.bound_spans[outcome] = span
-        return terms.mul(weights.entry(outcome), scope.binding(name, outcome).number(body))
+        inside = scope.under("Expectation", name, outcome)
+        return terms.mul(weights.entry(outcome), inside.number(body))
 
     return weights.total(weighted, index=name)
 
@@ -290,7 +293,7 @@ def _differentiated(scope: Scope, body: Node, variables: list[Node]) -> Term:
     if name == "pi" and value == PI:
         raise FormulaError(PI_IS_CONSTANT, by.place)
     stand_in = stand_in_for(name, value)
-    inside = scope.holding(name, stand_in)
+    inside = scope.under("Derivative", name, stand_in)
     target = inside.number(by)
     slope = derivative(_differentiated(inside, body, inner), target)
     return put(guard(slope, target), {stand_in.name: value})
@@ -306,13 +309,13 @@ def _subs(scope: Scope, body: Node, old: Node, new: Node) -> Term:
         if isinstance(present, Vector) and present.spans != value.spans:
             raise FormulaError("These vectors must be declared with the same length.", new.place)
     stand_in = stand_in_for(name, value)
-    return put(scope.holding(name, stand_in).number(body), {stand_in.name: value})
+    return put(scope.under("Subs", name, stand_in).number(body), {stand_in.name: value})
 
 
 def _subs_entry(scope: Scope, body: Node, name: str, old: Index, new: Term) -> Term:
     vector, _ = scope.subscripted(old)
     stand_in = stand_in_for(name, vector)
-    inside = scope.holding(name, stand_in)
+    inside = scope.under("Subs", name, stand_in)
     changed = inside.number(old).parts
 
     def entry_at(*subscripts: Term) -> Term:
@@ -328,7 +331,7 @@ def _integral(scope: Scope, body: Node, interval: Node) -> Term:
     match interval:
         case Tuple((Name(name), start, end)):
             bound = fresh(name)
-            inside = scope.holding(name, bound).number(body)
+            inside = scope.under("Integral", name, bound).number(body)
             return Term(Head.INTEGRAL, (inside, bound, scope.number(start), scope.number(end)))
     raise FormulaError("An integral needs its limits: `Integral(f, (x, a, b))`.", interval.place)
 
@@ -337,7 +340,7 @@ def _limit(scope: Scope, body: Node, name: Node, point: Node, side: Node | None 
     if side is not None and not isinstance(side, Side):
         raise FormulaError("The side of a limit is `'+'` or `'-'`.", side.place)
     bound = fresh(_name(name))
-    inside = scope.holding(_name(name), bound).number(body)
+    inside = scope.under("Limit", _name(name), bound).number(body)
     return Term(Head.LIMIT, (inside, bound, scope.number(point)), side.sign if side else "")
 
 
@@ -366,8 +369,8 @@ def _name(node: Node) -> str:
 
 
 FORMS: dict[str, Callable[..., Value]] = {
-    "Sum": partial(_repeated, Head.SUM),
-    "Product": partial(_repeated, Head.PRODUCT),
+    "Sum": partial(_repeated, "Sum"),
+    "Product": partial(_repeated, "Product"),
     "Expectation": _expectation,
     "Derivative": _derivative,
     "Subs": _subs,
