@@ -10,11 +10,11 @@ from dataclasses import dataclass
 from typing import Literal, Protocol
 
 from ..syntax.tree import Node
+from .algebra import is_met, is_shown, needs_of
 from .cases import Case, Claim
 from .effort import attempt
 from .expressions import CALCULUS, may_oscillate
 from .search import Dispute, Search
-from .symbolic import is_met, is_shown, needs_of
 
 # In function calls, of which a few hundred thousand are made in a second.
 ALL_CALLS, READING_CALLS = 6_000_000, 2_000_000

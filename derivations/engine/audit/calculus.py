@@ -17,7 +17,7 @@ import sympy
 from sympy import Expr, S
 
 from . import numbers
-from .algebra import NO_NUMBER, landmarks, roots
+from .algebra import NO_NUMBER, landmarks, needs_of, roots
 from .effort import attempt
 from .evaluation import Point
 from .expressions import (
@@ -35,7 +35,6 @@ from .expressions import (
     worked_out,
 )
 from .numbers import Infinite, Number, Undefined, Unsure
-from .symbolic import needs_of
 
 TERMS = 32  # in each of the stretches of a series that are compared
 QUADRATURE_CALLS = 500_000

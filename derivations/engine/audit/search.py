@@ -16,7 +16,7 @@ import sympy
 from sympy import Expr, Rational, S
 
 from . import numbers
-from .algebra import landmarks, roots
+from .algebra import Need, is_met, landmarks, needs_of, roots
 from .calculus import CalculusPoint
 from .cases import Case, Claim
 from .effort import attempt
@@ -33,7 +33,6 @@ from .expressions import (
 )
 from .numbers import Undefined, Unsure
 from .scope import Value, Vector
-from .symbolic import Need, is_met, needs_of
 
 TRIES = 6
 MAX_LINES, MAX_LANDMARKS, MAX_PARTS, MAX_MOVED = 10, 8, 60, 4

@@ -11,20 +11,21 @@ from fractions import Fraction
 from ..syntax.operators import free_names, name_of
 from ..syntax.tree import Binary, Call, Index, Name, Negation, Node, Number, Tuple
 from .algebra import Factor, added, exponent_tree, product_of
-from .context import Context, contractions, shape
-from .definitions import (
+from .context import (
     ANY_INDEX,
+    Context,
     at_argument,
+    contractions,
     definition_of,
     definition_reason,
     entry,
     recognised,
+    shape,
     spelt_out,
     title,
     unfolded,
 )
-from .differential import Differential
-from .rules import Rule, Turn, as_power, power_rule
+from .rules import Differential, Rule, Turn, as_power, power_rule
 from .style import Line, inline, tidy
 from .trees import ONE, ZERO, call, compared, is_call, minus, over, plus, power, replaced, times
 

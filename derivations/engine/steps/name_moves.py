@@ -12,13 +12,14 @@ from ..semantics.given import parameters
 from ..syntax.operators import free_names, name_of
 from ..syntax.tree import Binary, Call, Index, Name, Node, Number
 from .algebra import Factor, Product, key, merged, negated, product_of, terms, total
-from .context import Context, shape
-from .definitions import (
+from .context import (
     SUBSTITUTION,
+    Context,
     definition_of,
     definition_reason,
     evaluated,
     recognised,
+    shape,
     sigma_is_usual,
     spelt_out,
     subscripts_in,

@@ -1,4 +1,7 @@
-"""The lines of a worked solution: rules, then a short search among the moves."""
+"""The lines of a worked solution: rules, then a short search among the moves.
+
+A derivative that is undefined somewhere is refused, with the `given` lines that would mend it.
+"""
 
 from __future__ import annotations
 
@@ -6,21 +9,23 @@ from collections.abc import Iterator
 from dataclasses import replace
 from fractions import Fraction
 from functools import lru_cache
+from itertools import islice, pairwise
 
+from ..prover.checker import check
+from ..prover.verdict import Verdict
+from ..semantics.domain import domain_of
 from ..semantics.given import Given
 from ..semantics.meaning import meaning
 from ..syntax.errors import FormulaError
-from ..syntax.operators import name_of
+from ..syntax.operators import BINDERS, bound_names, free_names, name_of
 from ..syntax.source import to_text
-from ..syntax.tree import Call, Node, Relation
-from .algebra import collected, key, merged, terms, total
-from .context import Context, abbreviated
-from .differential import Differential
+from ..syntax.tree import Binary, Call, ForAll, Index, Membership, Name, Node, Number, Relation
+from .algebra import Factor, as_exponent, collected, key, merged, product_of, terms, total
+from .context import Context, abbreviated, at_argument, shape, unfolded
 from .moves import MOVES, Move
-from .refusals import require_defined
-from .rules import RULES
+from .rules import RULES, Differential
 from .style import Line, is_arithmetic, joined, length, polished, tidy
-from .trees import call, has_call, is_sum, replaced
+from .trees import ONE, ZERO, Series, call, compared, has_call, is_call, is_sum, replaced
 
 MAX_LINES = 40
 MAX_LENGTH = 600
@@ -34,6 +39,8 @@ MAX_REASONS = 2
 COST_OF_A_LINE = Fraction(3, 5)
 
 Path = tuple[Line, ...]
+
+MAX_CONDITIONS_TRIED = 24
 
 
 def worked_lines(derivative: Node, given: Given) -> list[Line]:
@@ -198,3 +205,125 @@ def _sums_in(node: Node, is_whole: bool = True) -> Iterator[Node]:
     if not isinstance(node, Relation):
         for part in node.children():
             yield from _sums_in(part, not is_arithmetic(node) or is_sum(part) > is_sum(node))
+
+
+def require_defined(derivative: Node, context: Context) -> None:
+    if lines := list(dict.fromkeys(_missing_ranges(context.question, context))):
+        raise FormulaError(f"A subscript has no range. {_to_add(lines)}")
+    verdict = check(compared(derivative, "=", derivative), context.given)
+    if verdict.status == "refuted":
+        raise refusal("This derivative is undefined", verdict, derivative, context.given)
+
+
+def refusal(problem: str, verdict: Verdict, derivative: Node, given: Given) -> FormulaError:
+    point = (verdict.counterexample or {}).items()
+    values = ", ".join(f"{name} = {value}".replace(",)", ")") for name, value in point)
+    where = f" at {values}" if values else ""
+    return FormulaError(f"{problem}{where}. {_advice(derivative, given)}", derivative.place)
+
+
+def _missing_ranges(node: Node, context: Context) -> Iterator[Node]:
+    yield from (line for line, _ in _undeclared_subscripts(node, context))
+    if not bound_names(node) or Series.of(node, BINDERS):  # else a name is bound with no range
+        for part in node.children():
+            yield from _missing_ranges(part, context.inside(node))
+
+
+def _advice(derivative: Node, given: Given) -> str:
+    context = Context.of(derivative, given)
+    start = context.question
+    derivatives = (part for part in start.walk() if is_call(part, "Derivative"))
+    variables = [list(part.children())[1] for part in derivatives]
+    needs = islice(_needs(context.apart(start), context, variables), 20 * MAX_CONDITIONS_TRIED)
+    missing: list[Node] = []
+    for need, spot in islice(dict(needs).items(), MAX_CONDITIONS_TRIED):
+        narrowed = replace(spot, given=given + Given(tuple(missing)))
+        if isinstance(need, Membership) or not narrowed.proves(need):
+            line = _for_all_terms(need, spot)
+            if not _is_allowed(line, narrowed.given):
+                return (
+                    f"It needs `{to_text(need)}`, which a `given` line cannot say here. "
+                    "Differentiate one term, or narrow the ranges."
+                )
+            missing.append(line)
+    return _to_add(missing) if missing else "Narrow the domain in `given`."
+
+
+def _to_add(lines: list[Node]) -> str:
+    """It says `0 < p < 1` for `p > 0` and `p < 1`."""
+    texts = list(map(to_text, lines))
+    for text in list(texts):
+        if " > 0" in text and (upper := text.replace(" > 0", " < 1")) in texts:
+            texts[texts.index(text)] = f"0 < {upper}"
+            texts.remove(upper)
+    return f"Add to `given`: `{'` and `'.join(texts)}`."
+
+
+def _needs(node: Node, context: Context, variables: list[Node]) -> Iterator[tuple[Node, Context]]:
+    """The conditions under which each part of a formula is smooth, inner parts first."""
+    if (body := unfolded(node, context)) and not shape(body, context):
+        yield from _undeclared_subscripts(node, context)
+        yield from _needs(context.apart(body), context, variables)
+        return
+    for variable in variables:
+        if term := Differential(variable, context).only_term_of_sum(node):
+            yield from _needs(node, context, [])
+            yield from _needs(term, context, variables)
+            return
+    for part in node.children():
+        yield from _needs(part, context.inside(node), variables)
+    yield from _undeclared_subscripts(node, context)
+    moves = any(Differential(variable, context).varies(node) for variable in variables)
+    for condition in _conditions(node, moves, context):
+        if free_names(condition):
+            yield condition, context.inside(node)
+
+
+def _undeclared_subscripts(node: Node, context: Context) -> Iterator[tuple[Node, Context]]:
+    if isinstance(node, Index):
+        declared = context.given.memberships.keys() | context.given.definitions
+        for index, span in zip(node.indices, shape(node.base, context), strict=False):
+            is_named = isinstance(index, Name) and index.name not in declared
+            if span and span.first != span.last and is_named and not context.range_of(index):
+                yield Membership((index,), span), context
+
+
+def _conditions(node: Node, moves: bool, context: Context) -> list[Node]:
+    match node:
+        case Call("sqrt", (u,)):
+            return [compared(u, ">", ZERO)]
+        case Binary("/", _, bottom):
+            return [compared(f.base, "!=", ZERO) for f in product_of(bottom).factors]
+        case Binary("^", base, exponent):
+            factor = Factor(base, as_exponent(exponent))
+            if not factor.is_whole or factor.is_below:
+                return [compared(base, "!=" if factor.is_whole else ">", ZERO)]
+        case Call("Bernoulli", (p,)):
+            return [compared(p, ">", ZERO), compared(p, "<", ONE)]
+        case Call("Abs" | "Product", (u, *_)) if moves:
+            return [compared(u, "!=", ZERO)]
+        case Call("Max" | "Min", values) | Relation(values) if moves:
+            pairs = (
+                sorted(pair, key=lambda side: not free_names(side)) for pair in pairwise(values)
+            )
+            return [compared(a, "!=", b) for a, b in pairs]
+        case Call(_, (u, *_)) if (function := context.built_in(node)) and function.domain:
+            return [at_argument(function, function.domain, u)]
+    return []
+
+
+def _for_all_terms(need: Node, context: Context) -> Node:
+    match need:
+        case Relation((Binary("-", Number("1"), p), Number("0")), (operator,)):
+            need = compared(p, "<" if operator == ">" else operator, ONE)
+    indices = [line.members[0] for line in context.bound]
+    used = tuple(index for index in indices if name_of(index) in free_names(need))
+    return ForAll(need, used) if used else need
+
+
+def _is_allowed(line: Node, given: Given) -> bool:
+    try:
+        domain_of(given + Given((line,)))
+    except FormulaError:
+        return False
+    return True
