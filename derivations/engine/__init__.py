@@ -14,6 +14,16 @@ from .exports import exported
 if TYPE_CHECKING:
     from .arguments import Unit
     from .derivation import conclusion, read_line, worked_steps
+    from .exercises import (
+        drawn_values,
+        entrywise,
+        free_names,
+        is_scalar,
+        names_in,
+        other_values,
+        parse_draw,
+        slips,
+    )
     from .printing import (
         LATEX,
         SPEECH,
@@ -32,21 +42,17 @@ if TYPE_CHECKING:
     from .prover.search.points import inhabited_domain
     from .prover.values import (
         Undefined,
-        exact,
         fingerprint,
         from_python,
-        holds,
         is_written_out,
         literal,
         places_shown,
         value_of,
     )
     from .prover.verdict import Audit
-    from .semantics.domain import domain_of
     from .semantics.doubts import doubts
     from .semantics.given import Given
     from .semantics.instances import with_numbers
-    from .semantics.meaning import meaning
     from .syntax.decimals import (
         SIGNIFICANT_DIGITS,
         decimal_text,
@@ -55,7 +61,6 @@ if TYPE_CHECKING:
         significant_text,
         small_below,
     )
-    from .syntax.edits import entrywise, slips
     from .syntax.errors import did_you_mean
     from .syntax.names import GREEK
     from .syntax.parser import parse, parse_given
@@ -64,16 +69,11 @@ if TYPE_CHECKING:
         Binary,
         Call,
         Definition,
-        ForAll,
-        Membership,
         Name,
-        Names,
         Negation,
         Node,
         Number,
-        Range,
         Relation,
-        Set,
         Tuple,
     )
 else:

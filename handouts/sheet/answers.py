@@ -13,16 +13,14 @@ from derivations import Step
 from derivations.engine import (
     SIGNIFICANT_DIGITS,
     Binary,
-    Definition,
-    ForAll,
-    Membership,
     Name,
     Node,
-    Relation,
-    Tuple,
     fixed_text,
+    free_names,
     from_python,
+    is_scalar,
     literal,
+    names_in,
     parse,
     places,
     to_latex,
@@ -35,11 +33,9 @@ from ..settings import MAX_DECIMALS
 from .markup import Role
 from .prose import Phrase, fill_phrase
 from .scope import FINE_DIGITS, UNDEFINED, Findings, Quantity, Scope
-from .values import free_names, names_in
 
 MAX_OPTIONS = len(ascii_uppercase)
 
-_NOT_QUANTITIES = Relation | Tuple | Definition | Membership | ForAll
 _STAYS_LAST = re.compile(r"(none|all|both|neither) of (the above|these|them)", re.IGNORECASE)
 _UNIT = r"(\s*%|\s+[a-z]+|)\.?"
 _TYPED_NUMBER = re.compile(
@@ -126,7 +122,7 @@ def _quantity(choice: Choice, prose: Prose) -> Quantity | None:
     match choice.phrase:
         case (Role(meant, is_quantity=True), *_) if shown and shown != UNDEFINED:
             unit = re.fullmatch(_UNIT, _typed(prose[1:]))
-            if unit and not isinstance(shown, _NOT_QUANTITIES) and not shown.sense.shape:
+            if unit and is_scalar(shown):
                 return Quantity(meant, shown, unit[1].strip(), choice.is_right, choice.location)
         case _ if typed := _TYPED_NUMBER.fullmatch(_typed(prose)):
             number = parse(typed[1])

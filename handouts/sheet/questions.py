@@ -11,11 +11,10 @@ from derivations import FormulaError
 from derivations.engine import (
     Name,
     Node,
-    Range,
-    Set,
     from_python,
     inhabited_domain,
     literal,
+    other_values,
     places,
     small_below,
 )
@@ -209,25 +208,11 @@ def _has_twin(needed: Sequence[Fact], shown: Sequence[Fact], hidden: Sequence[st
 
 
 def _other_draws(names: Sequence[str], scope: Scope) -> Iterator[Values]:
-    others = {name: _other_values(name, scope) for name in names}
+    others = {n: other_values(scope.values[n], scope.domain.memberships[n]) for n in names}
     for size, tried in _VALUES_TRIED.items():
         for changed in combinations(names, size):
             for values in product(*(others[name][:tried] for name in changed)):
                 yield dict(zip(changed, values, strict=True))
-
-
-def _other_values(name: str, scope: Scope) -> list[Node]:
-    """The neighbours of the value, and then its negative and the ends of its range."""
-    value = scope.values[name]
-    here = literal(value) or 0
-    others = [from_python(here + sign * size) for size in range(1, 7) for sign in (1, -1)]
-    others.append(from_python(-here))
-    for source in scope.domain.memberships[name]:
-        if isinstance(source, Set):
-            return [item for item in source.items if item != value]
-        if isinstance(source, Range):
-            others += [end for end in source.children() if literal(end) is not None]
-    return others
 
 
 def _can_be_drawn(changes: Values, scope: Scope) -> bool:

@@ -20,10 +20,11 @@ from derivations.engine import (
     Undefined,
     decimal_text,
     did_you_mean,
-    domain_of,
     doubts,
+    drawn_values,
     entrywise,
     fingerprint,
+    free_names,
     in_context,
     inhabited_domain,
     is_written_out,
@@ -36,7 +37,7 @@ from derivations.engine import (
 from ..document import Block, Blocks, Chain
 from ..errors import Complaint, Faults, Location
 from ..settings import Settings
-from .values import CASES, THRESHOLD, Data, Seed, as_float, drawn_values, free_names, with_metrics
+from .values import CASES, THRESHOLD, Data, Seed, as_float, with_metrics
 
 UNDEFINED = Name("undefined")
 FINE_DIGITS = 20
@@ -150,8 +151,7 @@ class Scope:
         scope = replace(self, seed=seed, in_solution=passage.is_secret)
         if passage.given or passage.draws:
             domain = self.domain + Given((*passage.given, *passage.draws))
-            domain_of(domain)  # refuses lines that make no sense
-            drawn = drawn_values(passage.draws, domain, self.values, seed)
+            drawn = drawn_values(passage.draws, domain, self.values, seed.choose)
             scope = replace(scope, domain=domain, values={**self.values, **drawn})
             scope.doubt((*passage.given, *passage.draws), passage.location)
         if passage.data:

@@ -4,36 +4,14 @@ from __future__ import annotations
 
 import json
 import math
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
-from functools import cached_property, lru_cache, partial, reduce
+from functools import cached_property, partial, reduce
 from hashlib import sha256
-from itertools import product
 from typing import TYPE_CHECKING, Any, TypeVar
 
-from derivations import FormulaError
-from derivations.engine import (
-    Binary,
-    Call,
-    Given,
-    Membership,
-    Name,
-    Names,
-    Negation,
-    Node,
-    Range,
-    Relation,
-    Set,
-    did_you_mean,
-    exact,
-    from_python,
-    holds,
-    literal,
-    meaning,
-    parse,
-    to_text,
-)
+from derivations.engine import Binary, Call, Given, Negation, Node, from_python, parse
 from derivations.topics.metrics import FORMULAS, definition
 
 from ..errors import Complaint
@@ -41,7 +19,6 @@ from ..errors import Complaint
 if TYPE_CHECKING:
     from derivations.scores import Curve
 
-MAX_TRIES = 10_000
 MAX_EXAMPLES = 40
 COUNTS = ("TP", "FP", "FN", "TN")
 THRESHOLD = "threshold"
@@ -51,17 +28,6 @@ _METRICS = Given.read(map(definition, FORMULAS))
 _NO_VALUE = parse("0/0")
 
 Item = TypeVar("Item")
-
-
-def names_in(formula: Node) -> set[str]:
-    """The names as they are typed."""
-    return {node.name for node in formula.walk() if isinstance(node, Name)}
-
-
-@lru_cache(maxsize=4096)
-def free_names(formula: Node, given: Given) -> frozenset[str]:
-    """The names that the formula depends on once definitions are unfolded."""
-    return meaning(formula, given).free
 
 
 def as_float(value: Fraction) -> float:
@@ -87,107 +53,12 @@ class Seed:
     def below(self, count: int) -> int:
         return int.from_bytes(sha256(json.dumps(self.path).encode()).digest()) % count
 
+    def choose(self, attempt: int, name: str, count: int) -> int:
+        return self.of(attempt, name).below(count)
+
     def shuffled(self, items: Sequence[Item]) -> list[Item]:
         order = sorted(range(len(items)), key=lambda position: self.of(position).below(2**64))
         return [items[position] for position in order]
-
-
-def drawn_values(
-    lines: Sequence[Node], domain: Given, outer: Mapping[str, Node], seed: Seed
-) -> dict[str, Node]:
-    """Values for the names that `lines` draw, meeting every condition of `domain` on them."""
-    sources = _sources(lines, outer)
-    conditions = _conditions(tuple(lines), domain, frozenset(sources), frozenset(outer))
-    failed: dict[tuple[Node, ...], Node] = {}
-    for attempt in range(MAX_TRIES):
-        values: dict[str, Node] = {}
-        for name, source in sources.items():
-            so_far = partial(domain.at, {**outer, **values})  # put off, as few sources need it
-            value = _pick(source, so_far, seed.of(attempt, name))
-            if value is None:
-                failed[tuple(values.values())] = source
-                break
-            values[name] = value
-        if (key := tuple(values.values())) in failed:
-            continue
-        given = domain.at({**outer, **values})
-        unmet = next((each for each in conditions if not holds(each, given)), None)
-        if unmet is None:
-            return values
-        failed[key] = unmet
-    culprits = list(failed.values())
-    culprit = max(dict.fromkeys(culprits), key=culprits.count)
-    why = "is empty" if isinstance(culprit, Range) else "fails"
-    raise FormulaError(
-        f"None of {MAX_TRIES:,} draws meets the conditions: most often `{to_text(culprit)}` {why}. "
-        "Loosen it, widen the ranges, or compute one value from the others with `:=`.",
-        culprit.place,
-    )
-
-
-def _sources(lines: Sequence[Node], outer: Mapping[str, Node]) -> dict[str, Node]:
-    sources: dict[str, Node] = {}
-    for line in lines:
-        if isinstance(line, Membership):
-            for name in map(to_text, line.members):
-                if name in sources or name in outer:
-                    raise FormulaError(f"`{name}` already has a value. Rename one.", line.place)
-                sources[name] = line.domain
-    for position, source in enumerate(sources.values()):
-        if not_yet_drawn := names_in(source).intersection(list(sources)[position:]):
-            name = min(not_yet_drawn)
-            raise FormulaError(f"`{name}` has no value yet. Draw it on a line above.", source.place)
-    return sources
-
-
-def _pick(source: Node, given: Callable[[], Given], seed: Seed) -> Node | None:
-    if isinstance(source, Set):
-        item = source.items[seed.below(len(source.items))]
-        return exact(item, given()) if names_in(item) - {"pi"} else item
-    first, last = (_whole_number(end, given) for end in source.children())
-    return from_python(first + seed.below(last - first + 1)) if first <= last else None
-
-
-def _whole_number(formula: Node, given: Callable[[], Given]) -> int:
-    value = literal(formula)
-    if value is None:
-        value = literal(exact(formula, given()))
-    if value is None or value.denominator > 1:
-        raise FormulaError(
-            f"A range runs over whole numbers, and `{to_text(formula)}` is not one. "
-            "List the values instead: `p in {0.1, 0.2, 0.3}`.",
-            formula.place,
-        )
-    return int(value)
-
-
-@lru_cache(maxsize=256)
-def _conditions(
-    own: tuple[Node, ...], domain: Given, drawn: frozenset[str], outer: frozenset[str]
-) -> list[Relation]:
-    """The comparisons that this draw decides, whether they stand in it or in a `given` block."""
-    found = []
-    for line in domain.lines:
-        for comparison in _comparisons(line):
-            names = frozenset().union(*(free_names(side, domain) for side in comparison.operands))
-            missing = sorted(names - drawn - outer)
-            if missing and line in own:
-                raise FormulaError(
-                    f"`{missing[0]}` is not drawn.{did_you_mean(missing[0], drawn)} Draw it from "
-                    "a range or a set, as `p in {0.1, 0.2}`, or move this line to a `given` block.",
-                    line.place,
-                )
-            if not missing and (names & drawn or line in own):
-                found.append(comparison)
-    return found
-
-
-def _comparisons(line: Node) -> Iterator[Relation]:
-    """`0 < p, q` is `0 < p` and `0 < q`."""
-    if isinstance(line, Relation):
-        groups = [side.items if isinstance(side, Names) else (side,) for side in line.operands]
-        for operands in product(*groups):
-            yield Relation(operands, line.operators, place=line.place)
 
 
 @dataclass(frozen=True, eq=False)

@@ -16,11 +16,13 @@ from derivations.engine import (
     Node,
     Relation,
     conclusion,
+    free_names,
     literal,
     parse,
     read_line,
     slips,
     with_numbers,
+    worked_steps,
 )
 from derivations.topics import LIBRARY
 
@@ -30,11 +32,13 @@ from ...settings import read_decimals
 from ..markup import Fence, FencedBlock, flag, library_name
 from ..prose import read_reason
 from ..scope import UNDEFINED, Fact, Scope
-from ..values import COUNTS, Seed, free_names, with_metrics
+from ..values import COUNTS, Seed, with_metrics
 
 _AT_THE_VALUES = ("@numbers", "@exact", "@rounded")
 _COMPUTED = (*_AT_THE_VALUES, "@steps")
 _NONZERO_COUNTS = Given.read([f"{', '.join(COUNTS)} in counts", f"{', '.join(COUNTS)} > 0"])
+
+_differentiated = lru_cache(maxsize=256)(worked_steps)
 
 
 @dataclass(frozen=True)
@@ -307,13 +311,6 @@ def _loses_nothing(formula: Node, rounded: Node, scope: Scope) -> bool:
     value = literal(rounded)
     finer = (scope.fine_value, scope.value)
     return value is not None and all(literal(find(formula)) == value for find in finer)
-
-
-@lru_cache(maxsize=256)
-def _differentiated(derivative: Node, given: Given) -> list[Step]:
-    from derivations.engine import worked_steps
-
-    return list(worked_steps(derivative, given))
 
 
 def _for_print(chain: Chain, scope: Scope) -> Chain:

@@ -6,8 +6,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import ClassVar, Self
 
-from derivations import FormulaError
-from derivations.engine import Definition, Membership, Name, Node, Range, Relation, Set, parse_given
+from derivations.engine import Node, parse_draw, parse_given
 from derivations.topics import LIBRARY
 
 from ...document import Blocks, Conditions
@@ -42,7 +41,7 @@ class DrawBlock(FencedBlock):
 
     @classmethod
     def read(cls, fence: Fence) -> None:
-        fence.passage.draws += _statements(fence, _read_draw)
+        fence.passage.draws += _statements(fence, parse_draw)
 
 
 def _statements(fence: Fence, read: Callable[[str, int | None], Node]) -> list[Node]:
@@ -51,16 +50,3 @@ def _statements(fence: Fence, read: Callable[[str, int | None], Node]) -> list[N
         with fence.faults.catching(location):
             statements.append(read(text.partition("#")[0], location.line))
     return statements
-
-
-def _read_draw(text: str, line: int | None) -> Node:
-    match tree := parse_given(text, line):
-        case Membership(members, Range() | Set()) if all(isinstance(m, Name) for m in members):
-            return tree
-        case Relation() | Definition():
-            return tree
-    raise FormulaError(
-        "A value is drawn from a range, `n in 20..60`, or a set, `p in {0.1, 0.2}`. "
-        "Move this line to a `given` block.",
-        tree.place,
-    )

@@ -16,6 +16,7 @@ from derivations.engine import (
     Relation,
     conclusion,
     in_context,
+    names_in,
     parse,
     parse_given,
     to_text,
@@ -27,7 +28,6 @@ from ...errors import Complaint, Location, unknown
 from ...settings import read_decimals
 from ..markup import Role, as_prose, library_name
 from ..scope import Scope
-from ..values import names_in
 
 
 class AsTyped(Role):

@@ -1,0 +1,223 @@
+"""What an exercise does with formulas: it draws values for their names, and plants slips in them.
+
+Papers already handed out depend on the order of the choices made here, and of the slips.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import replace
+from functools import lru_cache, partial
+from itertools import product
+
+from .functions import FUNCTIONS, Action
+from .prover.values import exact, holds, literal
+from .semantics.domain import domain_of
+from .semantics.given import Given
+from .semantics.meaning import meaning
+from .syntax.errors import FormulaError, did_you_mean
+from .syntax.operators import BINDERS
+from .syntax.parser import parse_given
+from .syntax.source import to_text
+from .syntax.tree import (
+    Binary,
+    Call,
+    Definition,
+    ForAll,
+    Membership,
+    Name,
+    Names,
+    Negation,
+    Node,
+    Number,
+    Range,
+    Relation,
+    Set,
+    Tuple,
+    number,
+)
+
+MAX_TRIES = 10_000
+_EASILY_DROPPED = 4  # the size of a factor such as `1 - sigma(z)`
+
+# For an attempt, a name and a count, one of the whole numbers below the count.
+Choose = Callable[[int, str, int], int]
+
+
+def names_in(formula: Node) -> set[str]:
+    """The names as they are typed."""
+    return {node.name for node in formula.walk() if isinstance(node, Name)}
+
+
+@lru_cache(maxsize=4096)
+def free_names(formula: Node, given: Given) -> frozenset[str]:
+    """The names that the formula depends on once definitions are unfolded."""
+    return meaning(formula, given).free
+
+
+def is_scalar(formula: Node) -> bool:
+    """Whether a formula that knows its context is one quantity: no statement and no vector."""
+    is_statement = isinstance(formula, Relation | Definition | Membership | ForAll)
+    return not (is_statement or isinstance(formula, Tuple) or formula.sense.shape)
+
+
+def parse_draw(text: str, line: int | None) -> Node:
+    """A line of a draw: where names take their values from, a condition or a definition."""
+    match tree := parse_given(text, line):
+        case Membership(members, Range() | Set()) if all(isinstance(m, Name) for m in members):
+            return tree
+        case Relation() | Definition():
+            return tree
+    raise FormulaError(
+        "A value is drawn from a range, `n in 20..60`, or a set, `p in {0.1, 0.2}`. "
+        "Move this line to a `given` block.",
+        tree.place,
+    )
+
+
+def drawn_values(
+    lines: Sequence[Node], domain: Given, outer: Mapping[str, Node], choose: Choose
+) -> dict[str, Node]:
+    """Values for the names that `lines` draw, meeting every condition of `domain` on them."""
+    domain_of(domain)  # refuses lines that make no sense
+    sources = _sources(lines, outer)
+    conditions = _conditions(tuple(lines), domain, frozenset(sources), frozenset(outer))
+    failed: dict[tuple[Node, ...], Node] = {}
+    for attempt in range(MAX_TRIES):
+        values: dict[str, Node] = {}
+        for name, source in sources.items():
+            so_far = partial(domain.at, {**outer, **values})  # put off, as few sources need it
+            value = _pick(source, so_far, partial(choose, attempt, name))
+            if value is None:
+                failed[tuple(values.values())] = source
+                break
+            values[name] = value
+        if (key := tuple(values.values())) in failed:
+            continue
+        given = domain.at({**outer, **values})
+        unmet = next((each for each in conditions if not holds(each, given)), None)
+        if unmet is None:
+            return values
+        failed[key] = unmet
+    culprits = list(failed.values())
+    culprit = max(dict.fromkeys(culprits), key=culprits.count)
+    why = "is empty" if isinstance(culprit, Range) else "fails"
+    raise FormulaError(
+        f"None of {MAX_TRIES:,} draws meets the conditions: most often `{to_text(culprit)}` {why}. "
+        "Loosen it, widen the ranges, or compute one value from the others with `:=`.",
+        culprit.place,
+    )
+
+
+def _sources(lines: Sequence[Node], outer: Mapping[str, Node]) -> dict[str, Node]:
+    sources: dict[str, Node] = {}
+    for line in lines:
+        if isinstance(line, Membership):
+            for name in map(to_text, line.members):
+                if name in sources or name in outer:
+                    raise FormulaError(f"`{name}` already has a value. Rename one.", line.place)
+                sources[name] = line.domain
+    for position, source in enumerate(sources.values()):
+        if not_yet_drawn := names_in(source).intersection(list(sources)[position:]):
+            name = min(not_yet_drawn)
+            raise FormulaError(f"`{name}` has no value yet. Draw it on a line above.", source.place)
+    return sources
+
+
+def _pick(source: Node, given: Callable[[], Given], below: Callable[[int], int]) -> Node | None:
+    if isinstance(source, Set):
+        item = source.items[below(len(source.items))]
+        return exact(item, given()) if names_in(item) - {"pi"} else item
+    first, last = (_whole_number(end, given) for end in source.children())
+    return number(first + below(last - first + 1)) if first <= last else None
+
+
+def _whole_number(formula: Node, given: Callable[[], Given]) -> int:
+    value = literal(formula)
+    if value is None:
+        value = literal(exact(formula, given()))
+    if value is None or value.denominator > 1:
+        raise FormulaError(
+            f"A range runs over whole numbers, and `{to_text(formula)}` is not one. "
+            "List the values instead: `p in {0.1, 0.2, 0.3}`.",
+            formula.place,
+        )
+    return int(value)
+
+
+@lru_cache(maxsize=256)
+def _conditions(
+    own: tuple[Node, ...], domain: Given, drawn: frozenset[str], outer: frozenset[str]
+) -> list[Relation]:
+    """The comparisons that this draw decides, whether they stand in it or in a `given` block."""
+    found = []
+    for line in domain.lines:
+        for comparison in _comparisons(line):
+            names = frozenset().union(*(free_names(side, domain) for side in comparison.operands))
+            missing = sorted(names - drawn - outer)
+            if missing and line in own:
+                raise FormulaError(
+                    f"`{missing[0]}` is not drawn.{did_you_mean(missing[0], drawn)} Draw it from "
+                    "a range or a set, as `p in {0.1, 0.2}`, or move this line to a `given` block.",
+                    line.place,
+                )
+            if not missing and (names & drawn or line in own):
+                found.append(comparison)
+    return found
+
+
+def _comparisons(line: Node) -> Iterator[Relation]:
+    """`0 < p, q` is `0 < p` and `0 < q`."""
+    if isinstance(line, Relation):
+        groups = [side.items if isinstance(side, Names) else (side,) for side in line.operands]
+        for operands in product(*groups):
+            yield Relation(operands, line.operators, place=line.place)
+
+
+def other_values(value: Node, sources: Sequence[Node]) -> list[Node]:
+    """The neighbours of a drawn value, and then its negative and the ends of its range."""
+    here = literal(value) or 0
+    others = [number(here + sign * size) for size in range(1, 7) for sign in (1, -1)]
+    others.append(number(-here))
+    for source in sources:
+        if isinstance(source, Set):
+            return [item for item in source.items if item != value]
+        if isinstance(source, Range):
+            others += [end for end in source.children() if literal(end) is not None]
+    return others
+
+
+def entrywise(formula: Node, change: Callable[[Node], Node]) -> Node:
+    """With `change` applied to its operands, if it is a vector or arithmetic on numbers."""
+    record = FUNCTIONS.get(formula.function) if isinstance(formula, Call) else None
+    is_of_numbers = record is not None and record.action is Action.ENTRYWISE
+    is_arithmetic = is_of_numbers or isinstance(formula, Tuple | Negation | Binary)
+    return formula.map(change) if is_arithmetic else formula
+
+
+def slips(formula: Node) -> Iterator[Node]:
+    """The formula with one sign, factor, fraction or number wrong."""
+    match formula:
+        case Negation(operand):
+            yield operand
+        case Number(digits) if digits.isdecimal():
+            yield Number(str(int(digits) + 1))
+        case Binary(operator, left, right):
+            if operator in "+-":
+                yield replace(formula, operator="+" if operator == "-" else "-")
+            elif operator == "/" and left != Number("1"):
+                yield replace(formula, left=right, right=left)
+            elif operator in "*^" and len(list(right.walk())) <= _EASILY_DROPPED:
+                yield left
+            yield from (replace(formula, left=slip) for slip in slips(left))
+            yield from (replace(formula, right=slip) for slip in slips(right))
+    if isinstance(formula, Negation):
+        yield from map(Negation, slips(formula.operand))
+    if isinstance(formula, Call):
+        arguments = formula.arguments
+        # A slip in an index, a variable, a limit or a base would be nonsense.
+        only_first = formula.function in BINDERS or formula.function == "log"
+        for position in range(1 if only_first else len(arguments)):
+            for slip in slips(arguments[position]):
+                changed = (*arguments[:position], slip, *arguments[position + 1 :])
+                yield replace(formula, arguments=changed)
