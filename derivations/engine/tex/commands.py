@@ -165,7 +165,8 @@ _add("mathsf", "m", "upright(sans(#1))", _font("sans-serif"))
 _add("mathtt", "m", "mono(#1)", _font("monospace"))
 for _name, _variant in _pairs("""
     Bbb double-struck  bold bold  mit italic  scr script  tt monospace  oldstyle normal
-    mathsfit sans-serif-italic"""):
+    mathsfit sans-serif-italic  mathbfit bold-italic  mathbold bold-italic
+    mathsfbf sans-serif-bold  mathsfbfit sans-serif-bold-italic"""):
     _add(_name, "m", None, _font(_variant))
 _add("rm", "r", "upright(#1)", _font("normal"))
 _add("bf", "r", "upright(bold(#1))", _font("bold"))

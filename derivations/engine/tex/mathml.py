@@ -155,7 +155,7 @@ def _command(node: Command) -> str:
     name, arguments = node.name, node.arguments
     template = COMMANDS.get(f"{name}[]" if node.option else name, COMMANDS[name]).mathml or ""
     match name, arguments:
-        case r"\not", [Symbol(token)] if token in SYMBOLS or token in "=<>":
+        case r"\not", [Symbol(token) | Row([Symbol(token)])] if token in SYMBOLS or token in "=<>":
             negated = unicodedata.normalize("NFC", SYMBOLS.get(token, token) + "\u0338")
             if len(negated) == 1:
                 return f"<mo>{negated}</mo>"
@@ -230,7 +230,8 @@ def _finished(element: Element, variant: str | None = None) -> Element:
 
 def _styled(letter: str, variant: str) -> str:
     """The Unicode letter in a style, such as 𝐰 or 𝔼: MathML Core has no `mathvariant` for it."""
-    style = variant.upper().replace("-ITALIC", "" if letter.isdigit() else " ITALIC")
+    style = variant.upper().replace("-ITALIC", "" if letter in "0123456789∇" else " ITALIC")
+    style = style.replace("-BOLD", " BOLD")
     name = re.sub(r"LATIN |GREEK |LETTER ", "", unicodedata.name(letter, ""))
     # A few letters, such as ℒ and ℝ, were in Unicode first and go by other names.
     older = f"{style.replace('FRAKTUR', 'BLACK-LETTER')} {name}"

@@ -10,6 +10,7 @@ import re
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import lru_cache
+from itertools import accumulate
 
 from ..syntax.errors import FormulaError, Place
 from .commands import COMMANDS, SYMBOLS
@@ -57,7 +58,7 @@ class Verbatim(Node):
         if command := re.search(r"\\[A-Za-z]+", self.text):
             reason = f"`{command[0]}` cannot stand inside text. Move it outside."
             raise FormulaError(reason, self.place)
-        words = re.sub(r"\\[ ,;]|~", " ", re.sub(r"(?<!\\)[{}]", "", self.text))
+        words = re.sub(r"\\[ ,:;]|~", " ", re.sub(r"(?<!\\)(?:[{}]|\\!)", "", self.text))
         return re.sub(r"\\(.)", r"\1", re.sub(r"\s+", " ", words))
 
 
@@ -232,9 +233,9 @@ class _Parser:
         if token == r"\begin":
             return self.environment(start)
         if token == r"\left":
-            opening, body = self.bracket(), self.row()
-            self.expect(r"\right")
-            return Fenced(opening, body, self.bracket(), place=self.since(start))
+            return self.fenced(start)
+        while token == r"\not" and self.skip(r"\!", r"\,"):  # these only move the stroke
+            pass
         if self.token in ("*", "=") and token + self.token in COMMANDS:
             token += self.take()
         if token in COMMANDS and COMMANDS[token].signature:
@@ -269,11 +270,19 @@ class _Parser:
         self.expect(closing)
         return row
 
+    def fenced(self, start: int) -> Fenced:
+        opening, inside, items = self.bracket(), self.start, self.row().items
+        while self.skip("\\\\"):  # TeX breaks no line here
+            items += self.row().items
+        body = Row(items, place=self.since(inside))
+        self.expect(r"\right")
+        return Fenced(opening, body, self.bracket(), place=self.since(start))
+
     def bracket(self) -> Bracket:
         start, is_braced = self.start, self.skip("{")
         token = "." if is_braced and self.token == "}" else self.take()
         character = {".": "", "<": "⟨", ">": "⟩"}.get(token, SYMBOLS.get(token, token))
-        if not token or token in "{}" or character[1:].isalpha():
+        if not token or token in "{}" or character[1:]:
             raise FormulaError(r"A bracket is missing, such as `(` or `\{`.", self.since(start))
         if is_braced:
             self.expect("}")
@@ -303,11 +312,18 @@ class _Parser:
         self.expect("{")
         return self.verbatim("}")
 
+    def columns(self) -> tuple[str, tuple[int, ...]]:
+        """An array's sides and bars. One letter needs no braces, and MathJax needs none at all."""
+        typed = self.take() if self.token in ("l", "c", "r") else ""
+        if not typed and self.token == "{":
+            typed = self.name()
+        groups = re.sub(r".\{.*?\}|[^lcr|]", "", typed).split("|")
+        return "".join(groups), tuple(accumulate(map(len, groups[:-1])))
+
     def environment(self, start: int) -> Table:
         name = self.name()
-        columns = re.sub(r".\{.*?\}|[^lcr|]", "", self.name()) if name == "array" else ""
-        bars = tuple(len(columns[:at].replace("|", "")) for at, c in enumerate(columns) if c == "|")
+        sides, bars = self.columns() if name == "array" else ("", ())
         rows, rules = self.rows()
         for token in (r"\end", "{", *name, "}"):
             self.expect(token)
-        return Table(name, rows, rules, columns.replace("|", ""), bars, place=self.since(start))
+        return Table(name, rows, rules, sides, bars, place=self.since(start))

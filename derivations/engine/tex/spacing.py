@@ -40,16 +40,17 @@ def breakable_pieces(row: Element, *, before_operators: bool) -> Iterator[list[E
         yield list(row)
         return
     piece: list[Element] = []
-    depth, cut = 0, False
+    depth, length, cut = 0, 0, False
     for child, kind in _with_kinds(row):
         depth += (kind == "open") - (kind == "close")
-        is_long = sum(map(_length, piece)) >= _LONG_PIECE
+        is_long = length >= _LONG_PIECE
         joins = kind == "relation" or (kind == "binary" and (child.text in ("+", "−") or is_long))
         breaks = joins and (depth <= 0 or is_long)
         if piece and (breaks if before_operators else cut and kind):
             yield piece
-            piece, cut = [], False
+            piece, length, cut = [], 0, False
         piece.append(child)
+        length += _length(child)
         cut = cut or breaks
     yield piece
 

@@ -105,14 +105,19 @@ def _command(node: Command) -> str:
             if not _LENGTH.fullmatch(length := typed.replace(" ", "")):
                 raise FormulaError(r"`\hspace` takes a length in em, pt, mm, cm or in.", node.place)
             return f"#h({length})"
-        case r"\not", [Symbol(token)]:
+        case r"\not", [Symbol(token) | Row([Symbol(token)])]:
             return _escaped(unicodedata.normalize("NFC", _symbol(token, node) + "\u0338"))
+        case r"\not", [negated]:
+            return _fill("cancel(#1)", _typst(negated))
         case _, [Text(parts)] if template:
             return " ".join(
                 word(p.words, template) if isinstance(p, Verbatim) else _typst(p) for p in parts
             )
-    if template is None:  # an accent may still be a symbol
-        return " ".join([_escaped(_symbol(name, node)), *map(_typst, node.arguments)])
+    if template is None:  # it may still name a symbol
+        mark = _symbol(name, node)
+        template = (
+            f'accent(#1, "{mark}")' if unicodedata.combining(mark) else f"{_escaped(mark)} #1"
+        )
     arguments = [_typst(each) for each in (*node.arguments, node.option) if each]
     typst = _fill(template, *arguments)
     is_relation = name in _STACKERS and any(sign in arguments[1] for sign in "=≈∼≤≥→")

@@ -30,6 +30,10 @@ def sketch(element):
         (r"L := f(a, b)", "L := f(a, b)"),
         (r"\bigl\lvert x \bigr\rvert \Bigl\{ y \Bigr\}", "|x|{y}"),
         (r"\partial x", "∂x"),
+        (r"\boldsymbol\nabla \mathbold x \mathsfbf A", "𝛁𝒙𝗔"),
+        (r"\left( a \\ b \right)", "(ab)"),
+        (r"\begin{array}c a \\ b \end{array} \begin{array} x \end{array}", "abx"),
+        (r"a \not{\in} \text{b\!c\:d}", "a ∉ bc\xa0d"),
         (r"a \not= b \preceq c", "a ≠ b ⪯ c"),
         (r"\text{if $x<1$, 5\%}", "if\xa0x < 1,\xa05%"),
         (r"\begin{aligned} a &= b \\ &= c \end{aligned}", "a = b = c"),
@@ -39,8 +43,9 @@ def test_symbols_and_spaces_are_those_of_tex(latex, expected):
     assert sketch(tree(latex)) == expected
 
 
-def test_a_negation_with_no_character_of_its_own_is_struck_through():
-    math = tree(r"a \not\perp b")
+@pytest.mark.parametrize("latex", [r"a \not\perp b", r"a \not\!\perp b"])
+def test_a_negation_with_no_character_of_its_own_is_struck_through(latex):
+    math = tree(latex)
     assert sketch(math) == "a ⟂ b"
     assert sketch(math.find(".//mrow[@class='struck']")) == "⟂"
 

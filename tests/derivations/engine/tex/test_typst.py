@@ -2,7 +2,7 @@ import pytest
 import typst
 
 from derivations.engine.syntax.errors import FormulaError
-from derivations.engine.tex import COMMANDS, to_typst
+from derivations.engine.tex import COMMANDS, SYMBOLS, to_typst
 
 
 @pytest.mark.parametrize(
@@ -14,6 +14,9 @@ from derivations.engine.tex import COMMANDS, to_typst
         (r"\frac12 x", "frac(1, 2) x"),
         ("x^23", "attach(x, t: 2) 3"),
         ("0.25^2", "attach(0.25, t: 2)"),
+        (r"a \not{=} b \not\!\in c", "a ≠ b ∉ c"),
+        (r"\not{ab}", "cancel(a b)"),
+        (r"\overleftarrow{H}_t", 'attach(accent(H, "\u20d6"), b: t)'),
         ("a/b", r"a \/ b"),
         ("pi", "p i"),
         ("x<-1", r"x \< − 1"),
@@ -43,6 +46,7 @@ def test_every_command_compiles():
         for name, usage in COMMANDS.items()
         if usage.typst is not None
     ]
+    sources += [f"{name}{{a}}" for name in COMMANDS if name in SYMBOLS]
     sources += [r"- * \| \vert \Vert \dots \sim \ast \cdot \emptyset \setminus \hbar \dotsc \dotsb"]
     sources += [
         rf"\begin{{{name}}} a & b \\[2pt] c & \end{{{name}}}"
@@ -65,6 +69,8 @@ def test_every_command_compiles():
         ("x^2^3", "two `\\^`"),
         ("{x", "`}` is missing"),
         (r"\left( x", "right` is missing"),
+        (r"\left\" \text{#f()} \right\"", "bracket is missing"),  # it would open a string
+        (r"\big\, x", "bracket is missing"),
         (r"\begin{tikzpicture}\end{tikzpicture}", "not supported"),
         ("{" * 500 + "}" * 500, "nested too deeply"),
     ],
