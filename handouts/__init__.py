@@ -10,18 +10,19 @@ import typing as _typing
 
 from .lecture import LECTURE as LECTURE
 
-__all__ = ["InputError", "build", "check"]
+__all__ = ["Finding", "InputError", "Result", "build", "check"]
 
 if _typing.TYPE_CHECKING:
-    from .library import InputError, build, check
+    from .errors import InputError
+    from .library import Finding, Result, build, check
 else:  # Imported on first use, so that the command can report a broken installation.
 
     def __getattr__(name: str) -> object:
         if name not in __all__:
             raise AttributeError(f"module 'handouts' has no attribute '{name}'")
-        from . import library
+        from . import errors, library
 
-        return getattr(library, name)
+        return getattr(errors if name == "InputError" else library, name)
 
     def __dir__() -> list[str]:
         return [*__all__]

@@ -42,14 +42,14 @@ def _run(words: Sequence[str]) -> int:
     """The status of an outcome that is foreseen."""
     # Imported here, where a broken installation is caught like any other fault.
     from . import commands
-    from .errors import InputError, refusing_files
+    from .errors import InputError, as_input_errors
 
     try:
         command, flags = commands.parse(words)
     except SystemExit as stop:  # the help or the mistake has been printed
         return BAD_INPUT if stop.code else SUCCESS
     try:
-        with refusing_files():
+        with as_input_errors():
             return SUCCESS if command(**flags) else NOT_PROVED
     except InputError as error:
         tell(str(error))

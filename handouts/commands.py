@@ -14,6 +14,7 @@ from .pipeline.request import (
     DEFAULT_OUT,
     DEFAULT_SEED,
     EngineChoice,
+    Request,
     Sheets,
     read_formats,
     read_variants,
@@ -56,28 +57,32 @@ def parse(words: Sequence[str]) -> tuple[Command, dict[str, Any]]:
 
 def _build(sheets: Sheets, **flags: Any) -> bool:
     """Proves sheets and builds them, with and without solutions."""
-    from .library import build
+    from .library import in_folder
 
-    built = build(sheets or None, **flags, parallel=True, progress=True, notify=tell)
-    (print if built else tell)(str(built))
-    return bool(built)
+    request = Request(sheets or None, **flags, tell=tell, parallel=True, progress=True)
+    # An audit leaves no trace in the output, so no earlier build can stand in for one.
+    tally, outcome = in_folder(request, may_skip=not request.audit)
+    passes = not tally.objection(request.strict)
+    (print if passes else tell)(f"{tally}\n{outcome}")
+    return passes
 
 
 def _check(sheets: Sheets, json: bool, **flags: Any) -> bool:
     """Does all that a build with the same flags does, but writes nothing."""
-    from .library import check
+    from .library import in_memory
 
-    found = check(sheets or None, **flags, parallel=True, progress=not json, notify=tell)
+    request = Request(sheets or None, **flags, tell=tell, parallel=True, progress=not json)
+    tally, _ = in_memory(request)
     if json:
         keys = ["file", "line", "claim", "status", "counterexample"]
-        keys += ["audit"] if flags["audit"] else []
-        keys += ["paper"] if flags["variants"] or flags["students"] else []
-        print(dumps([{key: getattr(step, key) for key in keys} for step in found], indent=2))
-        for warning in found.warnings:
+        keys += ["audit"] if request.audit else []
+        keys += ["paper"] if request.is_exam else []
+        print(dumps([{key: getattr(step, key) for key in keys} for step in tally.steps], indent=2))
+        for warning in tally.warnings:
             tell(str(warning))
     else:
-        print(found)
-    return bool(found)
+        print(tally)
+    return not tally.objection(request.strict)
 
 
 def _new(sheet: Path) -> bool:

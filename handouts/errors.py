@@ -53,10 +53,12 @@ def refusal(file: Path, message: str, line: int | None = None) -> InputError:
 
 
 @contextmanager
-def refusing_files() -> Iterator[None]:
-    """A file that cannot be used, or a full disk, is for the user to mend."""
+def as_input_errors() -> Iterator[None]:
+    """A bad option, a file that cannot be used, or a full disk is for the user to mend."""
     try:
         yield
+    except Complaint as complaint:
+        raise InputError(Fault(None, str(complaint))) from None
     except OSError as error:
         if not (error.filename or error.errno in _NO_ROOM):
             raise

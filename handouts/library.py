@@ -1,42 +1,43 @@
-"""`build` and `check`: all that the commands of those names do, but for printing."""
+"""`build` and `check`, and the two courses that they and the commands of those names take."""
 
 from __future__ import annotations
 
 import time
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
-from dataclasses import replace
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any
 
-from .errors import Complaint, Fault, InputError, refusing_files
+from .errors import Complaint, as_input_errors
 from .formats import Files
 from .pipeline import fingerprints, notices, output
-from .pipeline.findings import Build, Finding, Findings
-from .pipeline.manifest import FOLDERS, Manifest
-from .pipeline.request import (
-    DEFAULT_OUT,
-    DEFAULT_SEED,
-    AnyPath,
-    EngineChoice,
-    Request,
-    Say,
-    Sheets,
-    Source,
-    find_sources,
-    read_engine,
-    read_formats,
-    read_path,
-)
+from .pipeline.findings import Finding, Tally
+from .pipeline.manifest import Manifest
+from .pipeline.request import DEFAULT_SEED, AnyPath, EngineChoice, Request, Sheets, Source
 
-# What each sheet's papers showed: its steps and warnings.
-Found = dict[Source, list[Finding]]
+
+@dataclass(frozen=True, repr=False)
+class Result:
+    """True if the command would exit with 0. It prints as what the command would say."""
+
+    steps: list[Finding]
+    notices: list[str]  # the warnings, how a class list was read, what became of earlier files
+    _passes: bool
+    _words: str
+    # Of a build in memory: the files of each output folder, by their paths in that folder.
+    students: Files = field(default_factory=dict)  # safe to publish whole
+    papers: Files = field(default_factory=dict)  # each for one student
+    solutions: Files = field(default_factory=dict)
+
+    def __bool__(self) -> bool:
+        return self._passes
+
+    def __repr__(self) -> str:
+        return self._words
 
 
 def build(
     sheets: Sheets = None,
     *,
-    out: AnyPath | None = None,
     engine: EngineChoice = "auto",
     format: str | Iterable[str] | None = None,
     variants: int | None = None,
@@ -44,37 +45,30 @@ def build(
     seed: str | int = DEFAULT_SEED,
     strict: bool = False,
     audit: bool = False,
+    out: AnyPath | None = None,
     prune: bool = False,
-    parallel: bool = False,
-    progress: bool = False,
-    notify: Say | None = None,
-) -> Build:
+) -> Result:
     """Prove sheets and build them: in memory, or into the folder `out`.
 
     `sheets` is a path, several paths, or a mapping of paths to the texts that stand in for those
-    files. With none, the lecture is built. The options up to `prune` are the command's flags.
-    `parallel` uses a process for each core, so a script then needs its `__main__` guard.
-    `progress` is shown on standard error, and `notify` is called with each notice as it comes.
+    files. With none, the lecture is built. The options are the command's flags.
 
     The result is false if a step does not pass, and bad input raises `InputError`. Either way,
     the earlier output stays as it was.
     """
-    with _as_input_errors():
+    with as_input_errors():
         if prune and out is None:
             raise Complaint("`prune` removes files from a folder. Name it with `out`.")
-        folder = DEFAULT_OUT if out is None else read_path(out)
-        wanted = read_engine(engine), read_formats(format), str(seed), strict, audit
-        request = Request(find_sources(sheets), folder, *wanted, parallel, progress, notify, prune)
-        request.address(variants, students)
-        if out is not None:
-            return _update_folder(request)
+        request = Request(
+            sheets, engine, format, variants, students, seed, strict, audit, out, prune
+        )
         files: Files = {}
-        findings, manifest = _in_memory(request, files.update, with_figures=request.is_lecture)
-        folders: dict[str, Any] = {folder: {} for folder in FOLDERS}
-        for path in sorted(files):
-            name, _, inside = path.partition("/")
-            folders[name][inside] = files[path]
-        return Build(**vars(findings) | folders, outcome=notices.summary(request, manifest))
+        tally, outcome = in_memory(request, files.update) if out is None else in_folder(request)
+    result = _result(request, tally, outcome)
+    for path in sorted(files):
+        folder, _, name = path.partition("/")
+        getattr(result, folder)[name] = files[path]
+    return result
 
 
 def check(
@@ -87,90 +81,77 @@ def check(
     seed: str | int = DEFAULT_SEED,
     strict: bool = False,
     audit: bool = False,
-    parallel: bool = False,
-    progress: bool = False,
-    notify: Say | None = None,
-) -> Findings:
-    """Do all that `build` does with the same options, but keep no file. It uses no cache."""
-    with _as_input_errors():
-        wanted = read_engine(engine), read_formats(format), str(seed), strict, audit
-        request = Request(find_sources(sheets), DEFAULT_OUT, *wanted, parallel, progress, notify)
-        request.address(variants, students)
-        return _in_memory(request, lambda files: None, with_figures=False)[0]
+) -> Result:
+    """Do all that `build` does with the same options, but keep no file."""
+    with as_input_errors():
+        request = Request(sheets, engine, format, variants, students, seed, strict, audit)
+        tally, _ = in_memory(request)
+    return _result(request, tally)
 
 
-@contextmanager
-def _as_input_errors() -> Iterator[None]:
-    try:
-        with refusing_files():
-            yield
-    except Complaint as complaint:
-        raise InputError(Fault(None, str(complaint))) from None
+def _result(request: Request, tally: Tally, *outcome: str) -> Result:
+    told = [*request.notices, *map(str, tally.warnings)]
+    words = "\n".join([*request.notices, str(tally), *outcome])
+    return Result(tally.steps, told, not tally.objection(request.strict), words)
 
 
-def _in_memory(
-    request: Request, keep: Callable[[Files], None], with_figures: bool
-) -> tuple[Findings, Manifest]:
-    """As a build into an empty folder, but `keep` is given the files."""
+def in_memory(
+    request: Request, keep: Callable[[Files], None] = lambda files: None
+) -> tuple[Tally, str]:
+    """As a build into an empty folder, but `keep` is given the files. Says what came of it."""
     from tempfile import TemporaryDirectory
 
-    from .pipeline import plans
-    from .pipeline.workers import Workers
+    from .pipeline.jobs import Work
 
     manifest = Manifest(request.out)
     manifest.refuse_shared_names(request.sources)
-    with Workers(request.parallel, request.progress) as workers:
-        sheets = plans.prove(request.sources, request, workers)
-        if findings := _findings(request, {sheet.source: sheet.findings() for sheet in sheets}):
-            with TemporaryDirectory(prefix="handouts-") as drawn, workers:
-                manifest.records = plans.write(
-                    sheets, request, manifest, workers, keep, Path(drawn), with_figures
-                )
-    return findings, manifest
+    with TemporaryDirectory(prefix="handouts-") as pictures, Work(request) as work:
+        tally = work.prove(request.sources)
+        if not tally.objection(request.strict):
+            manifest.records = work.write(manifest, keep, Path(pictures))
+    return tally, notices.outcome(request, tally, manifest)
 
 
-def _update_folder(request: Request) -> Build:
-    """Skips what is current, proves and writes the rest, and only then touches the output."""
+def in_folder(request: Request, may_skip: bool = False) -> tuple[Tally, str]:
+    """Proves and writes the sheets, and only then touches the output. Says what came of it."""
     start = time.time()
     manifest = output.settled_manifest(request)
     manifest.refuse_shared_names(request.sources)
-    # An audit leaves no trace in the output, so no earlier build can stand in for one.
-    current = [s for s in request.sources if not request.audit and manifest.has_current(s, request)]
-    found = {source: manifest.findings(source) for source in current}
+    current = [s for s in request.sources if may_skip and manifest.has_current(s, request)]
+    stale = [source for source in request.sources if source not in current]
+    tally = sum(map(manifest.tally, current), Tally())
     must_prune = request.prune and notices.lost_sheets(request, manifest)
-    if len(current) < len(request.sources) or must_prune or not manifest.has_shared_files(request):
-        found, manifest = _rebuild(request, found, start)
-    if not (findings := _findings(request, found)):
-        return Build(**vars(findings))
+    if stale or must_prune or not manifest.has_shared_files(request):
+        tally, manifest = _rebuild(request, stale, tally, start)
+    outcome = notices.outcome(request, tally, manifest, unchanged=len(current))
+    if tally.objection(request.strict):
+        return tally, outcome
     for name, record in notices.lost_sheets(request, manifest).items():
         request.say(notices.reminder(name, record, manifest))
-    told = notices.summary(request, manifest, len(current)), notices.whereabouts(request, manifest)
-    return Build(**vars(findings), outcome="\n".join(told))
+    return tally, f"{outcome}\n{notices.whereabouts(request, manifest)}"
 
 
-def _rebuild(request: Request, known: Found, start: float) -> tuple[Found, Manifest]:
-    """Builds the sheets that are not `known`. `start` is when the build began."""
+def _rebuild(
+    request: Request, stale: list[Source], known: Tally, start: float
+) -> tuple[Tally, Manifest]:
+    """`known` is the tally of the other sheets, and `start` is when the build began."""
     # Imported here, so that a build with nothing to do loads no parser, prover or writer.
-    from .pipeline import plans
-    from .pipeline.workers import Workers
+    from .pipeline.jobs import Work
 
-    with Workers(request.parallel, request.progress) as workers:
-        sheets = plans.prove([s for s in request.sources if s not in known], request, workers)
-        found = known | {sheet.source: sheet.findings() for sheet in sheets}
-        if not _findings(request, found):
-            return found, Manifest(request.out)
+    with Work(request) as work:
+        tally = known + work.prove(stale)
+        if tally.objection(request.strict):
+            return tally, Manifest(request.out)
         # The workers stop here, so that none is still drawing when another build takes its turn.
-        with output.staging_for(request) as staging, workers:
+        with output.staging_for(request) as staging, work:
             # Read again: another build may have finished while this one was proving.
             before = Manifest.read(request.out)
             pruned = notices.lost_sheets(request, before) if request.prune else {}
             kept = replace(
                 before, records={n: r for n, r in before.records.items() if n not in pruned}
             )
-            records = plans.write(
-                sheets, request, kept, workers, staging.add, staging.pictures, request.is_lecture
-            )
-            for sheet in sheets:
+            records = work.write(kept, staging.add, staging.pictures, request.is_lecture)
+            for sheet in work.sheets:
                 if fingerprints.changed_since(start, sheet.inputs):
                     records[sheet.source.key] = records[sheet.source.key].distrusted()
             after = output.install(before, records, staging, request.say)
@@ -178,11 +159,4 @@ def _rebuild(request: Request, known: Found, start: float) -> tuple[Found, Manif
         request.say(notices.receipt(name, record, after))
     for notice in notices.replacements(request, before, after):
         request.say(notice)
-    return found, after
-
-
-def _findings(request: Request, found: Found) -> Findings:
-    every = [finding for source in request.sources for finding in found[source]]
-    steps = [finding for finding in every if finding.status != "warning"]
-    warnings = [finding for finding in every if finding.status == "warning"]
-    return Findings(steps, warnings, request.notices, request.strict)
+    return tally, after

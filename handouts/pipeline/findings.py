@@ -1,12 +1,12 @@
-"""What a check or a build found, and how that is put into words."""
+"""What the checker found, counted and put into words."""
 
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterator
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field, replace
 
-from ..formats import Files
+from ..errors import Fault
 from ..wording import counted
 
 _FATAL = ("refuted", "disputed")
@@ -14,65 +14,68 @@ _FATAL = ("refuted", "disputed")
 
 @dataclass(frozen=True)
 class Finding:
-    """A step and its verdict; or a warning, which has the status `warning` and no claim."""
+    """A step of a sheet, and its verdict."""
 
     file: str
     line: int
     claim: str
     status: str
+    message: str = ""  # why, if it is not proved
     counterexample: dict[str, str] | None = field(default=None, hash=False)
-    message: str = ""  # of a warning, or of a step that is not proved
     audit: str | None = None
     paper: str | None = None  # for variants or students: one that has the step
 
-    @property
-    def _label(self) -> str:
-        return "disputed" if self.audit == "disputed" else self.status
+    def __str__(self) -> str:
+        heading = f"{self.file}:{self.line}: {self.status}: {self.claim}"
+        return f"{heading}\n    {self.message}" if self.status in _FATAL else heading
+
+
+@dataclass(frozen=True)
+class Tally:
+    """Counts of steps by status, and the first doubt of each status on each line."""
+
+    counts: Counter[str] = field(default_factory=Counter)
+    doubts: list[Finding] = field(default_factory=list)
+    warnings: list[Finding] = field(default_factory=list)  # their words stand in for the claim
+    steps: list[Finding] = field(default_factory=list)  # none for a sheet that was up to date
+
+    @classmethod
+    def of(cls, steps: list[Finding], warnings: Iterable[Fault]) -> Tally:
+        """A warning that several papers share is told once."""
+        doubts: dict[tuple[str, int, str], Finding] = {}
+        for step in (step for step in steps if step.status != "proved"):
+            doubt = replace(step, status="disputed") if step.audit == "disputed" else step
+            doubts.setdefault((doubt.file, doubt.line, doubt.status), doubt)
+        placed = {
+            (str(w.location.file), w.location.line or 0, w.message) for w in warnings if w.location
+        }
+        return cls(
+            Counter(step.status for step in steps),
+            [doubts[place] for place in sorted(doubts)],
+            [Finding(*warning, "warning") for warning in sorted(placed)],
+            steps,
+        )
+
+    def __add__(self, other: Tally) -> Tally:
+        return Tally(**{name: own + getattr(other, name) for name, own in vars(self).items()})
+
+    def objection(self, strict: bool) -> str:
+        """Why no file may be written; nothing if every step passes."""
+        for status in _FATAL:
+            if any(doubt.status == status for doubt in self.doubts):
+                return f"A step is {status}"
+        return "--strict needs proofs" if strict and self.doubts else ""
 
     def __str__(self) -> str:
-        heading = f"{self.file}:{self.line}: {self._label}: {self.claim or self.message}"
-        return f"{heading}\n    {self.message}" if self._label in _FATAL else heading
-
-
-@dataclass(frozen=True, repr=False)
-class Findings:
-    """True if the command would exit with 0. It iterates over the steps and prints as a summary."""
-
-    steps: list[Finding]
-    warnings: list[Finding]  # these never stop a build
-    notices: list[str]  # how a class list was read, and what became of earlier files
-    strict: bool
-
-    def __bool__(self) -> bool:
-        return not (self._doubts() if self.strict else self._fatal())
-
-    def __iter__(self) -> Iterator[Finding]:
-        return iter(self.steps)
-
-    def __repr__(self) -> str:
         return "\n".join([*map(str, self.warnings), self._of_steps(), *self._of_audits()])
 
-    def _doubts(self) -> list[Finding]:
-        """Of the steps that are not proved, the first of each kind on each line."""
-        files: dict[str, int] = {}
-        doubts: dict[tuple[int, int, str], Finding] = {}
-        for step in self.steps:
-            if step.status != "proved":
-                order = files.setdefault(step.file, len(files))
-                doubts.setdefault((order, step.line, step._label), step)
-        return [doubts[place] for place in sorted(doubts)]
-
-    def _fatal(self) -> str | None:
-        labels = {step._label for step in self.steps}
-        return next((label for label in _FATAL if label in labels), None)
-
     def _of_steps(self) -> str:
-        if not self.steps:
+        if not (total := self.counts.total()):
             return "There are no steps to prove."
-        counts = Counter(step.status for step in self.steps)
-        heading = f"{counts.pop('proved', 0):,} of {counted(len(self.steps), 'step')} proved"
-        heading += "".join(f", {counts[status]:,} {status}" for status in sorted(counts))
-        return "\n  ".join([heading + (":" if counts else "."), *map(str, self._doubts())])
+        others = sorted(self.counts.keys() - {"proved"})
+        heading = f"{self.counts['proved']:,} of {counted(total, 'step')} proved"
+        heading += "".join(f", {self.counts[status]:,} {status}" for status in others)
+        return "\n  ".join([heading + (":" if others else "."), *map(str, self.doubts)])
 
     def _of_audits(self) -> Iterator[str]:
         if audits := Counter(s.audit for s in self.steps if s.audit and s.status != "assumed"):
@@ -81,20 +84,3 @@ class Findings:
                 f"numerically and {audits['none']:,} not at all"
                 + (f", and disputed {audits['disputed']:,}." if audits["disputed"] else ".")
             )
-
-
-@dataclass(frozen=True, repr=False)
-class Build(Findings):
-    """The findings of a build, and what it made. One that is false has made nothing."""
-
-    # If it was built in memory: the files of each output folder, by their paths in that folder.
-    students: Files = field(default_factory=dict)  # safe to publish whole
-    papers: Files = field(default_factory=dict)  # each for one student
-    solutions: Files = field(default_factory=dict)
-    figures: Files = field(default_factory=dict)  # the lecture's
-    outcome: str = ""  # what was built and where, in words
-
-    def __repr__(self) -> str:
-        reason = f"A step is {self._fatal()}" if self._fatal() else "--strict needs proofs"
-        outcome = self.outcome if self else f"{reason}, so nothing was written."
-        return f"{super().__repr__()}\n{outcome}"

@@ -1,25 +1,58 @@
-"""The work of a build, in pieces that any process can do."""
+"""The work of a build: it is planned here, as jobs that any process can do."""
 
 from __future__ import annotations
 
 import pickle
 import threading
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial
 from pathlib import Path
+from typing import get_args
 
-from .. import pictures
+from derivations.engine import Audit
+
+from .. import pictures, templating
 from ..document import Document
+from ..errors import Fault, Faults, Location, refusal
 from ..formats import FORMATS, Files
 from ..settings import Settings
 from ..sheet import CheckedStep, Sheet, realise
-from . import exam_files
-from .findings import Finding
-from .manifest import FIGURES, PAPERS, SOLUTIONS, STUDENTS
-from .request import EngineChoice, Paper
+from . import exam_files, fingerprints
+from .findings import Finding, Tally
+from .manifest import (
+    FIGURES,
+    INDEXES,
+    LECTURE_FIGURES,
+    PAPERS,
+    SOLUTIONS,
+    STUDENTS,
+    Manifest,
+    Record,
+)
+from .request import EngineChoice, Paper, Request, Source
+from .workers import Workers
+
+# Those of the lecture, which are also written as files of their own.
+FIGURE_NAMES = (
+    "normal_information",
+    "bernoulli_entropy",
+    "cross_entropy_split",
+    "binary_loss",
+    "sigmoid",
+    "loss_gradients",
+    "softmax_bars",
+    "confusion_matrix",
+    "threshold_roc",
+    "roc_staircase",
+    "roc_reference",
+    "roc_dominance",
+    "roc_crossing",
+)
 
 _HEAVY_BYTES = 5_000_000
 _ONE_CACHE_AT_A_TIME = threading.Lock()
+_loaded: dict[Path, str] = {}  # the digest of the templates and fonts that writers may have kept
 
 
 @dataclass(frozen=True)
@@ -56,7 +89,7 @@ class Draft:
     student: Packed
     solutions: Packed
     steps: list[Finding]
-    warnings: list[Finding]
+    warnings: Sequence[Fault]
     answers: exam_files.Row
 
 
@@ -66,6 +99,175 @@ class Written:
     engine: str = "none"
 
 
+@dataclass(frozen=True)
+class CheckedSheet:
+    source: Source
+    settings: Settings
+    inputs: list[Path]
+    stamp: Record
+    drafts: list[Draft] = field(default_factory=list)
+
+    def tally(self) -> Tally:
+        """Each step once, as on the first paper where its audit is weakest."""
+        weakness = (None, *get_args(Audit)).index
+        found: dict[object, Finding] = {}
+        for step in (step for draft in self.drafts for step in draft.steps):
+            same = (step.file, step.line, step.claim, step.status)
+            found[same] = max(found.get(same, step), step, key=lambda each: weakness(each.audit))
+        return Tally.of([*found.values()], (w for draft in self.drafts for w in draft.warnings))
+
+    def class_files(self, pdfs: Files) -> Written:
+        """The table of answers, and all the papers in one PDF."""
+        name, rows = self.source.name, [draft.answers for draft in self.drafts]
+        files = {f"{SOLUTIONS}/{name}-answers.csv": exam_files.as_csv(rows)}
+        papers = [f"{PAPERS}/{draft.student.name}.pdf" for draft in self.drafts]
+        if papers[0] in pdfs:
+            files[f"{PAPERS}/{name}-all.pdf"] = exam_files.bound(pdfs[path] for path in papers)
+        return Written(files)
+
+
+# A record of the manifest, and the jobs that make its files.
+Plan = tuple[Record, Sequence[Callable[[], Written]]]
+
+
+class Work(Workers):
+    """Proves every paper of some sheets, and then writes their files."""
+
+    def __init__(self, request: Request) -> None:
+        super().__init__(request.parallel, request.progress)
+        self.request = request
+        self.sheets: list[CheckedSheet] = []
+
+    def prove(self, sources: Sequence[Source]) -> Tally:
+        request, faults, todo = self.request, Faults(), {}
+        for source in sources:
+            with faults.catching(Location(source.path)):
+                sheet = source.read()
+                inputs = list(dict.fromkeys((*sheet.inputs, *_appearance_files(sheet.settings))))
+                stamp = Manifest(request.out).stamp(source, inputs, request)
+                job = partial(draft, sheet, request.seed, audit=request.audit)
+                todo[len(self.sheets)] = [partial(job, paper) for paper in request.papers]
+                self.sheets.append(CheckedSheet(source, sheet.settings, inputs, stamp))
+        faults.raise_any()
+        self.run("Proving", todo, lambda number, made: self.sheets[number].drafts.append(made))
+        return sum((sheet.tally() for sheet in self.sheets), Tally())
+
+    def write(
+        self, manifest: Manifest, keep: Callable[[Files], None], drawn: Path, figures: bool = False
+    ) -> dict[str, Record]:
+        """Gives `keep` the files as they come, and returns the manifest's records with theirs.
+
+        Pictures are shared through the folder `drawn`. `figures` asks for the lecture's too.
+        """
+        plans = self._plans(manifest, figures)
+        paths = {name: {*record.files} for name, (record, _) in plans.items()}
+        engines: dict[str, set[str]] = {name: set() for name in plans}
+        pdfs: Files = {}  # of papers, which are bound at the end
+
+        def receive(name: str, written: Written) -> None:
+            keep(written.files)
+            paths[name].update(written.files)
+            engines[name].update({written.engine} - {"none"})
+            for path, content in written.files.items():
+                if path.startswith(PAPERS) and path.endswith(".pdf"):
+                    pdfs[path] = content
+
+        self.parallel &= not any(sheet.drafts[0].solutions.is_heavy for sheet in self.sheets)
+        todo = {n: [partial(_drawing_in, drawn, job) for job in plans[n][1]] for n in plans}
+        self.run("Writing", todo, receive)
+        for sheet in self.sheets if self.request.is_exam else ():
+            receive(sheet.source.key, sheet.class_files(pdfs))
+        records = manifest.records | {
+            name: replace(record, files=sorted(paths[name]), engines=sorted(engines[name]))
+            for name, (record, _) in plans.items()
+        }
+        _refuse_shared_files(records, manifest.out)
+        return records
+
+    def _plans(self, manifest: Manifest, figures: bool) -> dict[str, Plan]:
+        request, sheets, first = self.request, self.sheets, self.request.sources[0]
+        settings = (sheets[0] if sheets and sheets[0].source == first else first.read()).settings
+        _drop_edited([settings, *(sheet.settings for sheet in sheets)])
+        plans = {sheet.source.key: _sheet_plan(sheet, request, manifest) for sheet in sheets}
+        planned = manifest.records | {name: record for name, (record, _) in plans.items()}
+        plans = _index_plan(replace(manifest, records=planned), settings, request) | plans
+        if figures and not manifest.is_current(LECTURE_FIGURES, request.program):
+            # These go last: they are many small jobs, which keep every core busy to the end.
+            drawing = [partial(figure, name) for name in FIGURE_NAMES]
+            plans[LECTURE_FIGURES] = Record(request.program), drawing
+        return plans
+
+
+def _sheet_plan(sheet: CheckedSheet, request: Request, manifest: Manifest) -> Plan:
+    pairs = [(draft.student, draft.solutions) for draft in sheet.drafts]
+    write = partial(document, request.formats, request.engine)
+    todo = [
+        # Keys go first: they take longest, and draw most of the figures that the rest reuse.
+        *(partial(write, solutions) for _, solutions in pairs),
+        *(partial(pool, name, pairs) for name in request.formats if FORMATS[name].pool),
+        *(partial(write, student) for student, _ in pairs),
+    ]
+    # Files of other formats stay for as long as they show the same edition.
+    earlier = manifest.record(sheet.source.key)
+    if earlier.edition != sheet.stamp.edition:
+        earlier = Record()
+    tally = sheet.tally()
+    record = replace(
+        sheet.stamp,
+        files=[path for path in earlier.files if manifest.is_intact(path)],
+        formats=sorted({*earlier.formats, *request.formats}),
+        documents=[[each.folder, each.name, each.title] for pair in pairs for each in pair],
+        counts=dict(tally.counts),
+        doubts=list(map(manifest.saved, tally.doubts + tally.warnings)),
+        papers=fingerprints.of_values([paper.recipient for paper in request.papers]),
+    )
+    return record, todo
+
+
+def _index_plan(manifest: Manifest, settings: Settings, request: Request) -> dict[str, Plan]:
+    """Nothing if the indexes are current. `manifest` has the records of this build's sheets."""
+    # For each format with an index, and each folder: the names and titles of its documents.
+    listed: dict[str, dict[str, list[tuple[str, str]]]] = {}
+    for _, record in sorted(manifest.records.items()):
+        for form in (name for name in FORMATS if FORMATS[name].index and name in record.formats):
+            for folder, name, title in record.documents:
+                listed.setdefault(form, {}).setdefault(folder, []).append((name, title))
+    key = fingerprints.of_values(
+        request.program,
+        listed,
+        replace(settings, templates=None, fonts=()),
+        fingerprints.of_paths(_appearance_files(settings)),
+    )
+    todo = [partial(indexes, *item, settings) for item in listed.items()]
+    return {} if manifest.is_current(INDEXES, key) else {INDEXES: (Record(key), todo)}
+
+
+def _appearance_files(settings: Settings) -> list[Path]:
+    return [*filter(None, [settings.templates]), *settings.fonts]
+
+
+def _drop_edited(settings: Iterable[Settings]) -> None:
+    """Writers keep the templates and fonts that they load, and a process may outlive an edit."""
+    for path in {templating.TEMPLATES}.union(*map(_appearance_files, settings)):
+        digest = fingerprints.of_paths([path])
+        if _loaded.get(path, digest) != digest:
+            from ..formats.engines import typst_compiler
+
+            templating.environment.cache_clear()
+            typst_compiler._kept_compiler.cache_clear()
+        _loaded[path] = digest
+
+
+def _refuse_shared_files(records: dict[str, Record], out: Path) -> None:
+    """As between quiz.md's slides and quiz-slides.md. Only pictures and assets may be shared."""
+    owners: dict[str, str] = {}
+    for name, record in records.items():
+        for path in (path for path in record.files if path.count("/") == 1):
+            if (other := owners.setdefault(path.casefold(), name)) != name:
+                message = f"Both `{other}` and `{name}` would write this file. Rename one of them."
+                raise refusal(out / path, message)
+
+
 def draft(sheet: Sheet, seed: str, paper: Paper, audit: bool) -> Draft:
     variant = realise(sheet, seed, paper.recipient, audit=audit)
     name = sheet.name + paper.ending
@@ -73,11 +275,7 @@ def draft(sheet: Sheet, seed: str, paper: Paper, audit: bool) -> Draft:
         Packed.of(variant.student, name),
         Packed.of(variant.solutions, name),
         [_finding(step, name if paper.recipient else None) for step in variant.checks],
-        [
-            Finding(str(w.location.file), w.location.line or 0, "", "warning", message=w.message)
-            for w in variant.warnings
-            if w.location
-        ],
+        variant.warnings,
         exam_files.row(replace(variant.solutions, name=name)),
     )
 
@@ -124,7 +322,7 @@ def figure(name: str) -> Written:
     return Written(_inside(FIGURES, {f"{name}.{suffix}": drawn[suffix] for suffix in drawn}))
 
 
-def keeping_figures(folder: Path, job: Callable[[], Written]) -> Written:
+def _drawing_in(folder: Path, job: Callable[[], Written]) -> Written:
     """Does the job, which takes from `folder` the figures that have been drawn, and adds to it."""
     with _ONE_CACHE_AT_A_TIME:
         pictures.cache_folder = folder
@@ -150,4 +348,4 @@ def _finding(step: CheckedStep, paper: str | None) -> Finding:
     if paper and (step.status == "refuted" or step.audit == "disputed"):
         message += f" (paper {paper})"
     place = str(step.file), step.line
-    return Finding(*place, step.claim, step.status, step.counterexample, message, step.audit, paper)
+    return Finding(*place, step.claim, step.status, message, step.counterexample, step.audit, paper)

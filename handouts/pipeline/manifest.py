@@ -4,13 +4,14 @@ from __future__ import annotations
 
 import json
 import os
+from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass, field, fields, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from ..errors import refusal
 from . import fingerprints
-from .findings import Finding
+from .findings import Finding, Tally
 from .request import Request, Source
 
 MANIFEST = ".handouts-manifest"
@@ -37,16 +38,14 @@ class Record:
     formats: list[str] = field(default_factory=list)
     engines: list[str] = field(default_factory=list)
     documents: list[list[str]] = field(default_factory=list)  # folder, name and title
-    findings: list[list] = field(default_factory=list)  # the fields of each
+    counts: dict[str, int] = field(default_factory=dict)
+    # With the warnings. No proved step is kept, since the steps are the solutions.
+    doubts: list[dict] = field(default_factory=list)
     # What was asked for. The manifests of version 0.1 do not say.
     seed: str | None = None
     papers: str = ""  # a digest of who they are for
     class_list: str = ""
     wanted_engine: str = "auto"
-
-    @classmethod
-    def of_any_version(cls, saved: dict) -> Record:
-        return cls(**{each.name: saved[each.name] for each in fields(cls) if each.name in saved})
 
     def distrusted(self) -> Record:
         """The same files, which the next build will make again."""
@@ -71,7 +70,7 @@ class Manifest:
             digest, content = (out / MANIFEST).read_bytes().split(b"\n", 1)
             if digest.decode() == fingerprints.of_bytes(content):
                 saved = json.loads(content)
-                records = {name: Record.of_any_version(r) for name, r in saved["records"].items()}
+                records = {name: Record(**fields) for name, fields in saved["records"].items()}
                 if all(map(_is_inside, saved["written"])):
                     return cls(out, records, saved["written"], saved["strays"])
         except (ValueError, KeyError, TypeError):
@@ -104,16 +103,19 @@ class Manifest:
         """A recorded path, from the current folder."""
         return Path(_relative(self.out / recorded, Path()))
 
-    def saved(self, findings: Sequence[Finding]) -> list[list]:
-        """The findings as a record holds them."""
-        files = {file: self.relative(file) for file in {each.file for each in findings}}
-        return [[*(vars(each) | {"file": files[each.file]}).values()] for each in findings]
+    def saved(self, doubt: Finding) -> dict[str, object]:
+        """A doubt or a warning as a record holds it."""
+        fields = {name: getattr(doubt, name) for name in ("line", "status", "claim", "message")}
+        return {"file": self.relative(doubt.file), **fields}
 
-    def findings(self, source: Source) -> list[Finding]:
-        """Those of the sheet's last build."""
-        saved = self.record(source.key).findings
-        files = {file: str(self.locate(file)) for file in {row[0] for row in saved}}
-        return [Finding(files[file], *rest) for file, *rest in saved]
+    def tally(self, source: Source) -> Tally:
+        """That of the sheet's last build."""
+        record = self.record(source.key)
+        tally = Tally(Counter(record.counts))
+        for saved in record.doubts:
+            doubt = replace(Finding(**saved), file=str(self.locate(saved["file"])))
+            (tally.warnings if doubt.status == "warning" else tally.doubts).append(doubt)
+        return tally
 
     def origin(self, source: Source) -> str:
         return THE_LECTURE if source.is_lecture else self.relative(source.path)

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from ..formats import ALWAYS_WRITTEN, DEFAULT_FORMATS
 from ..wording import command, counted, series
+from .findings import Tally
 from .manifest import FIGURES, PAPERS, SOLUTIONS, STUDENTS, THE_LECTURE, Manifest, Record
 from .request import DEFAULT_OUT, Request, find_sources
 
@@ -15,7 +16,9 @@ _MOST_NAMES = 3
 _ENGINE_NAMES = {"latex": "pdflatex", "typst": "Typst"}
 
 
-def summary(request: Request, manifest: Manifest, unchanged: int = 0) -> str:
+def outcome(request: Request, tally: Tally, manifest: Manifest, unchanged: int = 0) -> str:
+    if objection := tally.objection(request.strict):
+        return f"{objection}, so nothing was written."
     sheets = len(request.sources)
     built = counted(sheets, "sheet")
     if request.is_exam:

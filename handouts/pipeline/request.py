@@ -6,9 +6,10 @@ import hashlib
 import os
 import re
 import unicodedata
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass
 from functools import cached_property
+from numbers import Integral
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal, get_args
 
@@ -37,6 +38,7 @@ _ADVICE = "A class list follows --students, and a file of scores follows `evalua
 # Front matter, a problem's heading, a block or a role.
 _OF_A_SHEET = re.compile(r"\A\s*---\s*\n\s*[\w-]+:|^ {0,3}(##\s|```|~~~)|\{\w+\}`", re.MULTILINE)
 _LINES_WITH_A_HEADER = 200
+_UNDECODED = re.compile(r"[\ud800-\udfff]")
 
 _LONGEST_WORD = 40  # of a name or an ID in a file's name
 # Endings that the build gives to other files.
@@ -79,39 +81,46 @@ class Paper:
     ending: str = ""
 
 
-@dataclass
 class Request:
-    """The options of `handouts.build`, checked and read; and the notices so far."""
+    """The options of a build, checked and read; and the notices so far."""
 
-    sources: tuple[Source, ...]
-    out: Path
-    engine: EngineChoice
-    formats: tuple[str, ...]
-    seed: str
-    strict: bool
-    audit: bool
-    parallel: bool
-    progress: bool
-    notify: Say | None
-    prune: bool = False
-    papers: tuple[Paper, ...] = (Paper(),)
-    class_list: Path | None = None  # that the papers are for
-    notices: list[str] = field(default_factory=list)
+    def __init__(
+        self,
+        sheets: Sheets,
+        engine: EngineChoice,
+        format: str | Iterable[str] | None,
+        variants: int | None = None,
+        students: AnyPath | None = None,
+        seed: str | int = DEFAULT_SEED,
+        strict: bool = False,
+        audit: bool = False,
+        out: AnyPath | None = None,
+        prune: bool = False,
+        *,
+        tell: Say = lambda notice: None,
+        parallel: bool = False,
+        progress: bool = False,
+    ) -> None:
+        if engine not in get_args(EngineChoice):
+            raise Complaint(unknown("engine", str(engine), get_args(EngineChoice)))
+        if not isinstance(seed, str | Integral):
+            raise Complaint(f"`seed` is {seed!r:.80}. Give text or a whole number.")
+        if variants is not None and students is not None:
+            raise Complaint("Papers are for `variants` or for `students`. Leave one out.")
+        self.sources = find_sources(sheets)
+        self.engine, self.formats, self.seed = engine, read_formats(format), str(seed)
+        self.strict, self.audit, self.prune = strict, audit, prune
+        self.out = DEFAULT_OUT if out is None else _read_path(out)
+        self.tell, self.parallel, self.progress = tell, parallel, progress
+        self.notices: list[str] = []
+        self.class_list = None if students is None else _read_path(students)
+        self.papers = class_papers(self.class_list, self.say) if self.class_list else (Paper(),)
+        if variants is not None:
+            self.papers = numbered_papers(read_variants(variants, f"`variants` is {variants!r}. "))
 
     def say(self, notice: str) -> None:
         self.notices.append(notice)
-        if self.notify:
-            self.notify(notice)
-
-    def address(self, variants: int | None, students: AnyPath | None) -> None:
-        """Makes it a request for a paper for each variant or student, if there are any."""
-        if variants is not None and students is not None:
-            raise Complaint("Papers are for `variants` or for `students`. Leave one out.")
-        if variants is not None:
-            self.papers = numbered_papers(read_variants(variants, f"`variants` is {variants!r}. "))
-        if students is not None:
-            self.class_list = read_path(students)
-            self.papers = class_papers(self.class_list, self.say)
+        self.tell(notice)
 
     @property
     def is_exam(self) -> bool:
@@ -127,16 +136,10 @@ class Request:
         return fingerprints.of_program()
 
 
-def read_path(value: object) -> Path:
+def _read_path(value: object) -> Path:
     if not isinstance(value, str | os.PathLike) or "\0" in str(value):
         raise Complaint(f"{value!r:.80} is not a path. Give a `str` or a `Path`.")
     return Path(value)
-
-
-def read_engine(engine: EngineChoice) -> EngineChoice:
-    if engine not in get_args(EngineChoice):
-        raise Complaint(unknown("engine", str(engine), get_args(EngineChoice)))
-    return engine
 
 
 def read_formats(wanted: str | Iterable[str] | None) -> tuple[str, ...]:
@@ -169,7 +172,11 @@ def find_sources(sheets: Sheets) -> tuple[Source, ...]:
             faults.add(Location(path), "There is no such file. Check the path, or see --help.")
         elif path.suffix.lower() not in _SHEET_SUFFIXES:
             faults.add(Location(path), f"A sheet's name ends in .md. {_ADVICE}")
-        found.setdefault(path.parent.resolve() / path.name, Source(path, path.parent, text))
+        elif text and _UNDECODED.search(text):
+            faults.add(Location(path), "This text holds undecoded bytes. Read it in its encoding.")
+        first = found.setdefault(path.parent.resolve() / path.name, Source(path, path.parent, text))
+        if first.text != text:
+            faults.add(Location(path), "Two texts are given for this file. Rename one of them.")
     faults.raise_any()
     if not found:
         raise Complaint("No sheet is named. For the lecture's, leave `sheets` out.")
@@ -181,26 +188,17 @@ def _named(sheets: Sheets) -> list[tuple[Path, str | None]]:
     if isinstance(sheets, Mapping):
         if not all(isinstance(text, str) for text in sheets.values()):
             raise Complaint("The text of a sheet is a `str`.")
-        return [(read_path(path), text) for path, text in sheets.items()]
-    paths = list(map(read_path, _as_list(sheets)))
+        return [(_read_path(path), text) for path, text in sheets.items()]
+    paths = list(map(_read_path, _as_list(sheets)))
     if any("\n" in str(path) and not os.path.exists(path) for path in paths):
         raise Complaint('Give a sheet\'s text with its name: `{"quiz.md": text}`.')
     return [(path, None) for path in paths]
 
 
 def _as_list(given: object) -> list[object]:
-    return [*given] if isinstance(given, Iterable) and not isinstance(given, str) else [given]
-
-
-def read_all(sources: Sequence[Source]) -> list[Sheet]:
-    """The sheets, or the faults of all of them at once."""
-    faults = Faults()
-    sheets = []
-    for source in sources:
-        with faults.catching(Location(source.path)):
-            sheets.append(source.read())
-    faults.raise_any()
-    return sheets
+    return (
+        [given] if isinstance(given, str | bytes) or not isinstance(given, Iterable) else [*given]
+    )
 
 
 def _require_sheet(path: Path, text: str) -> None:

@@ -7,7 +7,7 @@ import os
 import sys
 import threading
 import traceback
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import ProcessPoolExecutor
 from contextlib import ExitStack, contextmanager
 from typing import TypeVar
@@ -15,6 +15,7 @@ from typing import TypeVar
 from ..errors import InputError
 from . import interrupts
 
+Name = TypeVar("Name")
 Result = TypeVar("Result")
 
 _MAX_WORKERS = 61  # Windows allows no more
@@ -34,19 +35,19 @@ class Workers(ExitStack):
     def run(
         self,
         label: str,
-        groups: Sequence[Sequence[Callable[[], Result]]],
-        receive: Callable[[int, Result], None],
+        groups: Mapping[Name, Sequence[Callable[[], Result]]],
+        receive: Callable[[Name, Result], None],
     ) -> None:
-        """Hands on each result in turn, with its group's number. Raises all faults at the end."""
-        jobs = [job for group in groups for job in group]
-        numbers = (number for number, group in enumerate(groups) for _ in group)
+        """Hands on each result in turn, with its group's name. Raises all faults at the end."""
+        jobs = [job for group in groups.values() for job in group]
+        names = (name for name, group in groups.items() for _ in group)
         failures: list[InputError] = []
         with _progress(label if self.progress else None, len(jobs)) as advance:
-            for number, result in zip(numbers, self._results(jobs), strict=True):
+            for name, result in zip(names, self._results(jobs), strict=True):
                 if isinstance(result, InputError):
                     failures.append(result)
                 else:
-                    receive(number, result)
+                    receive(name, result)
                 if len(failures) == _MAX_FAILURES:
                     break
                 advance()

@@ -13,7 +13,7 @@ from derivations.topics import metrics, roc
 from handouts import LECTURE
 from handouts.formats import engines
 from handouts.formats.lms.questions import pools
-from handouts.pipeline.plans import FIGURE_NAMES
+from handouts.pipeline.jobs import FIGURE_NAMES
 from handouts.sheet import read_sheet, realise
 from tests.derivations.topics.references import FORECAST, OF_THE_LECTURE, WEATHER
 from tests.handouts.formats.paper.pages import each_engine, texts

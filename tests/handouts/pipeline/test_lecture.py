@@ -7,7 +7,7 @@ import subprocess
 import pytest
 
 from handouts import LECTURE
-from handouts.pipeline.plans import FIGURE_NAMES
+from handouts.pipeline.jobs import FIGURE_NAMES
 from tests.handouts.formats.paper.pages import ink_in_margins
 from tests.handouts.pipeline.commands import CHECKOUT, names, run
 

@@ -3,12 +3,12 @@
 import json
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
 
-from handouts import InputError, build, check
-from handouts.pipeline.manifest import FOLDERS
+from handouts import Finding, InputError, Result, build, check
 from tests.handouts.pipeline.commands import (
     ASSUMED_STEP,
     CHECKOUT,
@@ -28,7 +28,7 @@ pytestmark = pytest.mark.usefixtures("handouts")
 def files_of(built):
     return {
         f"{folder}/{path}": content
-        for folder in FOLDERS
+        for folder in ("students", "papers", "solutions")
         for path, content in getattr(built, folder).items()
     }
 
@@ -48,16 +48,16 @@ def test_a_build_in_memory_has_the_bytes_that_the_command_writes(handouts, optio
     assert contents(".") == before and names(".") == ["class.csv", "quiz.md"]
     result = handouts("quiz.md", *(f"--{key}={value}" for key, value in options.items()))
     assert files_of(built) == visible("out")
-    assert result.out.startswith(f"{built}\nFiles are in ")
+    told = "".join(line for line in result.err.splitlines(True) if not line.endswith("...\n"))
+    assert (told + result.out).startswith(f"{built}\nFiles are in ")
 
 
 def test_nothing_is_printed(capsys):
     Path("class.csv").write_text("name,id\nAda,1\n")
-    heard = []
-    built = build("quiz.md", format="latex", students="class.csv", out="out", notify=heard.append)
+    built = build("quiz.md", format="latex", students="class.csv", out="out")
     assert check("quiz.md", format="latex")
     assert capsys.readouterr() == ("", "")
-    assert heard == built.notices == ["class.csv: 1 student, names from `name`, IDs from `id`."]
+    assert built.notices == ["class.csv: 1 student, names from `name`, IDs from `id`."]
 
 
 def test_solutions_are_apart_from_what_students_get():
@@ -83,18 +83,37 @@ def test_a_wrong_step_is_a_finding_and_makes_no_file(handouts):
     built = build("quiz.md")
     for result in (built, build("quiz.md", out="out"), check(["quiz.md"])):
         assert not result
-        assert [{key: getattr(step, key) for key in listed[0]} for step in result] == listed
-    wrong = next(step for step in built if step.status == "refuted")
+        assert [{key: getattr(step, key) for key in listed[0]} for step in result.steps] == listed
+    wrong = next(step for step in built.steps if step.status == "refuted")
+    assert isinstance(built, Result) and isinstance(wrong, Finding)
     assert (wrong.file, wrong.line) == ("quiz.md", STEP_LINE) and wrong.counterexample
     assert not files_of(built) and not Path("out").exists()
 
 
-def test_a_folder_that_is_up_to_date_gives_the_same_findings():
+def test_a_folder_that_is_up_to_date_gives_the_same_findings(handouts):
     edit("quiz.md", TRUE_STEP, ASSUMED_STEP)
     first, again = (build("quiz.md", out="out", format="latex") for _ in range(2))
-    assert first and "all up to date" in str(again)
+    assert first and "all up to date" in handouts("quiz.md", "--format", "latex").out
     assert first.steps == again.steps == check("quiz.md", format="latex").steps
     assert not build("quiz.md", out="out", format="latex", strict=True)
+
+
+def test_a_warning_is_a_notice():
+    Path("old.md").write_bytes(
+        "## Café\n\nPourquoi le café est-il préféré à Noël ?\n".encode("cp1252")
+    )
+    (notice,) = check("old.md", format="latex").notices
+    assert notice.startswith("old.md:1: warning: This file seems to be in")
+
+
+def test_threads_build_what_one_does():
+    def papers(seed):
+        sheet = QUIZ + "\n```figure sigmoid\n```\n"
+        return build({"quiz.md": sheet}, engine="typst", variants=1, seed=seed).papers
+
+    with ThreadPoolExecutor() as threads:
+        first, second = threads.map(papers, "ab")
+    assert papers("a") == first != second == papers("b")
 
 
 def test_a_template_added_between_two_builds_is_used():
@@ -113,6 +132,10 @@ def test_a_template_added_between_two_builds_is_used():
         ("gone.md", {}, "gone.md: There is no such file"),
         ([], {}, "No sheet is named"),
         (3, {}, "3 is not a path"),
+        (b"quiz.md", {}, "b'quiz.md' is not a path"),
+        ({"a.md": "## A", "./a.md": "## B"}, {}, "a.md: Two texts are given"),
+        ({"a.md": "## Caf\udce9"}, {}, "a.md: This text holds undecoded bytes"),
+        ("quiz.md", {"seed": None}, "`seed` is None"),
         (QUIZ, {}, "Give a sheet's text with its name"),
         ({"a.md": b"## A"}, {}, "The text of a sheet is a `str`"),
         ({"a.md": "## A\n\n```derive\nx +\n```"}, {}, "a.md:4: "),

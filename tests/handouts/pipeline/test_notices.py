@@ -32,8 +32,8 @@ def as_released(extra_files=()):
     """Rewrites the manifest as version 0.1 did, which had other code and knew no seed."""
     saved = json.loads(Path("out", MANIFEST).read_text().partition("\n")[2])
     for record in saved["records"].values():
-        record.update(key="of other code", edition="of other code", counts={}, doubts=[])
-        for field in ("findings", "seed", "papers", "class_list", "wanted_engine"):
+        record.update(key="of other code", edition="of other code")
+        for field in ("seed", "papers", "class_list", "wanted_engine"):
             del record[field]
     for path in extra_files:
         saved["records"]["/indexes"]["files"].append(path)

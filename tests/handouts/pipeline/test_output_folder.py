@@ -1,11 +1,41 @@
 """A build overwrites or removes only what it wrote, and loses nothing."""
 
+import json
 import shutil
 import subprocess
 import sys
+from hashlib import sha256
 from pathlib import Path
 
-from tests.handouts.pipeline.commands import BUILD, QUIZ, contents, edit, names
+import pytest
+
+from tests.handouts.pipeline.commands import (
+    ASSUMED_STEP,
+    BUILD,
+    QUIZ,
+    TRUE_STEP,
+    contents,
+    edit,
+    names,
+)
+
+# Manifests as releases wrote them, for exam.md with --variants 2, kept.md and gone.md.
+RELEASED = Path(__file__).with_name("released")
+
+
+def fill_out_as(release):
+    """The release's manifest, beside files that each hold their own path."""
+    saved = json.loads(release.read_text())
+    for path in saved["written"]:
+        Path("out", path).parent.mkdir(parents=True, exist_ok=True)
+        Path("out", path).write_text(path)
+        saved["written"][path] = [sha256(path.encode()).hexdigest()]
+    text = json.dumps(saved).encode()
+    Path("out/.handouts-manifest").write_bytes(sha256(text).hexdigest().encode() + b"\n" + text)
+
+
+def records():
+    return json.loads(Path("out/.handouts-manifest").read_text().partition("\n")[2])["records"]
 
 
 def test_its_own_stale_files_go_and_everything_else_stays(build):
@@ -74,6 +104,34 @@ def test_a_damaged_manifest_does_not_make_another_sheets_files_foreign(build):
     edit("other.md", "First", "Second")
     assert "may have been edited" in build("other.md").err
     assert "Second" in Path("out/students/other.tex").read_text()
+
+
+@pytest.mark.parametrize("release", sorted(RELEASED.iterdir()), ids=lambda path: path.name)
+def test_a_folder_of_an_earlier_release_opens_whole(build, release):
+    fill_out_as(release)
+    Path("out/papers/exam-001.tex").write_text("mine")
+    Path("exam.md").write_text(QUIZ)
+    Path("kept.md").touch()
+    told = build("exam.md", "--variants", 1, "--prune").err
+    assert "damaged" not in told
+    assert "Removed 2 files of gone.md" in told
+    assert "2 papers in" in told and "exam.md --variants 2" in told
+    assert contents("out/edited") == {"papers/exam-001.tex": b"mine"}
+    assert names("out/papers") == ["exam-001.tex"]
+    assert contents("out/students") == {"kept.tex": b"students/kept.tex"}
+    kept = json.loads(release.read_text())["records"]["kept"]
+    assert kept["doubts"] and kept.items() <= records()["kept"].items()
+
+
+def test_the_manifest_has_the_released_form_and_no_proved_step(build):
+    edit("quiz.md", TRUE_STEP, ASSUMED_STEP)
+    first, again = build("quiz.md"), build("quiz.md")
+    assert again.out == first.out.replace("1 sheet", "1 sheet (all up to date)")
+    record = records()["quiz"]
+    released = json.loads((RELEASED / "with-seeds.json").read_text())["records"]["kept"]
+    assert record.keys() == released.keys()
+    assert [doubt.keys() for doubt in record["doubts"]] == [released["doubts"][0].keys()]
+    assert json.dumps(record).count("TP + FP") == 1
 
 
 def test_two_sheets_with_one_name_are_refused_in_one_build_or_two(handouts, build):
