@@ -30,10 +30,13 @@ def to_latex(
     return Printer(node, LATEX, notation or {}, slashed=slashed, partial=partial).print(node).text
 
 
-def to_speech(node: Node) -> str:
-    """The formula read aloud: "p hat minus y"."""
-    words = " ".join(Printer(node, SPEECH, {}).print(node).text.split())
-    paused = re.sub(r" ?,[ ,]*", ", ", words).rstrip(", ")
+def to_speech(formula: Node | str, notation: Mapping[str, str] | None = None) -> str:
+    """A formula, or an author's LaTeX, read aloud: "p hat minus y"."""
+    if isinstance(formula, str):
+        words = SPEECH.from_latex(formula)
+    else:
+        words = Printer(formula, SPEECH, notation or {}).print(formula).text
+    paused = re.sub(r" ?,[ ,]*", ", ", " ".join(words.split())).rstrip(", ")
     return re.sub(r"(, end (sum|product|limit|derivative))+$", "", paused)
 
 

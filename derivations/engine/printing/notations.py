@@ -11,7 +11,7 @@ import re
 from .. import tex
 from ..functions import FUNCTIONS
 from ..syntax.names import GREEK
-from .boxes import Height, Notation
+from .boxes import Height, Notation, Setter
 
 # #1, #2 and #3 stand for the parts.
 _SIGNS: dict[str, tuple[str, str, str]] = {
@@ -121,6 +121,10 @@ def _enlarged(size: str) -> tuple[str, str]:
     return f'class("opening", {stretched}) ', f' class("closing", {stretched})'
 
 
+def _said(sign: str, *parts: str) -> str:
+    return Setter(SPEECH, {}, displayed=False).form(sign, *parts).text
+
+
 LATEX = Notation(
     signs=_column(0),
     letters={name: "\\" + name for name in GREEK} | {"oo": r"\infty", "L": r"\mathcal{L}"},
@@ -198,6 +202,6 @@ SPEECH = Notation(
     },
     sizes=dict.fromkeys([*Height, None], ("#1", "#1")),
     word=lambda word: word.replace("_", " "),
-    from_latex=str,
+    from_latex=lambda latex: tex.to_speech(latex, _said),
     spoken=True,
 )

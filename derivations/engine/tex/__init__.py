@@ -1,7 +1,7 @@
 """An author's LaTeX mathematics: `Macros` makes it standard, and `parse` reads it as a tree.
 
-`to_typst` and `to_mathml` write from that tree. A formula may have `MAX_LENGTH` characters and be
-nested `MAX_NESTING` levels deep. Beyond either, as for any other fault, it is a `FormulaError`.
+`to_typst`, `to_mathml` and `to_speech` write from that tree. A formula may have `MAX_LENGTH`
+characters and `MAX_NESTING` levels. Beyond either, as for any other fault, it is a `FormulaError`.
 """
 
 # ruff: noqa: F401
@@ -24,8 +24,9 @@ if TYPE_CHECKING:
         uncommented,
     )
     from .mathml import to_mathml
-    from .parser import MAX_LENGTH, MAX_NESTING, parse, tokens
-    from .strings import quoted, word
+    from .parser import MAX_LENGTH, MAX_NESTING, Command, Row, Scripted, Symbol, parse
+    from .speech import to_speech
+    from .strings import quoted, tokens, word
     from .typst import to_typst
 else:
     __getattr__ = partial(exported, __name__)

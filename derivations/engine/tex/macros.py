@@ -11,7 +11,8 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 from ..syntax.errors import FormulaError
-from .parser import MAX_LENGTH, MAX_NESTING, TOO_DEEP, tokens
+from .parser import MAX_LENGTH, MAX_NESTING, TOO_DEEP
+from .strings import tokens
 
 # What people type out of habit from MathJax or their own papers. The preamble comes after it.
 _SHORTHANDS = r"""

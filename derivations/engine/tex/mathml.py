@@ -26,9 +26,9 @@ from .parser import (
     Text,
     Verbatim,
     parse,
-    tokens,
 )
 from .spacing import breakable_pieces, set_spacing
+from .strings import tokens
 
 # A platform's MathJax is handed the source, so these are refused even where a page would drop them.
 _REFUSED = command_names("""

@@ -14,13 +14,13 @@ from itertools import accumulate
 
 from ..syntax.errors import FormulaError, Place
 from .commands import COMMANDS, SYMBOLS
+from .strings import TOKEN
 
 MAX_LENGTH = 20_000  # characters in one formula, with its macros expanded
 MAX_NESTING = 40
 TOO_DEEP = f"It is nested too deeply: the limit is {MAX_NESTING} levels."
 
-_TOKEN = re.compile(r"\\[A-Za-z]+|\\.|.[\u0300-\u036f]*", re.DOTALL)
-_NEXT = re.compile(rf"\s*({_TOKEN.pattern}|)", re.DOTALL)
+_NEXT = re.compile(rf"\s*({TOKEN.pattern}|)", re.DOTALL)
 _NUMBER = re.compile(r"[0-9]+(\.[0-9]+)?(?![\u0300-\u036f])")
 _LENGTH = re.compile(r"[-+]?[0-9.]+( ?(em|ex|mu|pt|pc|bp|dd|cc|sp|mm|cm|in))?")
 _ENDS = {"", "}", "&", "\\\\", r"\cr", r"\right", r"\end"}
@@ -108,10 +108,6 @@ class Table(Node):
     rules: tuple[int, ...] = ()  # the rows with a rule above
     sides: str = ""  # of an array's columns, such as "lcr"
     bars: tuple[int, ...] = ()  # the columns with a rule before
-
-
-def tokens(latex: str) -> list[str]:
-    return _TOKEN.findall(latex)
 
 
 @lru_cache(maxsize=4096)

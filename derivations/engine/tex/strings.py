@@ -1,6 +1,15 @@
-"""Words in Typst, apart from the parser so that printing a formula need not load it."""
+"""TeX's tokens and Typst's words, apart from the parser so that their users need not load it."""
 
 from __future__ import annotations
+
+import re
+
+TOKEN = re.compile(r"\\[A-Za-z]+|\\.|.[\u0300-\u036f]*", re.DOTALL)
+
+
+def tokens(latex: str) -> list[str]:
+    """Its commands and characters, with nothing left out. Any text has them, however broken."""
+    return TOKEN.findall(latex)
 
 
 def word(text: str, style: str = "upright(#1)") -> str:

@@ -8,6 +8,7 @@ from collections.abc import Hashable, Mapping, Sequence
 from functools import cache, lru_cache
 from itertools import accumulate, pairwise
 
+from derivations import FormulaError
 from derivations.engine import (
     LATEX,
     Binary,
@@ -79,7 +80,7 @@ class _Printed(Mathematics):
     def __init__(self, tree: Node, notation: Mapping[str, str], partial: bool) -> None:
         super().__init__()
         self.tree, self.notation, self.partial = tree, notation, partial
-        self.alt = to_speech(tree)
+        self.alt = _spoken(tree, notation) or to_speech(tree)
         self.width = self._width(tree)
 
     def _inline(self, table: Notation) -> str:
@@ -111,10 +112,12 @@ class _Printed(Mathematics):
 class _Written(Mathematics):
     def __init__(self, tex: Tex, dialect: Dialect) -> None:
         super().__init__()
-        self.alt = " ".join(tex.source.split()) or " "
-        self._refusing = lambda: refusing(f"`${self.alt}$`", tex.location)
+        typed = " ".join(tex.source.split()) or " "
+        self._refusing = lambda: refusing(f"`${typed}$`", tex.location)
         with self._refusing():
-            self.pieces = _written_pieces(dialect.standard(tex.source))
+            latex = dialect.standard(tex.source)
+        self.pieces = _written_pieces(latex)
+        self.alt = _spoken(latex) or typed
         self.width = math_width(_line(self.pieces))
 
     def _inline(self, table: Notation) -> str:
@@ -127,6 +130,13 @@ class _Written(Mathematics):
         with self._refusing():
             cuts = pairwise(_cuts(self.pieces, room))
             return [table.from_latex(_line(self.pieces[a:b])) for a, b in cuts]
+
+
+def _spoken(formula: Node | str, notation: Mapping[str, str] | None = None) -> str:
+    try:
+        return to_speech(formula, notation)
+    except FormulaError:  # pdflatex sets some LaTeX that the parser cannot read
+        return ""
 
 
 def _is_number(tree: Node) -> bool:

@@ -27,7 +27,7 @@ def test_typst_writes_pdf_ua_with_formulas_read_aloud():
     pdf = engines.pdf(sheet(paragraph(formula("phat - y"), " and ", latex("a^2"))), "typst")
     reader = pypdf.PdfReader(io.BytesIO(pdf))
     assert b"<pdfuaid:part>1" in reader.root_object["/Metadata"].get_data()
-    assert list(alt_texts(reader.root_object["/StructTreeRoot"])) == ["p hat minus y", "a^2"]
+    assert list(alt_texts(reader.root_object["/StructTreeRoot"])) == ["p hat minus y", "a squared"]
 
 
 def alt_texts(element):
