@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from decimal import Decimal
 from itertools import combinations
 from string import ascii_uppercase
 
-from derivations import Step
+from derivations import FormulaError, Step
 from derivations.engine import (
     SIGNIFICANT_DIGITS,
     Binary,
@@ -136,9 +137,25 @@ def _typed(prose: Prose) -> str:
         item.text if isinstance(item, Text) else item.source if isinstance(item, Tex) else "?"
         for item in prose
     )
-    text = re.sub(r"(?<!\d)\\[dt]?frac\{(\d+)\}\{(\d+)\}", r"\1/\2", text)
-    text = re.sub(r"\s*\\(?:times|cdot)\s*10\^\{(-?\d+)\}", r"e\1", text)
-    return text.replace("−", "-").replace("\\%", "%")
+    sign, unsigned = ("-", text[1:]) if text.startswith(("-", "−")) else ("", text)
+    number = _plain_number(unsigned) if "\\" in text else unsigned
+    return sign + number.replace("−", "-").replace("\\%", "%")
+
+
+def _plain_number(latex: str) -> str:
+    r"""With `1/2` for a `\frac{1}{2}` at its start, and `8e-8` for `8 \times 10^{-8}`."""
+    from derivations.engine.tex import Command, Row, Scripted, Symbol, parse  # seldom needed
+
+    with suppress(FormulaError):
+        match parse(latex):
+            case Row([Command(name, [Row([Symbol(a)]), Row([Symbol(b)])]) as fraction, *_]):
+                if name in (r"\frac", r"\dfrac", r"\tfrac") and (a + b).isdigit():
+                    return f"{a}/{b}{latex[fraction.place.end :]}"
+            case Row([Symbol(a), Symbol(times), Scripted(Symbol("10"), [("^", Row() as n)]), *_]):
+                if times in (r"\times", r"\cdot"):
+                    power = latex[n.place.start + 1 : n.place.end - 1]
+                    return f"{a}e{power}{latex[n.place.end :]}"
+    return latex
 
 
 def _printed(prose: Prose, scope: Scope) -> str:

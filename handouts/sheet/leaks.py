@@ -10,6 +10,8 @@ from dataclasses import dataclass, replace
 from difflib import SequenceMatcher
 from functools import lru_cache
 
+from derivations.engine.tex import tokens
+
 # The words of a label, all in lower case and without accents. These two are also known mistyped.
 _MISTYPED = ("solution", "answer")
 _SECRETS = {
@@ -200,7 +202,7 @@ _IN_PROSE = {
 _NOT_PROSE = re.compile(r"`[^`]*`|\$\$.*?(\$\$|$)|\$(?=\S)[^$]+(?<=\S)\$")
 _CODE_OR_TEX = re.compile(r"`[^`]*`|\$\$(.*?)(?:\$\$|$)|\$(?=\S)([^$]+)(?<=\S)\$(?!\d)")
 _QUANTITY = re.compile(r"\{\w+\}`[^`]*`|\$[\w.\\{}]+\$|\$[^$]*[\d}]\$(?= % (are|were|is|was)\b)")
-_TEXT_IN_TEX = re.compile(r"\\(text\w*|mathrm|mbox|operatorname|begin|end)\{[^{}]*\}")
+_TAKES_WORDS = re.compile(r"\\(text\w*|mathrm|mbox|operatorname|begin|end)")
 
 
 def leaks_in(line: str) -> Iterator[Leak]:
@@ -336,7 +338,7 @@ def remarks_in_tex(line: str, *, is_displayed: bool = True) -> Iterator[Leak]:
     """After a digit, `%` is printed as the sign. Anywhere else it is refused with the formula."""
     if re.search(r"(?i)\\text\w*\{ ?(answer|ans\.?|solution)[: }=]+[\\,; ]*-?\d", line):
         yield ANSWER.doubted
-    tex = _TEXT_IN_TEX.sub(r"\\text", line).replace("$$", "")
+    tex = _without_words(line).replace("$$", "")
     found = re.search(r"\d( ?)%(?!\s*(?:of|CI|confidence)\b)(.*)", tex)
     if not found:
         return
@@ -346,6 +348,21 @@ def remarks_in_tex(line: str, *, is_displayed: bool = True) -> Iterator[Leak]:
         yield PERCENT
     elif starts_with_a_word or re.match(r"\s*[^\W\d_] ?=|.*\s[^\W\d_]{2,} [^\W\d_]{2}", rest):
         yield PERCENT.doubted
+
+
+def _without_words(latex: str) -> str:
+    r"""With `\text` for each `\text{...}`. On tokens, as one line of a formula has no tree."""
+    kept: list[str] = []
+    command = None  # where the one stands whose words these are
+    for token in tokens(latex):
+        if token == "}" and command is not None:
+            kept[command:], command = [r"\text", ""], None  # which takes no further group
+            continue
+        if "{" in token or "}" in token:
+            opens_words = token == "{" and kept and _TAKES_WORDS.fullmatch(kept[-1])
+            command = len(kept) - 1 if opens_words else None
+        kept.append(token)
+    return "".join(kept)
 
 
 def is_secret_label(label: str) -> bool:

@@ -2,15 +2,15 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import cycle
+from itertools import cycle, takewhile
 from typing import NamedTuple
 
 from ..semantics.given import Given
 from ..syntax.source import to_text
 from ..syntax.tree import Node
+from ..tex import tokens
 from . import has_partials, in_context, relation_latex, to_latex
 
 MAX_ALIGNED_WIDTH = 64
@@ -94,8 +94,16 @@ def _plain_prose(prose: str) -> str:
 
 
 def _plain_latex(latex: str) -> str:
-    words = re.sub(r"\\hat ?{?(\w)}?", r"\1hat", latex)
-    return re.sub(r"\\([A-Za-z]+|.)", lambda found: _IN_PLAIN_TEXT.get(found[1], found[1]), words)
+    plain, typed = "", iter(tokens(latex))
+    for token in typed:
+        if token == r"\hat":
+            letter = next((each for each in typed if not each.isspace()), "")
+            if letter == "{":
+                letter = "".join(takewhile(lambda each: each != "}", typed))
+            plain += _plain_latex(letter) + "hat"
+        else:
+            plain += _IN_PLAIN_TEXT.get(token[1:], token[1:]) if token[0] == "\\" else token
+    return plain
 
 
 def _prose_latex(prose: str) -> str:

@@ -117,6 +117,8 @@ _IN_EVERY_FORMAT = {
 }
 _LISTED = LENGTHS | _MATHEMATICS | _TEXT | _SPACE_AND_BOXES | _PACKAGES | _IN_EVERY_FORMAT
 
+# Not `tex.tokens`, which are not quite TeX's: they know no `^^5c`, and they join a combining accent
+# to the `%`, `^` or brace before it, which TeX would still obey.
 # `\begin{x}` and `\setlength{\x}` run `\x`, so each is one word together with its argument.
 _WORD = re.compile(
     rf"(?P<phrase>\\(?:begin|end) *\{{(?:{'|'.join(map(re.escape, _ENVIRONMENTS))})\}}"
