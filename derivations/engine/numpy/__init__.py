@@ -1,8 +1,8 @@
 """Formulas as NumPy functions that keep their accuracy.
 
 signature    which names are arguments, sizes and result axes
-translation  a term as a SymPy expression with these `heads`, made stable by `rewrites`
-program      `lambdify` over the `primitives`, in floats with `error_bounds` or with many digits
+program      a term as an expression in the `primitives`, made stable by `rewrites`, and its code,
+             which runs in floats with `error_bounds` or with many digits
 function     the callable: reads and checks its `arguments`, and runs the program
 """
 

@@ -6,10 +6,9 @@ The ends of an open range are let in.
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Mapping, Set
-from dataclasses import dataclass
 from functools import partial, reduce
 from math import prod
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -29,6 +28,7 @@ _SHORT_VECTOR = 64
 SUM_TOLERANCES = {"float16": 1e-2, "float32": 1e-5, "float64": 1e-6}
 
 Arrays = Mapping[str, Array]
+Formula = Callable[[Arrays], Array]
 
 
 class Batch:
@@ -117,10 +117,9 @@ def _lengths(signature: Signature, name: str, array: Array) -> tuple[int, ...]:
     return lengths
 
 
-@dataclass(frozen=True)
-class Rule:
+class Rule(NamedTuple):
     names: tuple[str, ...]
-    holds: Callable[[Arrays], Array]  # truth values, with the batch along the last axis
+    holds: Formula  # truth values, with the batch along the last axis
     demand: str
 
 
@@ -132,7 +131,7 @@ class Validator:
         self.known = known
         self.dtype = np.dtype(dtype)  # the coarsest of the arguments'
         self.tolerance = SUM_TOLERANCES.get(self.dtype.name, SUM_TOLERANCES["float64"])
-        self.rules = [rule for name in sorted(known) for rule in self._about(name)]
+        self.rules = [Rule((name,), *rule) for name in sorted(known) for rule in self._about(name)]
         for condition in signature.domain.conditions:
             if condition.test.free <= known:
                 names = tuple(sorted(condition.test.free))
@@ -163,29 +162,25 @@ class Validator:
                 message += " Indices count from 1, as on paper: add 1 to NumPy's labels."
         return message
 
-    def _about(self, name: str) -> Iterator[Rule]:
+    def _about(self, name: str) -> Iterator[tuple[Formula, str]]:
         domain = self.signature.domain
-
-        def rule(holds: Callable[[Array], Array], demand: str) -> Rule:
-            return Rule((name,), lambda arrays: holds(arrays[name]), demand)
-
         if name not in self.signature.distributions:  # whose sum tells
-            yield rule(np.isfinite, "values must be finite numbers")
+            yield lambda a: np.isfinite(a[name]), "values must be finite numbers"
         if name in domain.whole or name in self.signature.indices:
-            yield rule(lambda x: x == np.rint(x), f"`{name}` must be a whole number")
+            yield lambda a: a[name] == np.rint(a[name]), f"`{name}` must be a whole number"
         if not domain.needs(name) <= self.known:
             return
         if name in domain.choices:
-            yield Rule((name,), self._among(name, domain.choices[name]), self._declared(name))
+            yield self._among(name, domain.choices[name]), self._declared(name)
         if name in self.signature.indices and name not in domain.whole:
             first, last = map(self._value, self.signature.indices[name])
             demand = "it is a subscript, from 1 to the vector's length"
-            yield Rule((name,), lambda a: (first(a) <= a[name]) & (a[name] <= last(a)), demand)
+            yield lambda a: (first(a) <= a[name]) & (a[name] <= last(a)), demand
         if name in domain.vectors:
             for holds in self._of_vector(name, domain.vectors[name]):
-                yield Rule((name,), holds, self._declared(name))
+                yield holds, self._declared(name)
 
-    def _of_vector(self, name: str, vector: VectorDomain) -> Iterator[Callable[[Arrays], Array]]:
+    def _of_vector(self, name: str, vector: VectorDomain) -> Iterator[Formula]:
         axes = tuple(range(len(vector.sizes)))
         for axis, size in enumerate(vector.sizes):
             if size.head != Head.VARIABLE:
@@ -199,10 +194,10 @@ class Validator:
         for test in vector.tests:
             yield self._test(substitute(test, {ANY_ENTRY.name: variable(name)}))
 
-    def _value(self, term: Term) -> Callable[[Arrays], Array]:
+    def _value(self, term: Term) -> Formula:
         return Program(term, self.signature).values
 
-    def _among(self, name: str, choices: tuple[Term, ...]) -> Callable[[Arrays], Array]:
+    def _among(self, name: str, choices: tuple[Term, ...]) -> Formula:
         values = list(map(self._value, choices))
 
         def holds(arrays: Arrays) -> Array:
@@ -212,30 +207,27 @@ class Validator:
 
         return holds
 
-    def _test(self, test: Term) -> Callable[[Arrays], Array]:
+    def _test(self, test: Term) -> Formula:
         [subject], signs = test.parts, test.name
         value_at = self._value(subject)
         # A relation between several rounded numbers can hold only roughly.
         slack = 4 * np.finfo(self.dtype).eps * (len(subject.free) > 1)
         domain = self.signature.domain
         is_strict = "0" not in signs and subject.free <= domain.whole | domain.choices.keys()
-        slack = self.tolerance if signs == "0" else slack + self._rounding(subject)
+        # Its numbers move in the arguments' type: float32's 0.1 is above 0.1.
+        numbers = numbers_in(subject)
+        slack += float(abs(numbers - numbers.astype(self.dtype)).max(initial=0))
 
         def holds(arrays: Arrays) -> Array:
             value = value_at(arrays)
             if signs == "+-":
                 return value != 0
             if signs == "0":
-                return abs(value) <= slack
+                return abs(value) <= self.tolerance
             margin = value if "+" in signs else -value
             return margin > 0 if is_strict else margin >= -slack
 
         return holds
-
-    def _rounding(self, term: Term) -> float:
-        """How far its numbers move in the arguments' type: float32's 0.1 is above 0.1."""
-        numbers = np.array([float(part.value) for part in term.walk() if part.head == Head.NUMBER])
-        return float(abs(numbers - numbers.astype(self.dtype)).max(initial=0))
 
     def _declared(self, name: str) -> str:
         lines = self.signature.given.lines
@@ -247,8 +239,13 @@ def _needs(*lines: Node) -> str:
     return "the formula needs " + " and ".join(f"`{to_text(line)}`" for line in lines)
 
 
-def _has_length(name: str, axis: int, size: Callable[[Arrays], Array], arrays: Arrays) -> Array:
+def _has_length(name: str, axis: int, size: Formula, arrays: Arrays) -> Array:
     return size(arrays) == arrays[name].shape[axis]
+
+
+def numbers_in(*terms: Term) -> Array:
+    parts = (part for term in terms for part in term.walk())
+    return np.array([float(part.value) for part in parts if part.head == Head.NUMBER])
 
 
 def by_row(held: Array) -> Array:
@@ -261,7 +258,5 @@ def show(value: Array, digits: int | None = None) -> str:
     def number(x: Any) -> str:
         return f"{x:.{digits}g}" if digits else repr(float(x)).removesuffix(".0")
 
-    text = np.array2string(
-        np.asarray(value), separator=", ", threshold=24, formatter={"all": number}
-    )
+    text = np.array2string(value, separator=", ", threshold=24, formatter={"all": number})
     return " ".join(text.split())

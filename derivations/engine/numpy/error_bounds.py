@@ -118,7 +118,7 @@ def _scaled(error: Array | None, function: Callable[..., Array], size: Array) ->
 
 def _settled(absolute: Array, value: Array, a: Estimate, b: Estimate) -> Array:
     """A product is sure if it is 0 by an exact weight, or infinite by factors of sure sign."""
-    error_a, error_b = (0 if each.absolute is None else each.absolute for each in (a, b))
+    error_a, error_b = _or_zero(a.absolute), _or_zero(b.absolute)
     sure_a = (error_a == 0) | (error_a < abs(a.value))
     sure_b = (error_b == 0) | (error_b < abs(b.value))
     is_sure = sure_a & np.where(a.value == 0, value == 0, sure_b & np.isinf(value))
@@ -148,14 +148,15 @@ def has_sign(subject: Estimate, *outcomes: int) -> Estimate:
     return Estimate(primitives.has_sign(subject.value, *outcomes), 0, absolute)
 
 
-def _absolute(estimate: Estimate) -> Array:
-    return np.zeros(1) if estimate.absolute is None else estimate.absolute
+def _or_zero(error: Array | None) -> Array:
+    return np.zeros(1) if error is None else error
 
 
 def choice(test: Estimate, a: Estimate, b: Estimate) -> Estimate:
     absolute = test.absolute
     if a.absolute is not None or b.absolute is not None:
-        absolute = _sum(absolute, np.where(test.value == 1, _absolute(a), _absolute(b)))
+        chosen = np.where(test.value == 1, _or_zero(a.absolute), _or_zero(b.absolute))
+        absolute = _sum(absolute, chosen)
     value = primitives.choice(test.value, a.value, b.value)
     return Estimate(value, max(a.relative, b.relative), absolute)
 
@@ -172,7 +173,7 @@ def at(values: Estimate, index: Estimate, subscript: Estimate) -> Estimate:
 
 def stack(index: Estimate, *items: Estimate) -> Estimate:
     value = primitives.stack(index.value, *(item.value for item in items))
-    errors = [np.zeros(1) if (error := item.error()) is None else error for item in items]
+    errors = (_or_zero(item.error()) for item in items)
     return Estimate(value, 0, primitives.stack(index.value, *errors))
 
 

@@ -9,15 +9,14 @@ import numpy as np
 
 from ..semantics.doubts import read_and_warn
 from ..semantics.given import Given
-from ..semantics.terms import Head, subtract
+from ..semantics.terms import subtract, variable
 from ..syntax.errors import did_you_mean
 from ..syntax.parser import spelt_out
 from ..syntax.source import to_text
 from ..syntax.tree import Node
 from .arguments import Batch, Validator, by_row
 from .error_bounds import Estimate
-from .heads import Index
-from .primitives import Array
+from .primitives import Array, Index
 from .program import Program
 from .signature import Signature, implied_vectors
 
@@ -59,12 +58,9 @@ class NumpyFunction:
     @property
     def arguments(self) -> tuple[str, ...]:
         """The names that a call must pass."""
-        signature = self.signature
-        vectors = [signature.vectors[n] for n in self._program.names if n in signature.vectors]
-        from_shapes = {
-            s.name for vector in vectors for s in vector.sizes if s.head == Head.VARIABLE
-        }
-        return tuple(name for name in self._program.names if name not in from_shapes)
+        names, vectors = self._program.names, self.signature.vectors
+        from_shapes = {size for name in vectors.keys() & names for size in vectors[name].sizes}
+        return tuple(name for name in names if variable(name) not in from_shapes)
 
     @property
     def source(self) -> str:

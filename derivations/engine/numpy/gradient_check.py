@@ -3,15 +3,15 @@
 from __future__ import annotations
 
 import inspect
-from collections.abc import Callable, Iterable, Mapping, Set
+from collections.abc import Callable, Mapping, Set
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
-from ..semantics.terms import Head, Term
+from ..semantics.terms import Term
 from ..syntax.tree import Name
-from .arguments import Batch, Validator, as_numbers, by_row, show
+from .arguments import Batch, Validator, as_numbers, by_row, numbers_in, show
 from .function import NumpyFunction, to_numpy
 from .primitives import Array
 from .program import Program
@@ -220,9 +220,8 @@ class _Sampler:
         lengths = tuple(int(self.value(size).flat[0]) for size in vector.sizes) if vector else ()
         shape = (*lengths, count)
         if choices := vector.choices if vector else self.domain.choices.get(name):
-            return np.choose(
-                self.random.choice(len(choices), shape), list(map(self.value, choices))
-            )
+            picks = self.random.choice(len(choices), shape)
+            return np.choose(picks, list(map(self.value, choices)))
         if vector and vector.kind == "onehot":
             return np.eye(lengths[0])[:, self.random.choice(lengths[0], count)]
         if vector and vector.kind == "simplex":
@@ -231,7 +230,8 @@ class _Sampler:
             tallies = 1 + self.random.multinomial(-entries % 100 or 100, shares)
             return (tallies / tallies.sum(-1, keepdims=True)).T.reshape(shape)
         own = [each.test for each in self.domain.conditions if name in each.test.free]
-        ends = _numbers_in(vector.tests if vector else own)
+        numbers = numbers_in(*(vector.tests if vector else own))
+        ends = np.array([0.0, *numbers, *-numbers])
         if name in self.domain.whole or name in self.signature.indices:
             return np.rint(self.random.choice(ends, shape)) + self.random.integers(-2, 9, shape)
         return self.reals(ends, shape)
@@ -246,10 +246,3 @@ class _Sampler:
 
     def value(self, term: Term) -> Array:
         return Program(term, self.signature).values(self.arrays)
-
-
-def _numbers_in(tests: Iterable[Term]) -> Array:
-    sizes = [
-        float(part.value) for test in tests for part in test.walk() if part.head == Head.NUMBER
-    ]
-    return np.array([0.0, *sizes, *np.negative(sizes)])

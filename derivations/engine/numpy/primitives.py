@@ -1,4 +1,7 @@
-"""The stable primitives. Each takes arrays of floats, or object arrays of many-digit numbers.
+"""The operations of a compiled formula besides SymPy's sum, product and whole power.
+
+Each has a head, such as `Expit`, that stands for it in an expression. SymPy knows no rule about
+those. The function of the same name takes arrays of floats, or object arrays of many-digit numbers.
 
 The batch runs along the last axis and slot n along the axis -(n + 2). An index is the array of
 its values, with no axes above its own.
@@ -7,22 +10,37 @@ its values, with no axes above its own.
 from __future__ import annotations
 
 from collections.abc import Callable
-from functools import cache, lru_cache
+from functools import cache, lru_cache, partial
 from typing import Any
 
 import mpmath
 import numpy as np
+import sympy
 from sympy.utilities.lambdify import MPMATH_TRANSLATIONS
 
 from ..functions import Function
 
 Array = Any
+Expr = Any
 
 MAX_TERMS = 10**7
 
 # Enough to hold 1 + exp(-1600), which two logits of ±800 make.
 mp = mpmath.MPContext()
 mp.prec = 2400
+# What cancels to less than 2^-SURE_BITS of its size is rounding error. It counts as 0, so that
+# `x/10 + y/10 = 3/10` and `sin(pi*x) = 0` can hold.
+SURE_BITS = mp.prec - 32
+
+_heads = partial(sympy.symbols, cls=sympy.Function)
+Index, At, Stack, Total, Product = _heads("index at stack total product")
+Sign, Delta, Choice, Either = _heads("has_sign delta choice either")
+Exp, Log, Power, Abs, Max, Min = _heads("exp log power absolute maximum minimum")
+Expm1, Log1p, Tanh, Expit, Relu, Softplus = _heads("expm1 log1p tanh expit relu softplus")
+LogSumExp, Softmax, LogSoftmax = _heads("logsumexp softmax log_softmax")
+Complement, LogComplement = _heads("complement log_complement")
+Residual, Weighted = _heads("residual weighted")
+UNDEFINED, PI = (constant() for constant in _heads("undefined pi"))
 
 
 def _elementary(of_floats: Any, of_many_digits: Callable[..., Any]) -> Callable[..., Array]:
@@ -53,15 +71,16 @@ def of_record(record: Function) -> Callable[..., Array]:
     function = getattr(mp, MPMATH_TRANSLATIONS.get(record.sympy, record.sympy))
 
     def precisely(x: Any) -> Any:
-        if not abs(x) >= mp.ldexp(1, mp.prec - 64):
-            return function(x)
-        # Even this many digits may not place x within a period, so only a limit will do.
-        return limit if mp.isfinite(limit := function(mp.inf * x)) else mp.nan
+        if abs(x) >= mp.ldexp(1, mp.prec - 64):
+            # Even this many digits may not place x within a period, so only a limit will do.
+            return limit if mp.isfinite(limit := function(mp.inf * x)) else mp.nan
+        value, error = function(x), mp.ldexp(abs(x), -SURE_BITS)
+        is_zero = abs(value) < error < 1e-300 and function(x - error) * function(x + error) < 0
+        return mp.zero if is_zero else value
 
     return _elementary(getattr(np, record.numpy), precisely)
 
 
-add, subtract, multiply, negative, absolute = np.add, np.subtract, np.multiply, np.negative, np.abs
 divide = _elementary(np.divide, lambda a, b: a / b if b else a * mp.inf)
 power = _elementary(np.power, _precise_power)
 exp = _elementary(np.exp, _precise_exp)
@@ -86,6 +105,7 @@ def softplus(z: Array) -> Array:
 
 
 def weighted(weight: Array, logarithm: Array) -> Array:
+    """Their product, with 0 log 0 = 0."""
     values = weight * logarithm
     return np.where(weight == 0, 0, values) if (values != values).any() else values
 
@@ -93,10 +113,6 @@ def weighted(weight: Array, logarithm: Array) -> Array:
 def has_sign(subject: Array, below: int, zero: int, above: int) -> Array:
     cases = [subject < 0, subject == 0, subject > 0]
     return np.select(cases, [below, zero, above], np.nan).astype(subject.dtype)
-
-
-def delta(left: Array, right: Array) -> Array:
-    return has_sign(left - right, 0, 1, 0)
 
 
 def choice(test: Array, value: Array, otherwise: Array) -> Array:
@@ -128,15 +144,11 @@ def at(values: Array, index: Array, subscript: Array, outside: float = np.nan) -
     values, axis = _along(values, index), -index.ndim
     values = values[(np.newaxis,) * (subscript.ndim - values.ndim)]
     is_whole_axis = len(subscript) == subscript.size == index.size and subscript.ndim > 1
-    if (
-        is_whole_axis
-        and values.shape[-subscript.ndim] == 1
-        and (subscript.flat == index.flat).all()
-    ):
+    is_free_axis = is_whole_axis and values.shape[-subscript.ndim] == 1
+    if is_free_axis and (subscript.flat == index.flat).all():
         return values.swapaxes(axis, -subscript.ndim)
-    offsets = (subscript - index.flat[0]).astype(float)[
-        (np.newaxis,) * (values.ndim - subscript.ndim)
-    ]
+    subscript = subscript[(np.newaxis,) * (values.ndim - subscript.ndim)]
+    offsets = (subscript - index.flat[0]).astype(float)
     inside = (offsets >= 0) & (offsets < index.size) & (offsets % 1 == 0)
     picked = np.take_along_axis(values, np.where(inside, offsets, 0).astype(int), axis)
     return np.where(inside, picked, outside)
@@ -200,3 +212,23 @@ def log_complement(logits: Array, index: Array) -> Array:
     small = log_shares < -0.5
     others = logsumexp(np.where(small, log_shares, -np.inf), index) if index.size > 1 else -np.inf
     return np.where(small, log1p(-exp(log_shares)), others)
+
+
+@partial(np.frompyfunc, nin=2, nout=1)
+def _unless_cancelled(value: Any, operand: Any) -> Any:
+    return mp.zero if mp.mag(value) < mp.mag(operand) - SURE_BITS else value
+
+
+# What a program may call: all of the above, and what only it needs.
+OVER_MANY_DIGITS: dict[str, Any] = globals() | {
+    "add": lambda a, b: _unless_cancelled(a + b, a),
+    "subtract": lambda a, b: _unless_cancelled(a - b, a),
+    "total": lambda body, index: _unless_cancelled(total(body, index), total(abs(body), index)),
+    "delta": lambda a, b: has_sign(_unless_cancelled(a - b, a), 0, 1, 0),
+    "multiply": np.multiply,
+    "negative": np.negative,
+    "absolute": np.abs,
+    "number": lambda numerator, denominator=1: np.array([mp.mpf(numerator) / denominator]),
+    "pi": lambda: np.array([+mp.pi]),
+    "undefined": lambda: np.array([mp.nan]),
+}

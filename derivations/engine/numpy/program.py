@@ -14,21 +14,31 @@ from math import prod
 from typing import Any
 
 import numpy as np
-import sympy
-from sympy import Add, Function, Mul, Rational, S, ordered, sift
+from sympy import Add, Function, Mul, Pow, Rational, S, Symbol, lambdify, ordered, sift
 from sympy.printing.str import StrPrinter
 
 from .. import functions
 from ..semantics import builtins, deltas, terms
-from ..semantics.builtins import tree_of
 from ..semantics.given import Given
 from ..semantics.terms import Head, Term, TooLarge
 from ..semantics.vectors import Span
 from ..syntax.errors import FormulaError
-from . import error_bounds, heads, primitives
+from . import error_bounds, primitives
 from .error_bounds import Estimate
-from .heads import UNDEFINED, At, Choice, Delta, Either, Expr, Index, Product, Sign
-from .primitives import Array, mp, of_record
+from .primitives import (
+    UNDEFINED,
+    Array,
+    At,
+    Choice,
+    Delta,
+    Either,
+    Expr,
+    Index,
+    Product,
+    Sign,
+    mp,
+    of_record,
+)
 from .rewrites import Stabiliser, add, exp, is_distribution, log, multiply, power
 from .signature import Signature
 
@@ -41,19 +51,12 @@ _OPERATIONS: dict[Head, Callable[..., Expr]] = {
     Head.POWER: power,
     Head.EXP: exp,
     Head.LOG: log,
-    Head.ABS: heads.Abs,
-    Head.MAX: heads.Max,
-    Head.MIN: heads.Min,
+    Head.ABS: primitives.Abs,
+    Head.MAX: primitives.Max,
+    Head.MIN: primitives.Min,
 }
 
 MAX_NUMBER_BITS = 10_000
-
-_MANY_DIGITS: dict[str, Any] = {
-    **vars(primitives),
-    "number": lambda numerator, denominator=1: np.array([mp.mpf(numerator) / denominator]),
-    "pi": lambda: np.array([+mp.pi]),
-    "undefined": lambda: np.array([mp.nan]),
-}
 
 
 class Translation:
@@ -106,9 +109,9 @@ class Translation:
                     return self.of(value if self.of(test) else otherwise)
                 return Choice(*map(self.of, term.parts))
             case Term(Head.MAX, (terms.ZERO, other) | (other, terms.ZERO)):
-                return heads.Relu(self.of(other))
+                return primitives.Relu(self.of(other))
             case Term(Head.CALL, (argument,), function=record) if record:
-                value = Function(heads.call_name(term.name))(self.of(argument))
+                value = Function(f"call_{term.name}")(self.of(argument))
                 if not record.domain:
                     return value
                 is_inside = self.of(builtins.at(record, record.domain, argument))
@@ -116,7 +119,7 @@ class Translation:
             case Term(Head.SUM | Head.PRODUCT):
                 return self.repeated(term)
             case Term(Head.PI):
-                return heads.PI
+                return primitives.PI
             case Term(Head.GAP | Head.KINK | Head.UNKNOWN):
                 return UNDEFINED
             case Term(Head.INTEGRAL | Head.LIMIT | Head.INFINITY):
@@ -138,7 +141,7 @@ class Translation:
         # The slot above is kept free, for a rule that nests a sum in another.
         slot = self.first_sum_slot + 2 * _nesting(body)
         if slot > MAX_SLOT:
-            raise terms.TooLarge("These sums are nested too deeply to compile.")
+            raise TooLarge("These sums are nested too deeply to compile.")
         index = Index(slot, self.of(first), self.of(last))
         inner = copy(self)
         inner.of = cache(inner.translated)
@@ -167,10 +170,10 @@ class Translation:
         summand = Mul(*varying)
         if summand == 1:
             _, first, last = index.args
-            return multiply(*constant, heads.Relu(last - first + 1))
+            return multiply(*constant, primitives.Relu(last - first + 1))
         if is_distribution(summand, index, self.distributions):
             return Mul(*constant)
-        return multiply(*constant, heads.Total(summand, index))
+        return multiply(*constant, primitives.Total(summand, index))
 
     def place_of(self, delta: Expr, bound: Term) -> Term | None:
         """The other index of a delta, if the sum surely has a term there."""
@@ -267,18 +270,22 @@ class Program:
 
     def width(self, arrays: Mapping[str, Array]) -> int:
         """Roughly the most terms that nested sums hold at once, for one row of a batch."""
+        symbols = self.signature.symbols
+        tops = {symbols[n]: S(int(np.nan_to_num(arrays[n].max()))) for n in self._in_limits}
 
         def length(index: Expr) -> int:
-            tops = {n: int(np.nan_to_num(arrays[n].max())) for n in self._names_in(index)}
-            values = {self.signature.symbols[name]: S(top) for name, top in tops.items()}
-            extent = (index.args[2] - index.args[1]).xreplace(values)
+            extent = (index.args[2] - index.args[1]).xreplace(tops)
             return max(1, int(extent) + 1) if extent.is_Number else 1
 
         return max((prod(map(length, indices)) for indices in self._summed_over), default=1)
 
     @cached_property
     def _summed_over(self) -> set[frozenset[Expr]]:
-        return {_axes(each.args[0]) for each in self.expression.atoms(heads.Total, heads.Product)}
+        return {_axes(each.args[0]) for each in self.expression.atoms(primitives.Total, Product)}
+
+    @cached_property
+    def _in_limits(self) -> set[str]:
+        return {n for indices in self._summed_over for i in indices for n in self._names_in(i)}
 
     @property
     def source(self) -> str:
@@ -288,7 +295,7 @@ class Program:
     @cached_property
     def _singular(self) -> list[str]:
         """The bounded names in a logarithm or a power. The others are weights: 0/p stays 0."""
-        risky = self.expression.atoms(heads.Log, heads.Log1p, heads.Power, sympy.Pow)
+        risky = self.expression.atoms(primitives.Log, primitives.Log1p, primitives.Power, Pow)
         names = {name for each in risky for name in self._names_in(each.args[0])}
         return sorted(names & self.signature.bounded)
 
@@ -304,14 +311,14 @@ class Program:
 
     @cached_property
     def _over_many_digits(self) -> Callable[..., Array]:
-        return self.lambdified(_MANY_DIGITS, lambda f, x: of_record(f)(x))
+        return self.lambdified(primitives.OVER_MANY_DIGITS, lambda f, x: of_record(f)(x))
 
     def lambdified(self, operations: dict[str, Any], call: Callable[..., Any]) -> Any:
         """In one arithmetic, where `call(record, x)` is the value of a primitive function."""
-        calls = {heads.call_name(f.name): partial(call, f) for f in functions.FUNCTIONS.values()}
+        calls = {f"call_{f.name}": partial(call, f) for f in functions.FUNCTIONS.values()}
         steps = _Steps()
         result = steps.of(self.expression)
-        return sympy.lambdify(
+        return lambdify(
             [self.signature.symbols[name] for name in self.names],
             result,
             modules=[operations | calls],
@@ -342,7 +349,7 @@ def _limit(near: Any, nearer: Any) -> Any:
 
 @cache
 def _slope_of(record: functions.Function) -> Callable[[Array], Array]:
-    signature = Signature(tree_of(record.derivative), Given.read(None))
+    signature = Signature(builtins.tree_of(record.derivative), Given.read(None))
     program = Program(signature.term, signature)
     run = program.lambdified(
         error_bounds.FUNCTIONS, lambda f, x: error_bounds.smooth(of_record(f), x)
@@ -353,9 +360,9 @@ def _slope_of(record: functions.Function) -> Callable[[Array], Array]:
 @lru_cache(maxsize=4096)
 def _axes(expression: Expr) -> frozenset[Expr]:
     """The indices along which its values vary."""
-    if isinstance(expression, heads.Index):
+    if isinstance(expression, Index):
         return frozenset([expression])
-    if isinstance(expression, heads.At | heads.Total | heads.Product | heads.LogSumExp):
+    if isinstance(expression, At | primitives.Total | Product | primitives.LogSumExp):
         values, index, *subscript = expression.args
         return (_axes(values) - {index}).union(*map(_axes, subscript))
     return frozenset().union(*map(_axes, expression.args))
@@ -370,7 +377,7 @@ class _Steps:
 
     def call(self, name: str, *arguments: Expr) -> Expr:
         call = Function(name)(*arguments)
-        return self.calls.setdefault(call, sympy.Symbol(f"t{len(self.calls)}"))
+        return self.calls.setdefault(call, Symbol(f"t{len(self.calls)}"))
 
     def step(self, e: Expr) -> Expr:
         if e.is_Symbol:
@@ -385,15 +392,17 @@ class _Steps:
             return self.quotient(e)
         if e.is_Pow and e.exp == 2:
             return self.call("multiply", self.of(e.base), self.of(e.base))
-        if isinstance(e, heads.Index):
+        if isinstance(e, Index):
             return self.call("index", e.args[0], *map(self.of, e.args[1:]))
-        if isinstance(e, heads.Sign):
+        if isinstance(e, Sign):
             return self.call("has_sign", self.of(e.args[0]), *e.args[1:])
         return self.call("power" if e.is_Pow else e.name, *map(self.of, e.args))
 
     def sum(self, terms: tuple[Expr, ...]) -> Expr:
         """Plain terms come first: they are likeliest to cancel exactly."""
-        ordered = sorted(terms, key=lambda t: (t.has(heads.Softplus, heads.Log1p), _is_negative(t)))
+        ordered = sorted(
+            terms, key=lambda t: (t.has(primitives.Softplus, primitives.Log1p), _is_negative(t))
+        )
         result = self.of(ordered[0])
         for term in ordered[1:]:
             name, size = ("subtract", -term) if _is_negative(term) else ("add", term)
@@ -403,7 +412,7 @@ class _Steps:
     def quotient(self, product: Expr) -> Expr:
         if _is_negative(product):
             return self.call("negative", self.of(-product))
-        factors = sympy.Mul.make_args(product)
+        factors = Mul.make_args(product)
         below, above = sift(factors, lambda f: bool(f.is_Pow and f.exp < 0), binary=True)
         result = self.of(above[0] if above else S.One)
         for factor in above[1:]:

@@ -14,10 +14,10 @@ from collections.abc import Iterator, Set
 from functools import cache
 from itertools import permutations
 
-from sympy import Add, Integer, Mul, S, ordered, sift
+from sympy import Add, Integer, Mul, Pow, S, ordered, sift
 
-from . import heads
-from .heads import At, Exp, Expr, Index, Log, LogSumExp, Softmax, Softplus, Stack, Tanh, Total
+from . import primitives
+from .primitives import At, Exp, Expr, Index, Log, LogSumExp, Softmax, Softplus, Stack, Tanh, Total
 
 # SymPy works out whole powers of numbers exactly, so it is given only those of modest size.
 MAX_EXACT_BITS = 2048
@@ -32,9 +32,8 @@ def split(term: Expr) -> tuple[Expr, Expr]:
     """The `c` and `u` of `c*exp(u)`."""
     factors = Mul.make_args(term)
     exponents = [factor.args[0] for factor in factors if isinstance(factor, Exp)]
-    if not exponents:
-        return term, S.Zero
-    return Mul(*(factor for factor in factors if not isinstance(factor, Exp))), Add(*exponents)
+    others = (factor for factor in factors if not isinstance(factor, Exp))
+    return (Mul(*others), Add(*exponents)) if exponents else (term, S.Zero)
 
 
 def by_exponent(expression: Expr) -> dict[Expr, Expr]:
@@ -67,21 +66,20 @@ def _plain_power(base: Expr, exponent: Expr) -> Expr:
     number = base.as_coeff_Mul()[0]
     bits = max(abs(number.p), number.q).bit_length()
     if exponent.is_Integer and bits * abs(exponent) <= MAX_EXACT_BITS:
-        return heads.UNDEFINED if base == 0 and exponent < 0 else base**exponent
-    return heads.Power(base, exponent)
+        return primitives.UNDEFINED if base == 0 and exponent < 0 else base**exponent
+    return primitives.Power(base, exponent)
 
 
 def multiply(*factors: Expr) -> Expr:
     flat = [part for factor in factors for part in Mul.make_args(factor)]
     if any(isinstance(factor, Exp) for factor in flat):
         flat = [part for factor in flat for part in Mul.make_args(_beside_exponential(factor))]
-    exponent = Add(*(factor.args[0] for factor in flat if isinstance(factor, Exp)))
-    powers: dict[Expr, Expr] = defaultdict(lambda: S.Zero)
+    exponent, powers = S.Zero, defaultdict[Expr, Expr](lambda: S.Zero)
     for factor in flat:
-        if not isinstance(factor, Exp):
-            base, times = (
-                factor.args if isinstance(factor, heads.Power) or factor.is_Pow else (factor, 1)
-            )
+        if isinstance(factor, Exp):
+            exponent += factor.args[0]
+        else:
+            base, times = factor.args if factor.func in (Pow, primitives.Power) else (factor, 1)
             powers[base] += times
     plain = (base if times == 1 else _plain_power(base, times) for base, times in powers.items())
     return Mul(*plain, exp(exponent))
@@ -116,10 +114,8 @@ def _as_exponential(expression: Expr) -> Expr:
     """A sum of exponentials as one exponential, times the mean of their weights."""
     if isinstance(expression, Total):
         return _total_as_exponential(*expression.args)
-    totals = (
-        t for term in Add.make_args(expression) for t in Mul.make_args(term) if t.func == Total
-    )
-    groups = by_exponent(expression.xreplace({t: _as_exponential(t) for t in totals}))
+    totals = {total: _as_exponential(total) for total in _factors(expression, Total)}
+    groups = by_exponent(expression.xreplace(totals))
     if len(groups) < 2:
         return expression
     if all(weight.is_Rational and weight > 0 for weight in groups.values()):
@@ -207,7 +203,7 @@ def log_complement(exponent: Expr) -> Expr | None:
         if isinstance(whole, LogSumExp):
             for subscript, logit in logits_in(exponent + whole, whole):
                 if exponent + whole == logit:
-                    return At(heads.LogComplement(*whole.args), whole.args[1], subscript)
+                    return At(primitives.LogComplement(*whole.args), whole.args[1], subscript)
     return None
 
 
@@ -279,7 +275,7 @@ class Stabiliser:
         if isinstance(expression, Log):
             [argument] = expression.args
             if argument.is_Add and S.One in argument.args:
-                return heads.Log1p(self.of(argument - 1))
+                return primitives.Log1p(self.of(argument - 1))
         parts = [self.of(part) for part in expression.args]
         if isinstance(expression, Exp):
             return _exponential(*parts)
@@ -308,7 +304,7 @@ class Stabiliser:
         if b.is_Number and isinstance(share, At) and isinstance(share.args[0], Softmax):
             _, own_index, subscript = share.args
             if same_range(subscript, own_index) and not share.args[0].has(subscript):
-                return b * heads.Residual(share, self.of(-a / b), subscript)
+                return b * primitives.Residual(share, self.of(-a / b), subscript)
         return _product([self.of(a), complement]) + _product([self.of(a + b), share])
 
     def with_expm1(self, total: Expr) -> Expr | None:
@@ -316,12 +312,12 @@ class Stabiliser:
         for exponent, coefficient in groups.items():
             if exponent != 0 and coefficient in Add.make_args(-groups.get(S.Zero, S.Zero)):
                 rest = total - coefficient * exp(exponent) + coefficient
-                return self.of(coefficient) * heads.Expm1(self.of(exponent)) + self.of(rest)
+                return self.of(coefficient) * primitives.Expm1(self.of(exponent)) + self.of(rest)
         return None
 
     def with_ramps(self, total: Expr) -> Expr | None:
         """Beside `ramp(d)`, a softplus or a ReLU, `d` is `ramp(d) - ramp(-d)`, and terms cancel."""
-        for whole in _factors(total, Softplus | heads.Relu):
+        for whole in _factors(total, Softplus | primitives.Relu):
             ramp, [logit] = whole.func, whole.args
             weight, rest = multiple_of(whole, total)
             slope, rest = multiple_of(logit, rest)
@@ -335,7 +331,7 @@ class Stabiliser:
         for whole in _factors(total, LogSumExp):
             weight, others = multiple_of(whole, total)
             logits, index = whole.args
-            log_shares = heads.LogSoftmax(self.of(logits), index)
+            log_shares = primitives.LogSoftmax(self.of(logits), index)
             for subscript, logit in logits_in(others, whole):
                 slope, rest = multiple_of(logit, others)
                 if slope != 0:
@@ -368,13 +364,15 @@ def _share(times: Expr, logarithm: Expr) -> Expr | None:
     if not times.is_Integer:
         return None
     if isinstance(logarithm, Softplus) and times < 0:
-        return heads.Expit(-logarithm.args[0]) ** -times
+        return primitives.Expit(-logarithm.args[0]) ** -times
     if isinstance(logarithm, At) and times > 0:
         values, index, subscript = logarithm.args
-        if isinstance(values, heads.LogSoftmax):
+        if isinstance(values, primitives.LogSoftmax):
             return At(Softmax(*values.args), index, subscript) ** times
-        if isinstance(values, heads.LogComplement):
-            return At(heads.Complement(Softmax(*values.args), index), index, subscript) ** times
+        if isinstance(values, primitives.LogComplement):
+            return (
+                At(primitives.Complement(Softmax(*values.args), index), index, subscript) ** times
+            )
     return None
 
 
@@ -382,7 +380,7 @@ def _product(factors: list[Expr]) -> Expr:
     number, symbolic = Mul(*factors).as_coeff_Mul()
     logarithms, weights = sift(Mul.make_args(symbolic), _is_logarithm, binary=True)
     if logarithms and weights:
-        return number * heads.Weighted(Mul(*weights), Mul(*logarithms))
+        return number * primitives.Weighted(Mul(*weights), Mul(*logarithms))
     return number * symbolic
 
 
@@ -393,4 +391,6 @@ def _is_logarithm(factor: Expr) -> bool:
         return bool(varying) and all(map(_is_logarithm, varying))
     if factor.is_Pow:
         return factor.exp.is_positive and _is_logarithm(factor.base)
-    return isinstance(factor, Log | heads.Log1p) and (factor == Log(0) or bool(factor.free_symbols))
+    return isinstance(factor, Log | primitives.Log1p) and (
+        factor == Log(0) or bool(factor.free_symbols)
+    )

@@ -137,6 +137,25 @@ def test_what_underflows_twice_is_not_taken_for_zero(formula, values, expected):
     assert to_numpy(formula, GIVEN)(**values) == pytest.approx(expected, rel=1e-13)
 
 
+@pytest.mark.parametrize(
+    ("formula", "x", "expected"),
+    [
+        ("Piecewise((1, sin(pi*x) = 0), (0, otherwise))", [1, 2, 1e6, 1 + 2e-16], [1, 1, 1, 0]),
+        ("Piecewise((1, sin(pi*x) > 0), (0, otherwise))", [1, 2, 3, 1e-300], [0, 0, 0, 1]),
+        ("delta(x/10 + z/10, 3/10)", [7, 6], [1, 0]),
+        ("delta(log(x) + log(13), log(13*x))", [2, 7], [1, 1]),
+        ("delta(Sum(cos(2*pi*k/x), (k, 1, 7)), 0)", [7, 6], [1, 0]),
+        ("delta(1 + exp(-x), 1)", [1600], [0]),
+        ("sqrt(sin(pi*x))", [1, 2, 3, 4], [0, 0, 0, 0]),
+        ("log(sin(pi*x)^2)", [1, 2], [-INF, -INF]),
+        ("Derivative(Abs(sin(pi*x)), x)", [1, 2], [np.nan, np.nan]),
+        ("sin(pi*x)/(x - 1)", [1], [np.nan]),
+    ],
+)
+def test_rounding_does_not_break_a_tie(formula, x, expected):
+    np.testing.assert_array_equal(to_numpy(formula, "z < 0")(x=x, z=-4), expected)
+
+
 def test_a_sum_over_part_of_a_vector_is_no_softmax():
     share = to_numpy("exp(u[j]) / Sum(exp(u[k]), (k, 1, K - 1))", GIVEN)
     np.testing.assert_allclose(share(u=np.log([1, 3, 8])), [0.25, 0.75, 2])
