@@ -8,6 +8,9 @@ from __future__ import annotations
 from dataclasses import replace
 from fractions import Fraction
 
+from ..functions import Function
+from ..semantics.builtins import tree_of
+from ..syntax.errors import FormulaError
 from ..syntax.operators import free_names, name_of
 from ..syntax.tree import Binary, Call, Index, Name, Negation, Node, Number, Tuple
 from .algebra import Factor, added, exponent_tree, product_of
@@ -88,13 +91,23 @@ class PrimitiveRule(Rule):
             return None
         match f:
             case Call(_, (u,)) if function.derivative:
-                outer = at_argument(function, function.derivative, u)
+                outer = _derivative_at(function, u, d.context)
             case Call("log", (u, base)) if not d.varies(base):
                 outer = over(ONE, times(u, call("log", base)))
             case _:
                 return None
         rule = "derivative of" if d.is_variable(u) else "chain rule for"
         return Line(d.chained(outer, u), f"{rule} {title(function)}")
+
+
+def _derivative_at(function: Function, u: Node, context: Context) -> Node:
+    for part in tree_of(function.derivative).walk():
+        if isinstance(part, Call) and not context.built_in(part):
+            raise FormulaError(
+                f"The derivative of `{function.name}` needs the built-in `{part.function}`. "
+                f"Give your own `{part.function}` another name."
+            )
+    return at_argument(function, function.derivative, u)
 
 
 class LogarithmLaws(Rule):
@@ -157,7 +170,7 @@ class QuotedRule(Rule):
         if not seen or not function or function.is_primitive or not function.derivative:
             return None
         [u] = seen.children()
-        slope = replaced(at_argument(function, function.derivative, u), seen, f)
+        slope = replaced(_derivative_at(function, u, d.context), seen, f)
         return Line(d.chained(slope, u), f"derivative of {title(function)}")
 
 
@@ -213,8 +226,9 @@ class WrittenOutVectorRule(Rule):
         def of_each(item: Node) -> Node:
             return item.map(of_each) if isinstance(item, Tuple) else d(item)
 
-        is_entry = isinstance(f, Index) and isinstance(f.base, Tuple)
-        return replace(f, base=of_each(f.base)) if isinstance(f, Index) and is_entry else None
+        if isinstance(f, Index) and isinstance(f.base, Tuple):
+            return Index(of_each(f.base), f.indices)
+        return None
 
 
 def _candidates(f: Node) -> list[tuple[Node, Node]]:
@@ -224,13 +238,11 @@ def _candidates(f: Node) -> list[tuple[Node, Node]]:
             return [(u, compared(u, ">", ZERO)), (Negation(u), compared(u, "<", ZERO))]
         case Call("Max" | "Min" as function, (first, *others)):
             second = others[0] if len(others) == 1 else call(function, *others)
-            wins, loses = (">", "<") if function == "Max" else ("<", ">")
+            relations = "><" if function == "Max" else "<>"
             if not any(isinstance(part, Name) for part in first.walk()):
                 first, second = second, first
-            return [
-                (first, compared(first, wins, second)),
-                (second, compared(first, loses, second)),
-            ]
+            ahead, behind = (compared(first, relation, second) for relation in relations)
+            return [(first, ahead), (second, behind)]
     return []
 
 

@@ -145,9 +145,8 @@ def _minus_absorbed(product: Product, alone: bool) -> Product:
             case Factor(Call("Sum", (body, span)), 1):
                 opposite = _minus_absorbed(-product_of(body), alone=False)
                 if opposite.coefficient > 0:
-                    return product.spliced(
-                        position, -product_of(call("Sum", opposite.tree(), span))
-                    )
+                    turned = call("Sum", opposite.tree(), span)
+                    return product.spliced(position, -product_of(turned))
     return product
 
 

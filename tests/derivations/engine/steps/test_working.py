@@ -67,6 +67,12 @@ def test_a_delta_picks_a_term_only_where_the_sum_has_one():
     assert check(ending("Sum(x*delta(i^2, 1), (i, -1, 1))", "x") + " = 2")
 
 
+def test_a_derivative_is_not_written_with_a_name_that_the_author_took():
+    assert ending("sin(x)", "x", ["sin(t) := t^3"]) == "3*x^2"
+    with pytest.raises(ValueError, match="Give your own `sin` another name"):
+        ending("cos(x)", "x", ["sin(t) := t^3"])
+
+
 def test_a_name_is_not_put_in_where_it_has_no_value():
     assert ending("x*a/b", "x", ["b > 0", "ratio := a/b"]) == "ratio"
     assert ending("x*(a - b)", "x", ["gain := (a - b)/c"]) == "a - b"
