@@ -77,18 +77,12 @@ def _reduced(expression: Expr) -> tuple[Expr, Expr]:
 @lru_cache(maxsize=4096)
 def _split(expression: Expr) -> Expr:
     """With each log, exponential and root taken apart as far as signs allow."""
-    if not expression.args or isinstance(expression, sympy.CRootOf | sympy.Limit):
-        return expression
     if not isinstance(expression, sympy.Add | sympy.Mul | sympy.Pow | sympy.Function):
         return expression
-    parts = [_split(part) for part in expression.args]
-    if isinstance(expression, sympy.log):
-        return _log(parts[0])
-    if isinstance(expression, sympy.exp):
-        return _exp(parts[0])
-    if expression.is_Pow and not parts[1].is_Integer and _factored(parts[0]).is_positive:
-        return _exp(parts[1] * _log(parts[0]))
-    return expression.func(*parts)
+    first, *rest = map(_split, expression.args)
+    if expression.is_Pow and not rest[0].is_Integer and _factored(first).is_positive:
+        return _exp(rest[0] * _log(first))
+    return {sympy.log: _log, sympy.exp: _exp}.get(expression.func, expression.func)(first, *rest)
 
 
 @lru_cache(maxsize=4096)
@@ -158,9 +152,8 @@ def _as_power(expression: Expr) -> tuple[Expr, int]:
         return expression, 1
     base, exponent = expression.as_base_exp()
     times = exponent.as_coeff_Mul(rational=True)[0].p
-    return (
-        (base ** (exponent / times), times) if times != 1 and abs(times) <= 64 else (expression, 1)
-    )
+    is_taken_out = times != 1 and abs(times) <= 64
+    return (base ** (exponent / times), times) if is_taken_out else (expression, 1)
 
 
 @lru_cache(maxsize=1024)
@@ -203,9 +196,8 @@ def _roots(expression: Expr, x: Expr) -> list[Expr]:
         return [-polynomial.TC() / polynomial.LC()]
     if polynomial.degree() > MAX_DEGREE:
         return []
-    return list(
-        polynomial.real_roots() if polynomial.domain.is_Numerical else sympy.roots(polynomial)
-    )
+    is_numerical = polynomial.domain.is_Numerical
+    return list(polynomial.real_roots() if is_numerical else sympy.roots(polynomial))
 
 
 def _undone(function: Expr, level: Expr, x: Expr) -> list[Expr]:
@@ -259,7 +251,8 @@ def _each_need(literal: Expr, moving: frozenset[Expr]) -> Iterator[Need]:
             ranges = tuple((k - ordinary(first), NOT_NEGATIVE) for k, first, _ in literal.limits)
             inside = (need._replace(facts=(*ranges, *need.facts)) for need in inside)
         elif isinstance(literal, CALCULUS):
-            inside = (need for need in inside if not _symbols(need) & _bound(literal))
+            bound = literal.args[1:2] if isinstance(literal, sympy.Limit) else literal.variables
+            inside = (need for need in inside if _symbols(need).isdisjoint(bound))
         yield from inside
         if isinstance(literal, sympy.Sum | sympy.Integral):
             yield Need(ordinary(literal), ANY_SIGN)  # It converges.
@@ -271,10 +264,6 @@ def _each_need(literal: Expr, moving: frozenset[Expr]) -> Iterator[Need]:
 
 def _symbols(need: Need) -> frozenset[Expr]:
     return symbols_in(need.subject).union(*(symbols_in(subject) for subject, _ in need.facts))
-
-
-def _bound(problem: Expr) -> set[Expr]:
-    return {problem.args[1]} if isinstance(problem, sympy.Limit) else set(problem.variables)
 
 
 def _of_pieces(literal: Expr, moving: frozenset[Expr]) -> Iterator[Need]:
@@ -339,9 +328,8 @@ def is_met(need: Need, conditions: Sequence[Comparison]) -> bool:
     if any(_holds(subject, S.Zero, ANY_SIGN - its, given) for subject, its in need.facts):
         return True
     facts, failure = (*need.facts, *given), (need.subject, ANY_SIGN - need.signs)
-    return any(
-        _holds(need.subject, S.Zero, need.signs, each) for each in (facts, (failure, *facts))
-    )
+    regions = facts, (failure, *facts)
+    return any(_holds(need.subject, S.Zero, need.signs, region) for region in regions)
 
 
 def _facts(conditions: Sequence[Comparison]) -> tuple[Fact, ...]:

@@ -44,6 +44,10 @@ _QUADRATURE.dps = 20
 _FUNCTIONS = {name: getattr(_QUADRATURE, name) for name in dir(_QUADRATURE) if name[0] != "_"}
 
 
+class _Absent(Undefined):
+    """The function has no values on this side."""
+
+
 def slope(point: Point, derivative: Expr) -> Number:
     function, t, at = derivative.args
     point.value(at)
@@ -59,7 +63,13 @@ def slope(point: Point, derivative: Expr) -> Number:
             return here.value(slope_formula(ordinary(function), t))
     point.kinks.add(derivative)
     try:
-        return _common_slope(point, derivative, here)
+        slopes = []
+        for side in (1, -1):
+            with suppress(_Absent):  # At the edge of the function's domain, one side is enough.
+                slopes.append(_one_sided_slope(point, derivative, here, side))
+        if not slopes:
+            raise Undefined("a derivative at an isolated point")
+        return _common(slopes, point.bits, "a derivative at a kink")
     except Undefined:
         if point.is_careful and _has_derivative(point, derivative):
             raise Unsure from None
@@ -73,20 +83,6 @@ def _has_derivative(point: Point, derivative: Expr) -> bool:
     moved, still = (point.where(t, place).exact(function) for place in (add(at, h), at))
     answer = worked_out(sympy.Limit((moved - still) / h, h, 0, "+-"))
     return bool(answer.is_number and not answer.has(*CALCULUS, *NO_NUMBER, sympy.I))
-
-
-def _common_slope(point: Point, derivative: Expr, here: Point) -> Number:
-    slopes = []
-    for side in (1, -1):
-        with suppress(_Absent):  # At the edge of the function's domain, one side is enough.
-            slopes.append(_one_sided_slope(point, derivative, here, side))
-    if not slopes:
-        raise Undefined("a derivative at an isolated point")
-    return _common(slopes, point.bits, "a derivative at a kink")
-
-
-class _Absent(Undefined):
-    """The function has no values on this side."""
 
 
 def _one_sided_slope(point: Point, derivative: Expr, here: Point, side: int) -> Number:
@@ -134,7 +130,7 @@ def _settled(values: Sequence[Number], bits: int) -> Number | float:
     a, b, c = values
     early, late = numbers.subtract(a, b, bits), numbers.subtract(b, c, bits)
     is_slowing = numbers.sign(late) is None or numbers.is_below(late, Fraction(1, 100), early)
-    if is_slowing and any(numbers.is_below(late, Fraction(1, 10**8), x) for x in (Fraction(1), c)):
+    if is_slowing and numbers.is_negligible(late, c):
         return numbers.widened(c, numbers.multiply(late, Fraction(2), bits), bits)
     grows = all(numbers.is_below(x, Fraction(1, 1000), y) for x, y in ((a, b), (b, c)))
     if grows and (sign := numbers.sign(c)) and sign == numbers.sign(b):
@@ -266,8 +262,10 @@ def series(point: Point, problem: Expr) -> Number:
         if mark.is_Integer and first <= int(mark) <= last:
             point.where(k, mark).value(term)
     is_fading = last != float("inf") or numbers.is_below(terms[-1], Fraction(9, 10), terms[TERMS])
-    if not is_fading and _stays_away_from_zero(point.exact(term), k):
-        raise Undefined("the series diverges")
+    if not is_fading:
+        square = worked_out(sympy.Limit(point.exact(term) ** 2, k, sympy.oo))
+        if square.is_Number and square.is_extended_positive:  # The terms stay away from 0.
+            raise Undefined("the series diverges")
 
     def estimate() -> Number:
         """Each stretch is twice the last in length, and must add markedly less."""
@@ -280,11 +278,6 @@ def series(point: Point, problem: Expr) -> Number:
         return numbers.widened(sums[-1], numbers.multiply(late, Fraction(4), 200), point.bits)
 
     return _finite(point, problem, estimate, "the series diverges")
-
-
-def _stays_away_from_zero(term: Expr, k: Expr) -> bool:
-    square = worked_out(sympy.Limit(term**2, k, sympy.oo))
-    return bool(square.is_Number and square.is_extended_positive)
 
 
 def _outermost(problem: Expr) -> tuple[Expr, ...]:
@@ -341,8 +334,7 @@ def _reconciled(
 def _is_sharp(guess: Any) -> bool:
     if not isinstance(guess, Number):
         return guess is not None
-    width = numbers.subtract(guess, guess, 200)
-    return any(numbers.is_below(width, Fraction(1, 10**8), x) for x in (Fraction(1), guess))
+    return numbers.is_negligible(numbers.subtract(guess, guess, 200), guess)  # its width
 
 
 class CalculusPoint(Point):

@@ -89,8 +89,7 @@ class Claim:
 
     def small_cases(self) -> list[Case]:
         cases = list(islice(self._cases({}, GROWTH, None), MAX_CASES + 1))
-        if len(cases) > MAX_CASES:
-            self.is_exhaustive = False
+        self.is_exhaustive &= len(cases) <= MAX_CASES
         return cases
 
     @property
@@ -168,13 +167,12 @@ class Claim:
 
 
 def _mentions(tree: Node) -> set[str]:
-    calls = {node.function for node in tree.walk() if isinstance(node, Call)}
-    return names_in(tree) | calls
+    return _names_in(tree) | {node.function for node in tree.walk() if isinstance(node, Call)}
 
 
 def _bearing_on(names: set[str], lines: Sequence[Node]) -> list[Node]:
     """The lines that these names lead to. A definition that is not used imposes nothing."""
-    definitions = {defined_name(line): line for line in lines if isinstance(line, Definition)}
+    definitions = {_defined_name(line): line for line in lines if isinstance(line, Definition)}
 
     def unfolded(found: set[str]) -> set[str]:
         more = found.union(*(_mentions(definitions[name]) for name in found & definitions.keys()))
@@ -184,11 +182,8 @@ def _bearing_on(names: set[str], lines: Sequence[Node]) -> list[Node]:
     names = unfolded(names)
     while not (tied := set().union(*(each for each in facts.values() if each & names))) <= names:
         names |= tied
-    return [
-        line
-        for line in lines
-        if (defined_name(line) in names if isinstance(line, Definition) else facts[line] & names)
-    ]
+    facts |= {line: {_defined_name(line)} for line in lines if isinstance(line, Definition)}
+    return [line for line in lines if facts[line] & names]
 
 
 def _subjects(line: Node) -> set[str]:
@@ -214,7 +209,7 @@ class Unknowns:
 
     def __init__(self, lines: Sequence[Node], chosen: Mapping[str, int]) -> None:
         self.lines, self.chosen = lines, chosen
-        self.definitions = {defined_name(x): x for x in lines if isinstance(x, Definition)}
+        self.definitions = {_defined_name(x): x for x in lines if isinstance(x, Definition)}
         self.domains: dict[str, list[Node]] = {}
         for line in lines:
             if isinstance(line, Membership):
@@ -230,11 +225,11 @@ class Unknowns:
         """The counts, and every name in the ends of a range or in the size of a vector."""
         whole = {name for name, domains in self.domains.items() if Name("counts") in domains}
         for domains in self.domains.values():
-            whole.update(*(names_in(d) for d in domains if isinstance(d, Range | Call)))
+            whole.update(*(_names_in(d) for d in domains if isinstance(d, Range | Call)))
         waiting = set(whole)
         while waiting:
             if definition := self.definitions.get(waiting.pop()):
-                waiting |= names_in(definition) - whole
+                waiting |= _names_in(definition) - whole
                 whole |= waiting
         return whole
 
@@ -325,7 +320,7 @@ class Unknowns:
         for line in self.lines:
             match line:
                 case ForAll(Membership(members, Set() as options), indices):
-                    is_entire = len(set(indices)) == len(indices) and name not in names_in(options)
+                    is_entire = len(set(indices)) == len(indices) and name not in _names_in(options)
                     if is_entire and Index(Name(name), indices) in members:
                         return indices, options
         return None
@@ -436,11 +431,11 @@ def _at(scope: Scope, indices: Sequence[Node], place: Sequence[int]) -> Scope:
     return scope
 
 
-def names_in(tree: Node) -> set[str]:
+def _names_in(tree: Node) -> set[str]:
     return {node.name for node in tree.walk() if isinstance(node, Name)}
 
 
-def defined_name(definition: Definition) -> str:
+def _defined_name(definition: Definition) -> str:
     match definition.target:
         case Name(name) | Call(name) | Index(Name(name)):
             return name

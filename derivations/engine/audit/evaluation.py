@@ -29,7 +29,7 @@ from .numbers import Infinite, Number, Undefined, Unsure
 
 DIGITS, MAX_DIGITS = 40, 4000
 TIE_CALLS = 200_000
-TOLERANCE = Fraction(1, 10**7)
+AGREEING_DIGITS = 7
 
 
 class LogOfZero(Undefined):
@@ -221,7 +221,7 @@ class Point:
             return left == right and test.operator == "="
         gap = numbers.subtract(left, right, self.bits)
         if numbers.sign(gap) is None and 0 in test.signs:
-            if any(numbers.is_below(gap, TOLERANCE, scale) for scale in (Fraction(1), left)):
+            if numbers.is_negligible(gap, left, AGREEING_DIGITS):
                 return True
             raise Unsure
         return self.sign(test.gap) in test.signs

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import cached_property, lru_cache, partial
 from typing import Any
 
 import sympy
@@ -82,17 +82,16 @@ class Comparison:
         return SIGNS[self.operator]
 
 
-def add(*terms: Expr) -> Expr:
-    return _joined(sympy.Add, terms)
-
-
-def multiply(*factors: Expr) -> Expr:
-    return _joined(sympy.Mul, factors)
-
-
 @lru_cache(maxsize=16384)
-def _joined(operation: Any, operands: tuple[Expr, ...]) -> Expr:
+def _joined(operation: Any, *operands: Expr) -> Expr:
     return operation(*operands, evaluate=all(operand.is_Number for operand in operands))
+
+
+add = partial(_joined, sympy.Add)
+multiply = partial(_joined, sympy.Mul)
+power = partial(sympy.Pow, evaluate=False)
+exp = lru_cache(maxsize=4096)(partial(sympy.exp, evaluate=False))
+log = lru_cache(maxsize=4096)(partial(sympy.log, evaluate=False))
 
 
 def negate(x: Expr) -> Expr:
@@ -103,23 +102,9 @@ def subtract(left: Expr, right: Expr) -> Expr:
     return add(left, negate(right))
 
 
-def power(base: Expr, exponent: Expr) -> Expr:
-    return sympy.Pow(base, exponent, evaluate=False)
-
-
 def divide(top: Expr, bottom: Expr) -> Expr:
     is_safe = bottom.is_Rational and bottom != 0
     return multiply(top, 1 / bottom if is_safe else power(bottom, S.NegativeOne))
-
-
-@lru_cache(maxsize=4096)
-def exp(x: Expr) -> Expr:
-    return sympy.exp(x, evaluate=False)
-
-
-@lru_cache(maxsize=4096)
-def log(x: Expr) -> Expr:
-    return sympy.log(x, evaluate=False)
 
 
 def choose(condition: Comparison, value: Expr, otherwise: Expr) -> Expr:

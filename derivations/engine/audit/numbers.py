@@ -40,9 +40,7 @@ Number = Fraction | Interval
 
 
 def enclosed(x: Number, bits: int) -> Interval:
-    if isinstance(x, Interval):
-        return x
-    return _ratio(x.numerator, x.denominator, bits)
+    return x if isinstance(x, Interval) else _ratio(x.numerator, x.denominator, bits)
 
 
 @lru_cache(maxsize=1024)
@@ -107,6 +105,11 @@ def size(x: Number) -> Any:
 def is_below(x: Number, fraction: Fraction, scale: Number) -> bool:
     """Whether |x| is at most this fraction of |scale|."""
     return bool(libmp.mpf_le(size(x), size(multiply(fraction, scale, 53))))
+
+
+def is_negligible(x: Number, scale: Number, digits: int = 8) -> bool:
+    """Whether it vanishes to this many digits, beside 1 or beside the scale."""
+    return any(is_below(x, Fraction(1, 10**digits), each) for each in (Fraction(1), scale))
 
 
 def widened(x: Number, error: Number, bits: int) -> Number:

@@ -150,10 +150,10 @@ class Scope:
     varied: Mapping[str, Value] = field(default_factory=dict)
     depth: int = 0  # of derivatives
     unfolded: dict[str, Value] = field(default_factory=dict)
-    is_built_in: bool = False  # in a record's text, which does not see the author's functions
+    in_record: bool = False  # whose text does not see the author's functions
 
     def seeing(self, here: Mapping[str, Value]) -> Scope:
-        return Scope(self.unknowns, here, self.varied, self.depth, self.unfolded, self.is_built_in)
+        return Scope(self.unknowns, here, self.varied, self.depth, self.unfolded, self.in_record)
 
     def naming(self, name: str, value: Value) -> Scope:
         return self.seeing({**self.here, name: value})
@@ -181,9 +181,7 @@ class Scope:
                 return Vector.of([self.value(item) for item in items])
             case Index(base, indices):
                 return reduce(_entry, map(self.subscript, indices), self.value(base))
-            case Call(name, arguments) if (
-                name in self.unknowns.definitions and not self.is_built_in
-            ):
+            case Call(name, arguments) if name in self.unknowns.definitions and not self.in_record:
                 return self.applied(self.unknowns.definitions[name], arguments)
             case Call("Sum", (vector,)):
                 return add(*entries(self.value(vector)))
@@ -268,7 +266,7 @@ class Scope:
         if record.name in _OPERATIONS and not body:
             return _OPERATIONS[record.name](first, *rest)
         here = dict(zip(names, (first, *rest), strict=True), pi=sympy.pi)
-        inside = Scope(self.unknowns, here, depth=self.depth, is_built_in=True)
+        inside = Scope(self.unknowns, here, depth=self.depth, in_record=True)
         if record.domain:
             first = here[names[0]] = inside.chosen(parse(record.domain), first, UNDEFINED)
         if body and not (sympy_name and record.action is Action.ENTRYWISE):

@@ -18,7 +18,7 @@ from sympy import Expr, Rational, S
 from . import numbers
 from .algebra import Need, is_met, landmarks, needs_of, roots
 from .calculus import CalculusPoint
-from .cases import Case, Claim
+from .cases import CONSTANTS, Case, Claim
 from .effort import attempt
 from .evaluation import DIGITS, Point
 from .expressions import (
@@ -169,17 +169,14 @@ def _along(case: Case, start: Values, x: Expr, marks: list[Expr]) -> Iterator[Va
     curves = [put(mark, others) for mark in marks]
     if case.tests[0].operator != "=":
         curves.append(slope_formula(curves[0], x))
-    zeros = {root: _roughly(root) for curve in curves for root in roots(curve, x)}
-    stops = sorted({*zeros.values(), *([S.Zero] if x.is_positive else [])})
+    zeros = dict.fromkeys(root for curve in curves for root in roots(curve, x))
+    roughly = (root if root.is_Rational else Rational(float(root)) for root in zeros)
+    stops = sorted({*roughly, *([S.Zero] if x.is_positive else [])})
     stops = [stops[0] - 2, *stops, stops[-1] + 2] if zeros else []
     between = [((a + b) / 2).limit_denominator(int(100 / (b - a)) + 2) for a, b in pairwise(stops)]
     for value in [*zeros, *(map(sympy.floor, between) if x.is_integer else between)]:
         if _fits(x, value, case.conditions, others):
             yield {**others, x: value}
-
-
-def _roughly(number: Expr) -> Expr:
-    return number if number.is_Rational else Rational(float(number))
 
 
 def _turning_point(case: Case, values: Values, mark: Expr) -> Iterator[Values]:
@@ -239,9 +236,8 @@ class Search:
         signs: dict[tuple[Need, Any], set[int | None]] = defaultdict(set)
         for case, points in self._held.items():
             for need in _never_zero(case):
-                signs[need, case.conditions] |= {
-                    attempt(NEED_CALLS, at.sign, need.subject) for at in points
-                }
+                found = (attempt(NEED_CALLS, at.sign, need.subject) for at in points)
+                signs[need, case.conditions].update(found)
         reached = {need for (need, _), its in signs.items() if 0 in its}
         return any(
             its >= {-1, 1} and need not in reached and not attempt(NEED_CALLS, is_met, need, given)
@@ -294,10 +290,8 @@ def _never_zero(case: Case) -> Iterator[Need]:
 def _described(case: Case, point: Point) -> str:
     # An entry that the claim does not use may have any value.
     filled = CalculusPoint({**dict.fromkeys(case.spare, S.One), **point.values})
-    named = (
-        (name, value) for name, value in case.values.items() if value not in (S.Pi, S.Infinity)
-    )
-    where = ", ".join(f"{name} = {_text(value, filled)}" for name, value in sorted(named))
+    names = sorted(name for name in case.values if case.values[name] not in CONSTANTS.values())
+    where = ", ".join(f"{name} = {_text(case.values[name], filled)}" for name in names)
     left, right = (_text(side, point) for side in (case.left, case.right))
     finding = f"the left side is {left} and the right side is {right}"
     return f"at {where}: {finding}" if where else f"as {finding}"
