@@ -8,17 +8,15 @@ import math
 import os
 import warnings
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import suppress
+from dataclasses import dataclass, field
 from hashlib import sha256
 from pathlib import Path
 from tempfile import NamedTemporaryFile
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from .document import OperatingPoint, Picture
 from .errors import Complaint
-
-if TYPE_CHECKING:
-    from PIL.Image import Image
 
 MAX_IMAGE_BYTES = 20_000_000
 MAX_IMAGE_PIXELS = 120_000_000  # above a phone's photograph
@@ -58,53 +56,41 @@ def figure(name: str, parameters: Mapping[str, Any], *, slider: bool = False) ->
 
 def image(path: Path, alt: str) -> Picture:
     """The pixels alone: the file's name, its comments or a thumbnail might give an answer away."""
-    from PIL import ImageOps
+    from PIL import Image, ImageOps
 
     if path.stat().st_size > MAX_IMAGE_BYTES:
         raise Complaint(f"`{path.name}` is over the limit of 20 MB. Save it smaller.")
     try:
-        with _opened(path) as opened:
+        with (
+            warnings.catch_warnings(action="ignore", category=Image.DecompressionBombWarning),
+            Image.open(path, formats=["PNG", "JPEG"]) as opened,
+        ):
+            if opened.width * opened.height > MAX_IMAGE_PIXELS:  # before any pixel is decoded
+                raise Image.DecompressionBombError
             is_png = opened.format == "PNG"
             upright = ImageOps.exif_transpose(opened)  # pdflatex would show a photo on its side
         kept = {key: upright.info[key] for key in _IMAGE_INFO if key in upright.info}
         upright.info.clear()
         saved = io.BytesIO()
         upright.save(saved, "PNG" if is_png else "JPEG", quality=95, **kept)
-    except Complaint:
-        raise
+    except Image.DecompressionBombError:
+        raise Complaint(
+            f"`{path.name}` is too large: the limit is {MAX_IMAGE_PIXELS // 10**6} million pixels. "
+            "Scale it down; a width of 2000 fills a page."
+        ) from None
     except (OSError, SyntaxError, ValueError):
         raise Complaint(f"`{path.name}` cannot be read as a PNG or JPEG. Save it as one.") from None
     content = saved.getvalue()
     return Picture(f"image-{_digest(content)}", {"png" if is_png else "jpg": content}, alt)
 
 
-@contextmanager
-def _opened(path: Path) -> Iterator[Image]:
-    """Refuses a large image by its header, before any pixel is decoded."""
-    from PIL import Image
-
-    too_large = Complaint(
-        f"`{path.name}` is too large: the limit is {MAX_IMAGE_PIXELS // 10**6} million pixels. "
-        "Scale it down; a width of 2000 fills a page."
-    )
-    try:
-        with warnings.catch_warnings(action="ignore", category=Image.DecompressionBombWarning):
-            opened = Image.open(path, formats=["PNG", "JPEG"])
-    except Image.DecompressionBombError:
-        raise too_large from None
-    with opened:
-        if opened.width * opened.height > MAX_IMAGE_PIXELS:
-            raise too_large
-        yield opened
-
-
+@dataclass(eq=False)
 class _Drawings(Mapping[str, bytes]):
-    def __init__(
-        self, name: str, parameters: Mapping[str, Any], stem: str, suffixes: tuple[str, ...]
-    ) -> None:
-        self.name, self.parameters, self.stem = name, parameters, stem
-        self.suffixes = suffixes
-        self.drawn: dict[str, bytes] = {}
+    name: str
+    parameters: Mapping[str, Any]
+    stem: str
+    suffixes: tuple[str, ...]
+    drawn: dict[str, bytes] = field(default_factory=dict)
 
     def __iter__(self) -> Iterator[str]:
         return iter(self.suffixes)
@@ -123,15 +109,12 @@ class _Drawings(Mapping[str, bytes]):
         return self.drawn[suffix]
 
     def _kept(self, suffix: str) -> bytes | None:
-        if cache_folder is None:
-            return None
-        try:
-            checksum, _, content = (
-                (cache_folder / f"{self.stem}.{suffix}").read_bytes().partition(b"\n")
-            )
-        except OSError:
-            return None
-        return content if checksum.decode("latin-1") == _digest(content) else None
+        if cache_folder is not None:
+            with suppress(OSError):
+                kept = (cache_folder / f"{self.stem}.{suffix}").read_bytes()
+                checksum, _, content = kept.partition(b"\n")
+                return content if checksum.decode("latin-1") == _digest(content) else None
+        return None
 
     def _draw(self, suffix: str) -> bytes:
         import figures

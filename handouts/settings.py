@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import re
 import tomllib
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import dataclass, field, replace
+from functools import partial
 from pathlib import Path
 from typing import Any, Literal
 
@@ -87,24 +88,22 @@ def read_space(value: object) -> float:
 
 
 def read_switch(value: object) -> bool:
-    return one_of({"true": True, "false": False, "yes": True, "no": False}, value)
+    return one_of(("true", "false", "yes", "no"), value) in ("true", "yes")
 
 
 def _converted(key: str, value: Any, folder: Path) -> Any:
     readers: dict[str, Callable[[Any], Any]] = {
         "course": _text,
         "term": _text,
-        "paper": lambda value: one_of({"a4": "a4", "letter": "letter"}, value),
-        "font_size": lambda value: one_of({"10": 10, "11": 11, "12": 12}, value),
+        "paper": partial(one_of, ("a4", "letter")),
+        "font_size": lambda value: int(one_of(("10", "11", "12"), value)),
         "decimals": read_decimals,
         "space": read_space,
-        "confusion_matrix": lambda value: one_of(
-            {word: word for word in ("positive-first", "negative-first")}, value
-        ),
+        "confusion_matrix": partial(one_of, ("positive-first", "negative-first")),
         "name_lines": read_switch,
         "notation": _notation,
         "preamble": _text,
-        "templates": lambda value: _existing(folder, value),
+        "templates": partial(_existing, folder),
         "fonts": lambda value: tuple(
             _existing(folder, font) for font in (value if isinstance(value, list) else [value])
         ),
@@ -122,10 +121,10 @@ def _text(value: object) -> str:
     return str(value)
 
 
-def one_of(choices: Mapping[str, Any], value: object) -> Any:
+def one_of(choices: Collection[str], value: object) -> str:
     if str(value).lower() not in choices:
         raise Complaint(unknown("value", str(value), choices))
-    return choices[str(value).lower()]
+    return str(value).lower()
 
 
 def _notation(value: object) -> dict[str, str]:

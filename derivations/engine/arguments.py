@@ -92,7 +92,8 @@ def real(value: Any, name: str) -> Any:
     """The value as a SymPy expression. A short decimal is exact, as in a formula."""
     import sympy
 
-    if isinstance(value, sympy.Expr) and value.is_scalar and not _is_whole_vector(value):
+    is_whole_vector = isinstance(value, sympy.IndexedBase | sympy.MatrixExpr)
+    if isinstance(value, sympy.Expr) and value.is_scalar and not is_whole_vector:
         if value is not sympy.nan and value.is_real is not False:
             return value
     elif isinstance(value, Rational):
@@ -177,12 +178,6 @@ def density(value: Any, over: Any, name: str) -> Any:
     if area.is_number and abs(area - 1) > _FLOAT_TOLERANCE:
         raise ValueError(f"{name} is a density, so it must enclose an area of 1, not {area}.")
     return f
-
-
-def _is_whole_vector(value: Any) -> bool:
-    import sympy
-
-    return isinstance(value, sympy.IndexedBase | sympy.MatrixExpr)
 
 
 def ratio(formula: str, **counts: Any) -> Any:

@@ -4,9 +4,8 @@
 
 from pathlib import Path
 
-from .outline import Sheet
 from .reader import lecture_problems, read_sheet
 from .scope import CheckedStep
-from .variant import realise
+from .variant import Sheet, realise
 
 STARTER = (Path(__file__).parent / "starter.md").read_text(encoding="utf-8")

@@ -1,13 +1,17 @@
-"""Multiple choices and a problem's answer: options must differ, and ticks must agree with it."""
+"""A question's answer, and the checks on it.
+
+Options must differ, ticks must agree with the answer, and a student must be able to reach it from
+what the question says.
+"""
 
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from decimal import Decimal
-from itertools import combinations
+from itertools import combinations, islice, product
 from string import ascii_uppercase
 
 from derivations import FormulaError, Step
@@ -19,21 +23,37 @@ from derivations.engine import (
     fixed_text,
     free_names,
     from_python,
+    inhabited_domain,
     is_scalar,
     literal,
     names_in,
+    other_values,
     parse,
     places,
+    small_below,
     to_latex,
     to_text,
 )
 
-from ..document import Answer, Blocks, Choices, Formula, Option, Prose, Tex, Text, plain_text
+from ..document import (
+    Answer,
+    Blocks,
+    Choices,
+    Formula,
+    Option,
+    Paragraph,
+    Prose,
+    Tex,
+    Text,
+    flattened,
+    plain_text,
+)
 from ..errors import Fault, InputError, Location
 from ..settings import MAX_DECIMALS
 from .markup import Role
 from .prose import Phrase, fill_phrase
-from .scope import FINE_DIGITS, UNDEFINED, Findings, Quantity, Scope
+from .scope import FINE_DIGITS, UNDEFINED, Fact, Findings, Quantity, Scope
+from .values import CASES, COUNTS, THRESHOLD
 
 MAX_OPTIONS = len(ascii_uppercase)
 
@@ -44,6 +64,17 @@ _TYPED_NUMBER = re.compile(
 )
 _MAX_GRADED_POWER = 300  # platforms grade in floating point
 _TICK_ADVICE = "The ticked option must be the answer of the solution's last derivation"
+_COUNTED = ("zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten")
+_TOLD_TO_ROUND = re.compile(
+    r"(?P<describes>\b(?:is|are|was|were|been) \w+ )?"
+    rf"\bto (?P<count>\d\d?|{'|'.join(_COUNTED)}) (?:decimal|d\.? ?p\b)",
+    re.IGNORECASE,
+)
+_ROUNDS_OTHERWISE = re.compile(r"\b(significant|sig\.? ?fig|s\.f\.|nearest)", re.IGNORECASE)
+_MAX_OTHER_DRAWS = 400
+_VALUES_TRIED = {1: 15, 2: 6, 3: 2}  # for each name, when so many change at once
+
+Values = Mapping[str, Node]
 
 
 @dataclass(frozen=True)
@@ -53,30 +84,28 @@ class Choice:
     location: Location
 
 
-@dataclass(frozen=True)
-class MultipleChoice:
-    choices: tuple[Choice, ...]
+Filled = list[tuple[Choice, Prose]]
 
-    def fill(self, scope: Scope) -> Blocks:
-        faults_before = len(scope.outcome.faults)
-        filled = [(choice, fill_phrase(choice.phrase, scope)) for choice in self.choices]
-        if not scope.for_students and len(scope.outcome.faults) == faults_before:
-            quantities = [each for pair in filled if (each := _quantity(*pair))]
-            _require_different(filled, quantities, scope)
-            if not scope.outcome.accepts_small_options:
-                self._require_different_decimals(filled, scope)
-            has_one_unit = len({each.unit for each in quantities}) == 1
-            scope.findings.quantities = [q for q in quantities if has_one_unit or not q.unit]
-        if scope.shuffle:
-            filled = _shuffled(filled, scope)
-        options = (Option(prose, c.is_right and not scope.for_students) for c, prose in filled)
-        return (Choices(tuple(options)),)
 
-    def _require_different_decimals(self, filled: list[tuple[Choice, Prose]], scope: Scope) -> None:
-        coarse = replace(scope, rounding=fixed_text)
-        cut = [(choice, fill_phrase(choice.phrase, coarse)) for choice in self.choices]
-        if cut != filled:
-            _require_different(cut, [each for pair in cut if (each := _quantity(*pair))], coarse)
+def fill_choices(choices: Sequence[Choice], scope: Scope) -> Blocks:
+    faults_before = len(scope.outcome.faults)
+    filled = _filled(choices, scope)
+    if not scope.for_students and len(scope.outcome.faults) == faults_before:
+        quantities = _different_quantities(filled, scope)
+        if not scope.outcome.accepts_small_options:
+            coarse = replace(scope, rounding=fixed_text)
+            if (cut := _filled(choices, coarse)) != filled:
+                _different_quantities(cut, coarse)
+        has_one_unit = len({each.unit for each in quantities}) == 1
+        scope.findings.quantities = [q for q in quantities if has_one_unit or not q.unit]
+    if scope.shuffle:
+        filled = _shuffled(filled, scope)
+    options = (Option(prose, c.is_right and not scope.for_students) for c, prose in filled)
+    return (Choices(tuple(options)),)
+
+
+def _filled(choices: Sequence[Choice], scope: Scope) -> Filled:
+    return [(choice, fill_phrase(choice.phrase, scope)) for choice in choices]
 
 
 def _differ(left: Node, right: Node, scope: Scope) -> bool:
@@ -89,7 +118,7 @@ def _differ(left: Node, right: Node, scope: Scope) -> bool:
     return bool(literal(scope.value(Binary("-", left, right), FINE_DIGITS, fixed_text)))
 
 
-def _shuffled(filled: list[tuple[Choice, Prose]], scope: Scope) -> list[tuple[Choice, Prose]]:
+def _shuffled(filled: Filled, scope: Scope) -> Filled:
     """In an order of its own for each list under one heading. "None of these" stays last."""
     earlier = scope.findings.shuffled_lists
     scope.findings.shuffled_lists += 1
@@ -97,9 +126,9 @@ def _shuffled(filled: list[tuple[Choice, Prose]], scope: Scope) -> list[tuple[Ch
     return sorted(seed.shuffled(filled), key=lambda pair: bool(_STAYS_LAST.match(_typed(pair[1]))))
 
 
-def _require_different(
-    filled: Sequence[tuple[Choice, Prose]], quantities: Sequence[Quantity], scope: Scope
-) -> None:
+def _different_quantities(filled: Filled, scope: Scope) -> list[Quantity]:
+    """The options that are quantities. Two that print alike, or have one value, are a fault."""
+    quantities = [each for pair in filled if (each := _quantity(*pair))]
     first_printed: dict[str, Choice] = {}
     for choice, prose in filled:
         with scope.outcome.faults.catching(choice.location):
@@ -107,7 +136,7 @@ def _require_different(
                 problem = f"This option prints like the one on line {first.location.line}"
                 raise scope.unlucky(problem, "Change one, or add decimals.")
     if len(first_printed) < len(filled):
-        return
+        return quantities
     for one, other in combinations(quantities, 2):
         if one.unit == other.unit and not (one.is_right and other.is_right):
             pairs = dict.fromkeys([(one.meant, other.meant), (one.shown, other.shown)])
@@ -115,6 +144,7 @@ def _require_different(
                 if not all(_differ(left, right, scope) for left, right in pairs):
                     problem = f"This option has the value of the one on line {one.location.line}"
                     raise scope.unlucky(problem, "Change one.")
+    return quantities
 
 
 def _quantity(choice: Choice, prose: Prose) -> Quantity | None:
@@ -233,3 +263,189 @@ def _agreement(option: Quantity, answers: Sequence[Node], scope: Scope) -> Step:
 def _is_decimal(formula: Node) -> bool:
     text = to_text(formula)
     return literal(formula) is not None and "/" not in text and places(Decimal(text)) > 0
+
+
+@dataclass(frozen=True)
+class Question:
+    """The introduction, a problem's own text or a part, as a student meets it."""
+
+    location: Location
+    words: str
+    shown: Sequence[Fact]
+    needed: Sequence[Fact]
+    answer: Answer | None  # None also for a multiple choice, where nothing is rounded
+    decimals: int  # that the key rounds to
+
+
+def question_of(
+    location: Location, blocks: Blocks, findings: Findings, answer: Answer | None, decimals: int
+) -> Question:
+    paragraphs = (block for block in flattened(blocks) if isinstance(block, Paragraph))
+    words = " ".join(plain_text(paragraph.content) for paragraph in paragraphs)
+    shown, needed = findings.shown, findings.worked_out
+    # "Which of these is even?" is about its options. "What is the recall?" needs more than them.
+    if findings.quantities and (
+        needed or not re.search(r"(?i)\b(which|select|choose|pick)\b", words)
+    ):
+        options = [
+            fact for fact in shown if any(fact.formula is q.meant for q in findings.quantities)
+        ]
+        right = [q.meant for q in findings.quantities if q.is_right]
+        needed = needed or [fact for fact in options if fact.formula in right]
+        shown = [fact for fact in shown if fact not in options or _is_input(fact, needed)]
+    if answer and answer.decimals is not None and findings.is_rounded:
+        decimals = answer.decimals
+    answer = None if findings.quantities else answer
+    return Question(location, words, (*shown,), (*(needed or findings.remarked),), answer, decimals)
+
+
+def _is_input(option: Fact, needed: Sequence[Fact]) -> bool:
+    if isinstance(option.formula, Name) and option.formula.name in option.scope.values:
+        return True
+    return any(option.formula in [*fact.formula.walk()][1:] for fact in needed)
+
+
+def shortcomings(
+    problem: Sequence[Question], preamble: Sequence[Question], paper: Sequence[Question]
+) -> Iterator[Fault]:
+    """Of a problem's own text and then its parts. Each has the context that an LMS gives it."""
+    for position, question in enumerate(problem):
+        # A solution that stands before the parts is to all of them.
+        context = [*preamble, *(problem[: position + 1] if position else problem)]
+        above = [question, *problem[: min(position, 1)], *reversed(preamble)]
+        for message in (
+            _missing_values(question, context, paper),
+            _other_rounding(question, above),
+        ):
+            if message:
+                yield Fault(question.location, message)
+
+
+def _missing_values(
+    question: Question, context: Sequence[Question], paper: Sequence[Question]
+) -> str | None:
+    def missing(questions: Sequence[Question]) -> list[str]:
+        return _unsettled(question.needed, [fact for each in questions for fact in each.shown])
+
+    if not (names := missing(context)):
+        return None
+    if names == [CASES]:
+        listed, example = "the drawn data", "a `table scores` block"
+    else:
+        listed = f"the drawn {' and '.join(f'`{name}`' for name in names)}"
+        example = f"{{value}}`{names[0]}`"
+    if missing(paper):
+        return (
+            f"Students cannot answer this: it depends on {listed}, which the question does not "
+            f"give them. Add {example} to it."
+        )
+    return (
+        f"This depends on {listed}, which only another problem or a later part shows. Moodle and "
+        f"Canvas ask it without those, so add {example} to it."
+    )
+
+
+def _other_rounding(question: Question, above: Sequence[Question]) -> str | None:
+    """By the nearest text that says how to round."""
+    answer = question.answer
+    if answer is None or answer.value is None or not answer.tolerance:
+        return None
+    for each in above:
+        told = [
+            m["count"].lower() for m in _TOLD_TO_ROUND.finditer(each.words) if not m["describes"]
+        ]
+        has_other_rule = _ROUNDS_OTHERWISE.search(each.words)
+        if told or has_other_rule:
+            break
+    if not told:
+        return None
+    count = max(int(word) if word.isdecimal() else _COUNTED.index(word) for word in told)
+    if count < question.decimals:
+        return (
+            f"Students are told to round to {count} decimals, but the key has {question.decimals}. "
+            f"Change the wording, or set `decimals={count}`."
+        )
+    is_small = abs(answer.value) < small_below(count) and places(answer.value) > count
+    if is_small and not has_other_rule:
+        return (
+            f"Students are told to round to {count} decimals, but this answer can be so small "
+            'that the key has more. Add "or to two significant digits if that is more".'
+        )
+    return None
+
+
+def _unsettled(needed: Sequence[Fact], shown: Sequence[Fact]) -> list[str]:
+    """The names to show, or `CASES`. Empty if nothing is found to be missing.
+
+    A value is missing only if another draw would print the same question and have another answer.
+    So a sum and one of its terms give the other, and a value that cancels is not needed.
+    """
+    needed = list(needed)
+    for fact in [each for each in needed if each.data_names]:
+        data = fact.scope.data
+        assert data
+        same = [s for s in shown if s.scope.data and s.scope.data.examples is data.examples]
+        seen = frozenset().union(*(each.data_names for each in same))
+        is_hidden = data.is_drawn and CASES not in seen
+        if is_hidden and (fact.data_names - seen - {*COUNTS} or _has_twin_counts(fact, same)):
+            return [CASES]
+        if fact.data_names & {*COUNTS} and not seen & {*COUNTS}:
+            needed.append(Fact(Name(THRESHOLD), fact.scope))
+    if not needed:
+        return []
+    scope = needed[0].scope
+    wanted = set().union(*(fact.drawn_as_in(scope) for fact in needed))
+    shown = [fact for fact in shown if fact.drawn_as_in(scope)]
+    whole = (fact.formula for fact in shown if fact.decimals is None)
+    printed = {formula.name for formula in whole if isinstance(formula, Name)}
+    mentioned = set().union(*(fact.drawn_as_in(scope) for fact in shown))
+    if wanted <= printed or not _has_twin(needed, shown, sorted((wanted | mentioned) - printed)):
+        return []
+    return sorted(wanted - mentioned or wanted - printed)
+
+
+def _has_twin_counts(needed: Fact, shown: Sequence[Fact]) -> bool:
+    """Whether other counts look the same. The totals are kept, as the words may give those."""
+    scope, data = needed.scope, needed.scope.data
+    assert data
+    shown = [s for s in shown if s.scope.data and s.scope.data.threshold == data.threshold]
+    now = [literal(data.values[name]) or 0 for name in COUNTS]
+    for tp, fp in product((-1, 0, 1), repeat=2):
+        counts = [count + step for count, step in zip(now, (tp, fp, -tp, -fp), strict=True)]
+        changes = dict(zip(COUNTS, map(from_python, counts), strict=True))
+        differs = [fact.at(changes, scope) != fact.at({}, scope) for fact in (needed, *shown)]
+        if min(counts) >= 0 and differs[0] and not any(differs[1:]):
+            return True
+    return False
+
+
+def _has_twin(needed: Sequence[Fact], shown: Sequence[Fact], hidden: Sequence[str]) -> bool:
+    """Whether another draw looks the same to a student, and has other answers."""
+    scope = needed[0].scope
+
+    def answers(changes: Values) -> list[str]:
+        return sorted(fact.at(changes, scope) for fact in needed)  # two roots may change places
+
+    seen, key = [fact.at({}, scope) for fact in shown], answers({})
+    return any(
+        all(fact.at(changes, scope) == value for fact, value in zip(shown, seen, strict=True))
+        and answers(changes) != key
+        and _can_be_drawn(changes, scope)
+        for changes in islice(_other_draws(hidden, scope), _MAX_OTHER_DRAWS)
+    )
+
+
+def _other_draws(names: Sequence[str], scope: Scope) -> Iterator[Values]:
+    others = {n: other_values(scope.values[n], scope.domain.memberships[n]) for n in names}
+    for size, tried in _VALUES_TRIED.items():
+        for changed in combinations(names, size):
+            for values in product(*(others[name][:tried] for name in changed)):
+                yield dict(zip(changed, values, strict=True))
+
+
+def _can_be_drawn(changes: Values, scope: Scope) -> bool:
+    try:
+        inhabited_domain(scope.general.at({**scope.values, **changes}))
+    except FormulaError:
+        return False
+    return True

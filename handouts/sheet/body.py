@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
+from functools import partial
 from itertools import groupby
 from pathlib import Path
 from typing import Any
@@ -23,14 +24,13 @@ from ..document import (
     Paragraph,
     Picture,
     Table,
-    Tex,
     Text,
 )
 from ..errors import Complaint, Faults, Location, unknown
-from .answers import MAX_OPTIONS, Choice, MultipleChoice
+from .answers import MAX_OPTIONS, Choice, fill_choices
 from .blocks import BLOCKS
 from .markup import Fence, FencedBlock, Role, flag, read_options, read_width
-from .prose import DisplayedTex, Phrase, fill_phrase, phrase_of, read_phrase, read_tex
+from .prose import Phrase, fill_phrase, phrase_of, read_phrase, read_tex
 from .scope import Passage, Piece, Placed, Scope
 
 LANGUAGES = (
@@ -39,62 +39,6 @@ LANGUAGES = (
 )
 _NOT_PUBLIC = "|".join(name for name, kind in BLOCKS.items() if not kind.is_public)
 _TICK_BOX = re.compile(r"\[\s*([xX×✓✔*]?)\s*\](?![(\[])\s*")
-
-
-@dataclass(frozen=True)
-class Wording:
-    phrase: Phrase
-    may_display: bool
-
-    def fill(self, scope: Scope) -> Blocks:
-        blocks: list[Block] = []
-        for _, run in groupby(self.phrase, lambda item: isinstance(item, DisplayedTex)):
-            match phrase := tuple(run), fill_phrase(phrase, scope):
-                case (DisplayedTex(), *_), prose:
-                    blocks += [Display(tex) for tex in prose if isinstance(tex, Tex)]
-                case (Role(),), (Formula() as formula,) if self.may_display:
-                    blocks.append(Display(formula))
-                case _, prose if any(item != Text(" ") for item in prose):
-                    blocks.append(Paragraph(prose))
-        return tuple(blocks)
-
-
-@dataclass(frozen=True)
-class Ready:
-    """A block that is the same on every paper."""
-
-    block: Block
-
-    def fill(self, scope: Scope) -> Blocks:
-        return (self.block,)
-
-
-@dataclass(frozen=True)
-class List:
-    items: list[Placed]
-    start: int | None
-
-    def fill(self, scope: Scope) -> Blocks:
-        return (Items(tuple(map(scope.fill, self.items)), self.start),)
-
-
-@dataclass(frozen=True)
-class Grid:
-    rows: list[list[Phrase]]
-    alignment: tuple[Any, ...]
-
-    def fill(self, scope: Scope) -> Blocks:
-        header, *rows = (tuple(fill_phrase(cell, scope) for cell in row) for row in self.rows)
-        return (Table(header, tuple(rows), self.alignment),)
-
-
-@dataclass(frozen=True)
-class Image:
-    picture: Picture
-    caption: Phrase
-
-    def fill(self, scope: Scope) -> Blocks:
-        return (replace(self.picture, caption=fill_phrase(self.caption, scope)),)
 
 
 @dataclass(frozen=True)
@@ -113,7 +57,8 @@ class BlockReader:
             faults_before, location = len(self.faults), self._at(node)
             with self.faults.catching(location):
                 piece = self._piece(node, location)
-                if piece and (len(self.faults) == faults_before or isinstance(piece, Wording)):
+                is_prose = node.type == "paragraph" and not _is_image(node)
+                if piece and (len(self.faults) == faults_before or is_prose):
                     placed.append((piece, location))
         return placed
 
@@ -122,21 +67,22 @@ class BlockReader:
 
     def _piece(self, node: SyntaxTreeNode, location: Location) -> Piece | None:
         match node.type:
+            case "paragraph" if _is_image(node):
+                return self._image(node.children[0], location)
             case "paragraph":
                 inline = node.children[0]
-                if inline.children and inline.children[0].type == "image":
-                    return self._image(inline, location)
                 if _TICK_BOX.match(inline.content) or re.search(
                     r"(?<![\w)\]])\[[xX]\](\s|$)", _unquoted(inline)
                 ):
                     raise Complaint("Students would see this tick. Start each option with `- [ ]`.")
-                return Wording(read_phrase(inline, location, self.faults), not node.level)
+                phrase = read_phrase(inline, location, self.faults)
+                return partial(_fill_paragraph, phrase, not node.level)
             case "bullet_list" | "ordered_list":
                 return self._list(node)
             case "table":
                 return self._grid(node)
             case "math_block":
-                return Ready(Display(read_tex(node.content, location)))
+                return partial(_unchanging, Display(read_tex(node.content, location)))
             case "fence":
                 return self._fenced(node, location)
             case "code_block":
@@ -148,7 +94,7 @@ class BlockReader:
     def _list(self, node: SyntaxTreeNode) -> Piece:
         if not any(_TICK_BOX.match(_opening_text(item)) for item in node.children):
             start = int(node.attrs.get("start", 1)) if node.type == "ordered_list" else None
-            return List([self.read(item.children) for item in node.children], start)
+            return partial(_fill_list, [self.read(item.children) for item in node.children], start)
         choices = []
         for item in node.children:
             text, location = _opening_text(item), self._at(item)
@@ -163,7 +109,7 @@ class BlockReader:
             raise Complaint("No option is right. Tick one: `- [x]`.")
         if not 2 <= len(choices) <= MAX_OPTIONS:
             raise Complaint(f"A multiple choice has from 2 to {MAX_OPTIONS} options.")
-        return MultipleChoice(tuple(choices))
+        return partial(fill_choices, choices)
 
     def _grid(self, node: SyntaxTreeNode) -> Piece:
         rows = rows_of(node)
@@ -172,10 +118,11 @@ class BlockReader:
             for row in rows
         ]
         styles = (str(cell.attrs.get("style", "left")) for cell in rows[0].children)
-        return Grid(cells, tuple(style.removeprefix("text-align:") for style in styles))
+        return partial(
+            _fill_table, cells, tuple(style.removeprefix("text-align:") for style in styles)
+        )
 
     def _image(self, inline: SyntaxTreeNode, location: Location) -> Piece:
-        """A paragraph that begins with an image."""
         image, *rest = inline.children
         after = "".join(node.content for node in rest).strip()
         if not re.fullmatch(r"(\{[^{}]*\})?", after) or any(node.type != "text" for node in rest):
@@ -193,7 +140,7 @@ class BlockReader:
         file = self.find(unquote(str(image.attrs["src"])))
         picture = pictures.image(file, " ".join(alt.split()))
         caption = phrase_of(str(image.attrs.get("title", "")), location, self.faults)
-        return Image(replace(picture, width=options.get("width")), caption)
+        return partial(_fill_image, replace(picture, width=options.get("width")), caption)
 
     def _fenced(self, node: SyntaxTreeNode, location: Location) -> Piece | None:
         name, arguments = opening_of(node)
@@ -208,7 +155,7 @@ class BlockReader:
             raise Complaint(unknown("block", name, (*BLOCKS, "python", "text")))
         self.passage.incomplete = was_incomplete or bool(kind and kind.declares_names)
         if name == "math":
-            return Ready(Display(read_tex(node.content, location)))
+            return partial(_unchanging, Display(read_tex(node.content, location)))
         if not kind:
             return _listing(node.content)
         piece = self._block(kind, arguments, node.content, location)
@@ -236,8 +183,8 @@ class BlockReader:
                 f"or write `{f'{kind.name} {subject}'.strip()} show` if they are meant to.",
             )
         fence = Fence(subject, arguments, options, content, location, passage, faults, self.find)
-        piece = kind.read(fence)
-        return piece if may_print else None
+        block = kind.read(fence)
+        return block.fill if block and may_print else None
 
 
 def opening_of(fence: SyntaxTreeNode) -> tuple[str, str]:
@@ -262,12 +209,46 @@ def rows_of(table: SyntaxTreeNode) -> list[SyntaxTreeNode]:
     return [row for group in table.children for row in group.children]
 
 
+def _fill_paragraph(phrase: Phrase, may_display: bool, scope: Scope) -> Blocks:
+    blocks: list[Block] = []
+    for is_displayed, run in groupby(phrase, lambda item: isinstance(item, Display)):
+        match items := tuple(run), fill_phrase(items, scope):
+            case _ if is_displayed:
+                blocks += [item for item in items if isinstance(item, Display)]
+            case (Role(),), (Formula() as formula,) if may_display:
+                blocks.append(Display(formula))
+            case _, prose if any(item != Text(" ") for item in prose):
+                blocks.append(Paragraph(prose))
+    return tuple(blocks)
+
+
+def _fill_list(items: list[Placed], start: int | None, scope: Scope) -> Blocks:
+    return (Items(tuple(map(scope.fill, items)), start),)
+
+
+def _fill_table(cells: list[list[Phrase]], alignment: tuple[Any, ...], scope: Scope) -> Blocks:
+    header, *rows = (tuple(fill_phrase(cell, scope) for cell in row) for row in cells)
+    return (Table(header, tuple(rows), alignment),)
+
+
+def _fill_image(picture: Picture, caption: Phrase, scope: Scope) -> Blocks:
+    return (replace(picture, caption=fill_phrase(caption, scope)),)
+
+
+def _unchanging(block: Block, scope: Scope) -> Blocks:
+    return (block,)
+
+
 def _listing(code: str) -> Piece:
     if re.search(rf"(?m)^\s*((```|~~~)({_NOT_PUBLIC})|~?= *@\w+|[-*] \[[xX]\])", code):
         raise Complaint(
             "This would be printed as it is. Unindent it, or name its block, as in ```derive."
         )
-    return Ready(Listing(code.rstrip("\n")))
+    return partial(_unchanging, Listing(code.rstrip("\n")))
+
+
+def _is_image(paragraph: SyntaxTreeNode) -> bool:
+    return any(first.type == "image" for first in paragraph.children[0].children[:1])
 
 
 def _opening_text(item: SyntaxTreeNode) -> str:

@@ -14,7 +14,7 @@ from markdown_it.tree import SyntaxTreeNode
 from mdit_py_plugins.dollarmath import dollarmath_plugin
 from mdit_py_plugins.myst_role import myst_role_plugin
 
-from ..document import Code, Inline, LineBreak, Link, Prose, Styled, Tex, Text
+from ..document import Code, Display, Inline, LineBreak, Link, Prose, Styled, Tex, Text
 from ..errors import Complaint, Faults, Location, unknown
 from .markup import Role
 from .roles import ROLES
@@ -59,14 +59,7 @@ class Span:
     address: str = ""
 
 
-@dataclass(frozen=True)
-class DisplayedTex:
-    """`$$...$$` within a paragraph."""
-
-    tex: Tex
-
-
-Item = Inline | Role | Span | DisplayedTex
+Item = Inline | Role | Span | Display  # the last is `$$...$$` within a paragraph
 Phrase = tuple[Item, ...]
 
 
@@ -80,7 +73,7 @@ def fill_phrase(phrase: Phrase, scope: Scope) -> Prose:
             case Span(style, content, address):
                 inside = fill_phrase(content, scope)
                 prose.append(Link(address, inside) if style == "link" else Styled(style, inside))
-            case DisplayedTex(tex):
+            case Display(tex):
                 prose.append(tex)
             case _:
                 prose.append(item)
@@ -142,7 +135,7 @@ class _PhraseReader:
             case "math_inline":
                 yield read_tex(node.content, self.location)
             case "math_inline_double":
-                yield DisplayedTex(read_tex(node.content, self.location))
+                yield Display(read_tex(node.content, self.location))
             case "myst_role":
                 if (name := node.meta["name"]) not in ROLES:
                     raise Complaint(unknown("role", name, ROLES))

@@ -44,14 +44,8 @@ FINE_DIGITS = 20
 _MAX_POWER = 300  # of ten, in a value that is rounded to be compared
 
 Rounding = Callable[[Fraction, int], str]
-
-
-class Piece(Protocol):
-    """Something that becomes blocks of a document once its values are known."""
-
-    def fill(self, scope: Scope) -> Blocks: ...
-
-
+# Gives blocks of a document once its values are known. No closure: sheets go to other processes.
+Piece = Callable[["Scope"], Blocks]
 Placed = list[tuple[Piece, Location]]
 
 
@@ -187,7 +181,7 @@ class Scope:
         blocks: list[Block] = []
         for piece, location in pieces:
             with self.outcome.faults.catching(location):
-                blocks += piece.fill(self)
+                blocks += piece(self)
         return tuple(blocks)
 
     @cached_property

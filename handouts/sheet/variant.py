@@ -1,23 +1,66 @@
-"""From a `Sheet` to one recipient's documents."""
+"""A sheet as it was read, and the documents that it gives one recipient."""
 
 from __future__ import annotations
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
+from decimal import Decimal
 from functools import partial
 from itertools import product
+from pathlib import Path
 from string import ascii_lowercase
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from ..document import Aside, AsideKind, Block, Blocks, Choices, Document, Problem, Recipient, Space
 from ..errors import Fault
-from .answers import answer_of
-from .outline import Section, Sheet
-from .prose import fill_phrase
-from .questions import Question, question_of, shortcomings
+from ..settings import Settings
+from .answers import Question, answer_of, question_of, shortcomings
+from .prose import Phrase, fill_phrase
 from .scope import CheckedStep, Findings, Outcome, Passage, Scope
 from .values import Seed
 
 MAX_REDRAWS = 100
+
+
+@dataclass
+class Section:
+    """A problem or a part."""
+
+    question: Passage
+    title: Phrase = ()
+    id: str = ""
+    asides: list[Passage] = field(default_factory=list)
+    parts: list[Section] = field(default_factory=list)
+    points: Decimal | None = None
+    space: float | None = None
+    decimals: int | None = None
+    grade: Literal["number", "essay"] | None = None
+    shuffle: bool = False
+    beyond: bool = False
+    new_page: bool = False
+    unnumbered: bool = False
+    borrowed: str = ""  # the id of the lecture problem that it stands for
+    home: Passage | None = None  # the introduction of the lecture sheet that it came from
+
+    @property
+    def varies(self) -> bool:
+        return any(section.question.varies for section in (self, *self.parts))
+
+
+@dataclass(frozen=True)
+class Sheet:
+    """As it was read: nothing is drawn, computed or checked yet."""
+
+    path: Path
+    title: str
+    settings: Settings
+    introduction: Passage
+    problems: tuple[Section, ...]
+    inputs: tuple[Path, ...]  # every file that it depends on
+    warnings: tuple[Fault, ...] = ()  # of its text; each paper may add more
+
+    @property
+    def name(self) -> str:
+        return self.path.stem
 
 
 @dataclass(frozen=True)

@@ -232,3 +232,12 @@ def test_each_list_has_its_own_order_and_none_of_these_stays_last():
     assert len(set(lists)) > 3
     assert {words(each.options[-1]) for each in lists} == {"None of these"}
     assert "{id=NAME}" in faults_of(f"## A {{shuffle}}{options}\n" * 2)[0][1]
+
+
+def test_sines_and_cosines_of_drawn_values():
+    angle = "## A" + block("draw", "t in {pi/6}") + "{value}`t`"
+    exact = variant_of(angle + solution("sin(2*t)", "= @numbers", "= @exact", "~= @rounded"))
+    assert lines_of(exact.solutions)[-2:] == ["= sqrt(3)/2", "~= 0.866"]
+    slope = variant_of(angle + solution("Derivative(cos(t), t)", "= @steps", "= @exact"))
+    assert lines_of(slope.solutions)[-2:] == ["= -sin(t)", "= -1/2"]
+    assert statuses(exact) == statuses(slope) == {"proved"}

@@ -97,6 +97,16 @@ def test_a_lecture_problem_comes_whole():
     assert len(ids) == len(set(ids))
 
 
+def test_a_lecture_problem_takes_the_points_of_its_new_heading():
+    [problem] = variant_of("## {from=bernoulli-entropy points=37}").student.problems
+    assert problem.points == 37
+    assert {part.points for part in problem.parts} == {None}
+
+
+def test_a_condition_can_be_printed_as_a_formula():
+    assert words(variant_of("{formula}`y in {0, 1}`").student.introduction) == "y in {0, 1}"
+
+
 @pytest.mark.parametrize(
     ("text", "line", "advice"),
     [
@@ -107,6 +117,42 @@ def test_a_lecture_problem_comes_whole():
         ("---\ntitle: Quiz #2\n---\n## A", 2, "quotes"),
         ("---\nterm: a\nterm: b\n---\n## A", 3, "set twice"),
         ('---\nnotation: {b: "\\beta"}\n---\n## A', 2, "single quotes"),
+        ("---\nterm: a\n## A", 1, "never closed"),
+        ("---\nQuiz\n---\n## A", 2, "no setting"),
+        ("---\ncourse: [a, b]\n---\n## A", 2, "one piece of text"),
+        ("## A {decimals=13}", 1, "from 0 to 12"),
+        ("## A {space=5}", 1, "not a length"),
+        ("## A {space=24cm}", 1, "does not fit"),
+        ("## A {shuffle=no}", 1, "takes no value"),
+        ("## A {points=1 points=2}", 1, "set twice"),
+        ("## A {from}", 1, "needs a name"),
+        ("## A {from=entropy}\nAnd why?", 1, "comes whole"),
+        ("## A\n#### B", 2, "Use `##` for a problem"),
+        ("## A" + "\n### Part" * 27, 28, "at most 26 parts"),
+        ("## A\n- [x] yes", 2, "from 2 to 26 options"),
+        ("## A\n![](a.png)", 2, "Describe the image"),
+        ("## A\n![A plot](a.png) of it", 2, "paragraph of its own"),
+        ("## A\nSee ![a plot](a.png)", 2, "paragraph of its own"),
+        ("## A" + block("figure sigmoid", "width: 5cm"), 3, "share of the line"),
+        ("## A\n{claim}`1 + 1`", 2, "needs a relation"),
+        ("## A\n{definition}`f`", 2, "Unknown name `f`"),
+        ("## A\n### Hint" + block("draw", "n in 1..3"), 3, "belongs to the question"),
+        ("## A" + block("table"), 2, "as in `table confusion`"),
+        ("## A" + block("table confusion", "wide"), 3, "`key: value`"),
+        ("## A" + block("data", "positives: 3"), 2, "one source"),
+        ("## A" + block("data", "positives: 1", "negatives: 3"), 3, "from 2 to 38"),
+        ("## A" + block("data", "positives: 30", "negatives: 30"), 2, "At most 40"),
+        ("## A" + block("data", "labels: 1, 2", "scores: 1, 2"), 2, "1 for a positive"),
+        ("## A" + block("data", "labels: 1, 0", "scores: 1, 2, 3"), 2, "2 labels but 3"),
+        ("## A" + block("data", "positives: 3", "negatives: 3") * 2, 7, "here already"),
+        ("## A" + block("derive show gaps=one", "1 + 1", "= 2"), 2, "List step numbers"),
+        ("## A" + block("derive gaps mistake", "1 + 1", "= 2"), 2, "Use one of"),
+        ("## A" + solution("1 + 1", "= 2", options="gaps"), 4, "not its solution"),
+        ("## A" + solution("1 + 1"), 4, "a step a line"),
+        ("## A" + solution("= 1 + 1", "= 2"), 5, "with no relation"),
+        ("## A" + solution("1 + 1", "= 2*@exact"), 6, "stands alone"),
+        ("## A" + solution("1 + 1", "= @exact(2)"), 6, "Remove `2`"),
+        ("## A" + solution("p + 1", "= @numbers"), 6, "no numbers to put in"),
         ("", 1, "empty"),
         ("## A {point=2}", 1, "Did you mean `points`?"),
         ("## A {points=two}", 1, "`points=2`"),

@@ -1,27 +1,122 @@
-"""The `figure` block: one of our figures, drawn from the paper's values."""
+"""The `table` and `figure` blocks, which show a paper's values."""
 
 from __future__ import annotations
 
-from collections.abc import Collection, Mapping
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
+from fractions import Fraction
 from typing import Any, ClassVar, Self
 
 import yaml
 
-from derivations.engine import Name, Node, parse
+from derivations.engine import Name, Node, from_python, parse, places_shown
 
 from ... import pictures
-from ...document import Blocks
+from ...document import Blocks, Formula, Prose, Table, Text
 from ...errors import Complaint, Location
 from ...settings import read_switch
 from ..markup import Fence, FencedBlock, flag, read_width
 from ..prose import Phrase, fill_phrase, phrase_of
 from ..scope import Scope
-from ..values import CASES, COUNTS, THRESHOLD
+from ..values import CASES, COUNTS, MAX_EXAMPLES, THRESHOLD, Examples
 
 _LISTS_OF_WORDS = ("names", "classes")
 _ASKED_ABOUT = {"logits", "scores"}  # a figure of these shows what is computed from them
 _FRAMES = ("roc_staircase", "confusion_matrix", "class_matrix")  # empty without their answers
+
+Cell = str | int | Fraction | Node
+Cells = Sequence[Sequence[Cell]]
+
+
+@dataclass(frozen=True)
+class TableBlock(FencedBlock):
+    name = "table"
+    options: ClassVar = {"blank": flag}
+    holds_prose = False
+    is_public = True
+
+    subject: str
+    blank: bool
+
+    @classmethod
+    def subjects(cls) -> Collection[str]:
+        return _TABLES
+
+    @classmethod
+    def read(cls, fence: Fence) -> Self:
+        fence.entries(())
+        return cls(fence.subject, "blank" in fence.options)
+
+    def fill(self, scope: Scope) -> Blocks:
+        cells, printed = _TABLES[self.subject]
+        header, *rows = (tuple(map(_prose, row)) for row in cells(scope))
+        for name in printed:
+            scope.prints(Name(name), key_only=self.blank)
+        if self.blank and scope.for_students:
+            rows = [(row[0], *[()] * (len(row) - 1)) for row in rows]
+        return (Table(header, tuple(rows), tuple("center" for _ in header)),)
+
+
+def _confusion(scope: Scope) -> Cells:
+    def count(name: str) -> Cell:
+        return scope.value(Name(name)) if name in scope.particular.definitions else Name(name)
+
+    classes, cells = ["positive", "negative"], [["TP", "FN"], ["FP", "TN"]]
+    if scope.settings.confusion_matrix == "negative-first":
+        classes, cells = classes[::-1], [row[::-1] for row in cells[::-1]]
+    header = ["", *(f"Predicted {name}" for name in classes)]
+    pairs = zip(classes, cells, strict=True)
+    rows: Cells = [[f"Actually {name}", *map(count, row)] for name, row in pairs]
+    return [header, *rows]
+
+
+def _scores(scope: Scope) -> Cells:
+    """Across the page for a dozen examples, and down it for more."""
+    examples = _examples(scope)
+    rows: Cells = [
+        ["Case", *range(1, len(examples.labels) + 1)],
+        ["Label", *map(int, examples.labels)],
+        ["Score", *map(_score_printer(examples), examples.scores)],
+    ]
+    fits_across = sum(len(repr(float(each))) + 2 for each in examples.scores) <= 72
+    return rows if fits_across else list(zip(*rows, strict=True))
+
+
+def _roc(scope: Scope) -> Cells:
+    def rate(count: int, total: int) -> Fraction | str:
+        return Fraction(count, total) if total else "undefined"
+
+    examples = _examples(scope)
+    curve, score = examples.curve, _score_printer(examples)
+    rows: Cells = [
+        [score(at), c.tp, c.fp, rate(c.tp, curve.positives), rate(c.fp, curve.negatives)]
+        for at, c in curve
+    ]
+    return [["Threshold", "TP", "FP", "TPR", "FPR"], *rows]
+
+
+def _examples(scope: Scope) -> Examples:
+    if scope.data is None:
+        raise Complaint("This table needs labels and scores. Add a `data` block.")
+    if len(scope.data.examples.labels) > MAX_EXAMPLES:
+        raise Complaint(f"A table prints at most {MAX_EXAMPLES} cases. Use `figure roc`.")
+    return scope.data.examples
+
+
+def _score_printer(examples: Examples) -> Callable[[float], Node]:
+    """Gives every score as many decimals as the longest has, bar those with an exponent."""
+    decimals = max(map(places_shown, examples.scores), default=0)
+    return lambda score: from_python(float(score), decimals)
+
+
+def _prose(cell: Cell) -> Prose:
+    if isinstance(cell, str):
+        return (Text(cell),) if cell else ()
+    return (Formula(cell if isinstance(cell, Node) else from_python(cell)),)
+
+
+# Each table's cells, and the names whose values they show.
+_TABLES = {"confusion": (_confusion, COUNTS), "scores": (_scores, [CASES]), "roc": (_roc, [CASES])}
 
 
 @dataclass(frozen=True)
