@@ -7,6 +7,8 @@ from contextvars import ContextVar
 from dataclasses import dataclass
 from time import monotonic
 
+from ..semantics.terms import Rational
+
 
 class OutOfBudget(Exception):
     pass
@@ -27,6 +29,11 @@ def spend(work: float) -> None:
         budget.work -= work
         if budget.work < 0 or monotonic() > budget.deadline:
             raise OutOfBudget
+
+
+def bits(value: Rational) -> int:
+    """The length of a number, which the work of calculating with it grows with."""
+    return max(value.numerator.bit_length(), value.denominator.bit_length())
 
 
 def seconds_left() -> float:

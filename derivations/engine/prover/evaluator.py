@@ -193,8 +193,8 @@ class Evaluator(Walk[Real]):
 
     def call(self, function: Function, argument: Term) -> Real:
         value = self(argument)
-        key = bare(argument) if isinstance(value, Interval) else number(value)
-        known = known_values(function).get(key)
+        bare = argument.parts[0] if argument.head == Head.GUARD else argument
+        known = known_values(function).get(bare if isinstance(value, Interval) else number(value))
         return self(known) if known else self.numbers.call(function, value)
 
     def beyond_arithmetic(self, term: Term) -> Real:
@@ -289,13 +289,9 @@ class Evaluator(Walk[Real]):
             self.point[bound.name] = outer
 
 
-def bare(argument: Term) -> Term:
-    """Without the guard of its function's domain."""
-    return argument.parts[0] if argument.head == Head.GUARD else argument
-
-
 @cache
 def known_values(function: Function) -> dict[Term, Term]:
+    """The values that its record gives, by their arguments."""
     pairs = function.values.items()
     return {at(function, x, terms.ZERO): at(function, y, terms.ZERO) for x, y in pairs}
 

@@ -11,7 +11,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from decimal import ROUND_CEILING, ROUND_FLOOR, Decimal
 from fractions import Fraction
-from functools import reduce
+from functools import lru_cache, reduce
 from itertools import product, starmap
 from threading import Lock
 from typing import Protocol, TypeVar
@@ -19,8 +19,7 @@ from typing import Protocol, TypeVar
 from ..functions import FUNCTIONS, Function
 from ..semantics.terms import Rational
 from ..syntax.decimals import context
-from .algebra.poly import bits
-from .budget import spend
+from .budget import bits, spend
 from .obstacles import Stuck
 from .signs import Signs, is_one_sided, sign_of
 
@@ -159,34 +158,17 @@ class Arithmetic(Numbers[Real]):
         return 0 if value == 1 else self.call(FUNCTIONS["log"], value, is_increasing=True)
 
     def pi(self) -> Interval:
-        return self.by_arb("pi")
+        return _by_arb("pi", self.digits)
 
     def call(self, function: Function, value: Real, *, is_increasing: bool = False) -> Real:
         spend(self.digits**2 / 200)
         value = self.enclosed(value)
         ends = [value.low] if value.low == value.high else [value.low, value.high]
         pieces = [[end] for end in ends] if is_increasing else [ends]
-        images = [self.by_arb(function.arb, *piece) for piece in pieces]
+        images = [_by_arb(function.arb, self.digits, *piece) for piece in pieces]
         (least, most), low, high = function.bounds, images[0].low, images[-1].high
         low = low if least is None else max(low, Decimal(least))
         return self.between(low, high if most is None else min(high, Decimal(most)))
-
-    def by_arb(self, name: str, *ends: Decimal) -> Interval:
-        """A constant, or a function's values on a ball that holds the ends."""
-        from flint import arb, ctx
-
-        # The extra bits make up for those that log loses near 1, and exp far from 0.
-        with _arb_precision, ctx.workprec(7 * self.digits + 60):
-            balls = [arb(str(end)) for end in ends]
-            ball = getattr(reduce(arb.union, balls) if ends else arb, name)()
-            middle, radius, exponent = ball.mid_rad_10exp(self.digits + 5)
-        if not ball.is_finite() or exponent > MAX_EXPONENT:
-            raise Stuck
-        low, high = middle - radius, middle + radius
-        if exponent < -MAX_EXPONENT:
-            low, high, exponent = min(low, 0), max(high, 0), -MAX_EXPONENT
-        low, high = (Decimal(f"{end}e{exponent}") for end in (low, high))
-        return Interval(self.down.plus(low), self.up.plus(high))
 
     def hull(self, *values: Real) -> Real:
         if len(set(values)) == 1:
@@ -205,3 +187,24 @@ class Arithmetic(Numbers[Real]):
     def width(self, value: Real) -> Decimal:
         ends = (value.high, value.low) if isinstance(value, Interval) else (0, 0)
         return self.up.subtract(*ends)
+
+
+@lru_cache(maxsize=4096)  # the seeded points are much the same from claim to claim
+def _by_arb(name: str, digits: int, *ends: Decimal) -> Interval:
+    """A constant, or a function's values on a ball that holds the ends."""
+    from flint import arb, ctx
+
+    # The extra bits make up for those that log loses near 1, and exp far from 0.
+    with _arb_precision, ctx.workprec(7 * digits + 60):
+        balls = [arb(str(end)) for end in ends]
+        ball = getattr(reduce(arb.union, balls) if ends else arb, name)()
+        middle, radius, exponent = ball.mid_rad_10exp(digits + 5)
+    if not ball.is_finite() or exponent > MAX_EXPONENT:
+        raise Stuck
+    low, high = middle - radius, middle + radius
+    if exponent < -MAX_EXPONENT:
+        low, high, exponent = min(low, 0), max(high, 0), -MAX_EXPONENT
+    return Interval(
+        context(digits, ROUND_FLOOR).plus(Decimal(f"{low}e{exponent}")),
+        context(digits, ROUND_CEILING).plus(Decimal(f"{high}e{exponent}")),
+    )

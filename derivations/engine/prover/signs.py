@@ -33,7 +33,7 @@ def plus(a: Signs, b: Signs) -> Signs:
 
 
 def scaled(signs: Signs, factor: Rational) -> Signs:
-    return times(signs, Signs({sign_of(factor)}))
+    return signs if factor > 0 else times(signs, NEGATIVE if factor else NIL)
 
 
 def raised(signs: Signs, exponent: Rational) -> Signs:

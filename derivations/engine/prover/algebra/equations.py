@@ -1,15 +1,18 @@
 """Where a normal form is 0."""
 
+from collections.abc import Iterator
 from contextlib import suppress
 from fractions import Fraction
+from itertools import product
 
 from ...semantics import terms
 from ...semantics.terms import Head, Term
+from ..evaluator import known_values
 from ..obstacles import Obstacle
 from ..signs import NONZERO, POSITIVE
 from . import atoms
 from .case import Case
-from .factors import cleared, factored
+from .factors import cleared, factored, is_zero
 from .poly import ZERO, Poly, inside_of, power_of
 
 
@@ -78,7 +81,21 @@ def likely_roots(case: Case, poly: Poly, unknown: Term) -> list[Poly]:
         with suppress(Obstacle):
             root = solution(case, factor, unknown, surely=False)
             roots += _quadratic_roots(case, factor, unknown) if root is None else [root]
+        roots += _recorded_roots(case, factor, unknown)
     return [root for root in roots if unknown.name not in root.free]
+
+
+def _recorded_roots(case: Case, poly: Poly, unknown: Term) -> Iterator[Poly]:
+    """Those at which a call has an argument that its record lists, as pi/2, or the opposite."""
+    for base in poly.atoms:
+        if base.head == Head.CALL and base.function and unknown.name in base.free:
+            for side, place in product((1, -1), known_values(base.function)):
+                with suppress(Obstacle):
+                    gap = inside_of(base) - case.known(place) * side
+                    if (root := solution(case, gap, unknown, surely=False)) is not None:
+                        there = terms.substitute(poly.term, {unknown.name: root.term})
+                        if is_zero(case.normal(there)):
+                            yield root
 
 
 def _quadratic_roots(case: Case, poly: Poly, unknown: Term) -> list[Poly]:

@@ -7,8 +7,8 @@ from fractions import Fraction
 from functools import lru_cache
 
 from ...semantics.terms import Head, Rational, Term
-from ..budget import spend
-from .poly import Monomial, Poly, bits, bracket, constant, inside_of, monomial, power_of, total
+from ..budget import bits, spend
+from .poly import Monomial, Poly, bracket, constant, inside_of, monomial, power_of, total
 
 # SymPy's factoring cannot be interrupted, so it gets small polynomials only.
 MAX_TERMS, MAX_ATOMS, MAX_DEGREE, MAX_COEFFICIENT_BITS = 60, 8, 12, 200

@@ -14,7 +14,7 @@ from functools import cached_property
 
 from ...semantics import terms
 from ...semantics.terms import Head, Rational, Term
-from ..budget import spend
+from ..budget import bits, spend
 from ..obstacles import Stuck
 
 Monomial = tuple[tuple[Term, Rational], ...]
@@ -112,7 +112,8 @@ class Poly:
     @property
     def number(self) -> Rational | None:
         """Its value, if it is a rational number."""
-        return self.coefficients.get(()) if len(self) == 1 else None if self else 0
+        coefficients = self.coefficients
+        return coefficients.get(()) if len(coefficients) == 1 else None if coefficients else 0
 
     @property
     def lone_atom(self) -> Term | None:
@@ -149,7 +150,7 @@ class Poly:
         scale = common_measure(values)
         if self.coefficients[min(self.coefficients)] < 0:
             scale = -scale
-        return _whole(scale), self * _whole(1 / scale)
+        return _whole(scale), self if scale == 1 else self * _whole(1 / scale)
 
     def monomials(self) -> list[Poly]:
         return [Poly({powers: c}) for powers, c in sorted(self.coefficients.items())]
@@ -250,10 +251,6 @@ def common_measure(values: Collection[Rational]) -> Fraction:
     """The largest number of which all the values are whole multiples."""
     numerators = math.gcd(*(value.numerator for value in values))
     return Fraction(numerators, math.lcm(*(value.denominator for value in values)))
-
-
-def bits(value: Rational) -> int:
-    return max(value.numerator.bit_length(), value.denominator.bit_length())
 
 
 def _weight(value: Rational) -> int:

@@ -7,10 +7,9 @@ a normal form that is not 0 may have the value 0 throughout.
 from collections.abc import Iterator
 from contextlib import suppress
 from fractions import Fraction
-from functools import cache
 
 from ...functions import Function
-from ...semantics import builtins, terms
+from ...semantics import terms
 from ...semantics.slopes import derivative
 from ...semantics.terms import INFINITY, Head, Term, infinite_sign, substitute, subtract
 from ..algebra.case import Case
@@ -19,6 +18,7 @@ from ..algebra.factors import is_zero
 from ..algebra.poly import ONE, ZERO, Monomial, Poly, atom, constant, inside_of, power_of
 from ..algebra.sums import at
 from ..budget import allowance
+from ..evaluator import known_values
 from ..obstacles import Impossible, Obstacle
 from ..signs import ANY, NIL, NONZERO, Signs, scaled
 from .limits import one_sided_limit
@@ -34,7 +34,7 @@ def call(case: Case, function: Function, argument: Poly) -> Poly:
     def atom_at(place: Poly) -> Poly:
         return power_of(atom(Head.CALL, place, name=function.name))
 
-    for place, value in () if argument.free else _values(function):
+    for place, value in () if argument.free else known_values(function).items():
         if argument == case.known(place):
             return case.known(value)
         if -argument == case.known(place):
@@ -43,12 +43,6 @@ def call(case: Case, function: Function, argument: Poly) -> Poly:
                 if _vanishes(case, atom_at(-u) - atom_at(u) * parity):
                     return case.known(value) * parity
     return atom_at(argument)
-
-
-@cache
-def _values(function: Function) -> list[list[Term]]:
-    pairs = function.values.items()
-    return [[builtins.at(function, text, terms.ZERO) for text in pair] for pair in pairs]
 
 
 def steady(case: Case, poly: Poly) -> Signs:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from fractions import Fraction
 from functools import cached_property, partial
@@ -13,10 +13,9 @@ from ...semantics import terms
 from ...semantics.domain import Domain
 from ...semantics.slopes import derivative
 from ...semantics.terms import Head, Term, TooLarge, substitute
-from ..algebra.poly import bits
-from ..budget import allowance
+from ..budget import allowance, bits
 from ..claims import Claim
-from ..evaluator import ROOT, Array, Assigned, Point, bare, known_values
+from ..evaluator import ROOT, Array, Assigned, Point
 from ..intervals import Interval
 from .points import PLAIN, Mover, NoValue, Place, Sampler, nearest, value_at
 from .sweeps import Explorer, middle_of
@@ -58,13 +57,6 @@ class Refuter:
         gap = self.claim.tests[0].parts[0]
         return list(dict.fromkeys([gap, *(s for t in self.claim.tests for s in _delicate(t))]))
 
-    @cached_property
-    def recorded(self) -> list[Term]:
-        """Terms that are 0 where a record gives its function's value, as at pi/2, or opposite."""
-        calls = [part for part in self.claim.tests[0].walk() if part.head == Head.CALL]
-        pairs = {(bare(c.parts[0]), x): None for c in calls for x in known_values(c.function)}
-        return [gap(*pair) for gap in (terms.subtract, terms.add) for pair in pairs]
-
     def sampler(self, extra: Sequence[Term] = ()) -> Sampler:
         return Sampler(self.domain, self.names, [*self.mover.tests, *extra], self.claim.tests)
 
@@ -100,9 +92,7 @@ class Refuter:
                 point = samplers[round_ % 3 == 1].sample(min(0.8, round_ / 60))
                 self.attempt(point, effort)
                 if round_ < 6 or round_ % 40 == 0:
-                    self.try_roots(point, lambda name: [*self.subjects, *self.slopes(name)])
-                    if self.recorded:
-                        self.try_roots(point, lambda _: self.recorded)
+                    self.try_roots(point)
 
     def explore(self) -> None:
         attempt = partial(self.attempt, effort="sketch")
@@ -144,13 +134,16 @@ class Refuter:
             self.failure = outcome
             raise _Found
 
-    def try_roots(self, point: Point, subjects: Callable[[str], list[Term]]) -> None:
+    def try_roots(self, point: Point) -> None:
         """The point moved, a number at a time, onto and beside poles, kinks, crossings, peaks."""
+        # A condition on a primitive may have many roots, and samples come from the first.
+        edges = [test.parts[0] for test in self.mover.tests if Head.CALL in test.heads]
         with allowance(CRITICAL_WORK):
             for place in self.mover.lone_places(point):
                 move = partial(self.mover.moved, point, place)
                 line = move(ROOT)
-                for subject in (each for each in subjects(place[0]) if place[0] in each.free):
+                subjects = [*self.subjects, *self.slopes(place[0]), *edges]
+                for subject in (each for each in subjects if place[0] in each.free):
                     for root in roots_at(subject, ROOT.name, line):
                         close = nearest(root)
                         values = (root, close + 1, close - 1, 2 * close)

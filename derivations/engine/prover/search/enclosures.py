@@ -217,12 +217,21 @@ class Estimator(Encloser):
 
     def estimate(self, term: Term, is_enclosed: bool) -> Real:
         if term.head == Head.LIMIT:
+            self.require_steady_calls(term)
             return self.agreed(list(self.approaches(term)))
         if term.head != Head.INTEGRAL:
             raise Stuck
         # Without bounds there may be a pole, whose two sides cancel if the nodes are symmetric.
         shares = [None] if is_enclosed else [None, 0.37]
         return self.agreed([self.quadrature(share, *term.parts) for share in shares])
+
+    def require_steady_calls(self, limit: Term) -> None:
+        """A few values say nothing of a function that swings, as 1/(x sin x) does between poles."""
+        body, bound, point = limit.parts
+        for argument in (part.parts[0] for part in body.walk() if part.head == Head.CALL):
+            if not argument.free <= body.free:
+                raise Stuck
+            self.limit(limit.over((argument, bound, point)))
 
     def agreed(self, values: list[Real]) -> Real:
         numbers = self.numbers
@@ -269,9 +278,7 @@ class Estimator(Encloser):
         landmark = max((max(size, 1 / size) for size in landmarks(body) if size), default=1)
         steps, found = range(4 if infinite_sign(point) else 1), 0
         for distance in (each for each in DISTANCES if each > 20 * landmark):
-            # Round numbers may all meet a periodic function at one phase, as in sin(pi/x).
-            far = distance + (Fraction(1, distance.bit_length()) if Head.CALL in body.heads else 0)
-            places = [fine.at(path, x, far + n) for path in _paths(term, x) for n in steps]
+            places = [fine.at(path, x, distance + n) for path in _paths(term, x) for n in steps]
             with suppress(Stuck):
                 values = [fine.at(body, bound, place) for place in places]
                 if all(map(self.is_narrow, values)):

@@ -14,8 +14,7 @@ from ...semantics.symbolic import term_to_sympy
 from ...semantics.terms import Rational, Term, infinite_sign
 from ...syntax.decimals import context, rounded_units
 from ..algebra.factors import factored
-from ..algebra.poly import bits
-from ..budget import allowance
+from ..budget import allowance, bits
 from ..claims import Claim
 from ..evaluator import ROOT, Array, Assigned, Evaluator, Point, Root
 from ..intervals import Arithmetic, Interval, Real, signs_of

@@ -11,8 +11,7 @@ from itertools import pairwise
 
 from ...semantics.terms import Head, Rational, Term
 from ..algebra.factors import factored
-from ..algebra.poly import bits
-from ..budget import allowance, spend
+from ..budget import allowance, bits, spend
 from ..claims import Claim
 from ..evaluator import ROOT, Evaluator, Point, Root, Scalar, landmarks
 from ..intervals import Arithmetic, Real, signs_of

@@ -32,7 +32,7 @@ def prover_alone(text, lines, work=15_000):
     tree, lines = parse(text), Given.read(lines)
     claim = read_claim(tree.operands[0], tree.operators[0], tree.operands[1], lines)
     with allowance(work):
-        return Prover(claim.tests[0], domain_of(lines)).proves()
+        return all(Prover(test, domain_of(lines)).proves() for test in claim.tests)
     return False
 
 
