@@ -42,8 +42,8 @@ def _lazy(name: str) -> Callable:
 
 
 FORMATS = {
-    "latex": Format(source=_lazy(".paper.latex.files")),
-    "pdf": Format(pdf=_lazy(".engines.pdf")),
+    "latex": Format(source=_lazy(".paper.languages.files")),
+    "pdf": Format(pdf=_lazy(".paper.engines.pdf")),
     "html": Format(
         source=_lazy(".web.pages.files"),
         index=_lazy(".web.pages.index"),
@@ -51,12 +51,12 @@ FORMATS = {
     ),
     "slides": Format(
         source=_lazy(".paper.slides.files"),
-        pdf=_lazy(".engines.slides_pdf"),
+        pdf=_lazy(".paper.engines.slides_pdf"),
         pdf_ending="-slides.pdf",
     ),
     "overleaf": Format(source=_lazy(".overleaf.files")),
-    "moodle": Format(pool=_lazy(".lms.platforms.moodle")),
-    "canvas": Format(pool=_lazy(".lms.platforms.canvas")),
+    "moodle": Format(pool=_lazy(".web.platforms.moodle")),
+    "canvas": Format(pool=_lazy(".web.platforms.canvas")),
 }
 for _module in sorted(Path(__file__).parent.glob("[a-z]*.py")):
     FORMATS.setdefault(_module.stem, Format(source=_lazy(f".{_module.stem}.files")))

@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 from ..document import Document
-from ._bundles import zipped
-from .paper import latex
-from .paper.characters import require_pdflatex_can_set
+from ._archive import zipped
+from .paper import languages
+from .paper.text import require_pdflatex_can_set
 
 
 def files(document: Document) -> dict[str, bytes]:
     require_pdflatex_can_set(document, "Leave `overleaf` out of `--format`")
-    sources = latex.files(document)
+    sources = languages.files(document)
     main = sources.pop(f"{document.name}.tex")
     return {f"{document.name}.zip": zipped({"main.tex": main, **sources})}

@@ -251,10 +251,10 @@ def _drop_edited(settings: Iterable[Settings]) -> None:
     for path in {templating.TEMPLATES}.union(*map(_appearance_files, settings)):
         digest = fingerprints.of_paths([path])
         if _loaded.get(path, digest) != digest:
-            from ..formats.engines import typst_compiler
+            from ..formats.paper import engines
 
             templating.environment.cache_clear()
-            typst_compiler._kept_compiler.cache_clear()
+            engines.forget_fonts()
         _loaded[path] = digest
 
 
@@ -281,7 +281,7 @@ def draft(sheet: Sheet, seed: str, paper: Paper, audit: bool) -> Draft:
 
 
 def document(formats: Sequence[str], wanted: EngineChoice, packed: Packed) -> Written:
-    from ..formats import engines
+    from ..formats.paper import engines
 
     content = replace(packed.unpack(), name=packed.name)
     chosen = [FORMATS[name] for name in formats]

@@ -2,18 +2,22 @@
 
 Every element comes from a template of ours and every character is escaped, so no markup of the
 author's reaches the page. A `<slot>` holds an argument until it is known to be one element.
+
+Browsers put no space after `log`, full space around `=` in a subscript, and break no lines. So
+TeX's rules for both are applied here.
 """
 
 from __future__ import annotations
 
 import re
 import unicodedata
+from collections.abc import Iterator
 from functools import lru_cache
 from html import escape
 from xml.etree.ElementTree import Element, fromstring, tostring
 
 from ..syntax.errors import FormulaError
-from .commands import COMMANDS, ENVIRONMENTS, SYMBOLS, command_names
+from .commands import COMMANDS, ENVIRONMENTS, KINDS, SYMBOLS, command_names
 from .parser import (
     Bracket,
     Command,
@@ -27,7 +31,6 @@ from .parser import (
     Verbatim,
     parse,
 )
-from .spacing import breakable_pieces, set_spacing
 from .strings import tokens
 
 # A platform's MathJax is handed the source, so these are refused even where a page would drop them.
@@ -48,6 +51,11 @@ _SIDES = {"l": "left", "c": "center", "r": "right"}
 _ACCENTS = {"^": "ˆ", "~": "˜", "¯": "¯", "―": "¯", "˙": "˙", "¨": "¨", "ˇ": "ˇ", "→": "→"}
 _COMBINING = {"\u0302": "^", "\u0303": "~", "\u0304": "¯"}
 _WIDE_ACCENTS = {"^": "\u0302", "~": "\u0303", "→": "\u20d7"}
+_SCRIPTED = {tag for tags in _SCRIPTS.values() for tag in tags}
+_ROWS = {"mrow", "mstyle", "msqrt", "mtd", "mpadded", "mphantom"}
+_OPERANDS = {"ordinary", "close", "inner"}
+# Fewer symbols than this fit on a phone. A longer piece may be broken, even inside brackets.
+_LONG_PIECE = 16
 
 
 @lru_cache(maxsize=4096)
@@ -58,9 +66,9 @@ def to_mathml(latex: str, *, display: bool = False) -> str:
     tree = parse(latex)
     items = tree.items if isinstance(tree, Row) else (tree,)
     row = _finished(fromstring(f"<mrow>{''.join(_mathml(i, display) for i in items)}</mrow>"))
-    set_spacing(row)
+    _set_spacing(row)
     elements = []
-    for piece in breakable_pieces(row, before_operators=display):
+    for piece in _breakable_pieces(row, before_operators=display):
         math = Element("math", {"displaystyle": "true"} if display else {})
         math.extend(piece)
         _free_enlarged_brackets(math)
@@ -268,3 +276,96 @@ def _set_accent(over: Element) -> None:
         mark.set("stretchy", "false")
         if re.fullmatch("[A-Za-zα-ω]", "".join(base.itertext())):
             mark.set("class", "over-italic")
+
+
+def _set_spacing(element: Element, in_script: bool = False) -> None:
+    """Replace the browser's spacing by TeX's, here and below."""
+    if element.tag == "mo":
+        element.attrib |= {"lspace": "0", "rspace": "0"}
+    for position, child in enumerate(element):
+        _set_spacing(child, in_script or (element.tag in _SCRIPTED and position > 0))
+    if element.tag not in _ROWS or len(element) < 2:
+        return
+    spaced, before = [], None
+    for child, kind in _with_kinds(element):
+        if before and kind and (gap := _gap(before, kind, in_script)):
+            spaced.append(Element("mspace", width=f"{gap / 18:.3f}em"))
+        spaced.append(child)
+        before = kind or before
+    element[:] = spaced
+
+
+def _breakable_pieces(row: Element, *, before_operators: bool) -> Iterator[list[Element]]:
+    """A long row, cut at its relations and its plus and minus signs."""
+    if _length(row) < _LONG_PIECE:
+        yield list(row)
+        return
+    piece: list[Element] = []
+    depth, length, cut = 0, 0, False
+    for child, kind in _with_kinds(row):
+        depth += (kind == "open") - (kind == "close")
+        is_long = length >= _LONG_PIECE
+        joins = kind == "relation" or (kind == "binary" and (child.text in ("+", "−") or is_long))
+        breaks = joins and (depth <= 0 or is_long)
+        if piece and (breaks if before_operators else cut and kind):
+            yield piece
+            piece, length, cut = [], 0, False
+        piece.append(child)
+        length += _length(child)
+        cut = cut or breaks
+    yield piece
+
+
+def _length(element: Element) -> int:
+    return sum(map(len, element.itertext()))
+
+
+def _with_kinds(row: Element) -> Iterator[tuple[Element, str | None]]:
+    """Each child with its part in the formula; a space has none."""
+    before, open_bars = None, set[str]()
+    for child in row:
+        kind = _kind(child)
+        if kind == "bar":
+            sign = next(each for each in child.iter() if each.text)
+            bar = f"{sign.text}{sign.get('minsize')}"
+            kind = "close" if bar in open_bars or child.tag in _SCRIPTED else "open"
+            open_bars = open_bars | {bar} if kind == "open" else open_bars - {bar}
+        if kind == "binary" and before not in _OPERANDS:
+            kind = "ordinary"  # a sign
+        yield child, kind
+        before = kind or before
+
+
+def _kind(element: Element) -> str | None:
+    if element.tag == "mspace":
+        return None
+    if element.tag in _SCRIPTED:
+        stacked_on = element[0]
+        while element.tag in ("mover", "munder") and len(stacked_on) == 1:
+            stacked_on = stacked_on[0]
+        return _kind(stacked_on)
+    if element.get("class") == "struck" and len(element) == 1:  # as in `\not\perp`
+        return _kind(element[0])
+    if element.tag == "mfrac" or (len(element) and element[0].get("form") == "prefix"):
+        return "inner"
+    if element.tag not in ("mi", "mo"):
+        return "ordinary"
+    if side := element.get("form"):
+        return "open" if side == "prefix" else "close"
+    text = element.text or ""
+    if len(text) > 1 and text[:2].isalpha():
+        return "operator"
+    return KINDS.get(text, "ordinary")
+
+
+def _gap(left: str, right: str, in_script: bool) -> int:
+    """The space between two symbols, in eighteenths of an em."""
+    if left == "open" or right in ("close", "punctuation") or left == right == "relation":
+        return 0
+    if "relation" in (left, right):
+        return 0 if in_script else 5
+    if "binary" in (left, right):
+        return 0 if in_script else 4
+    if right == "operator" or (left, right) == ("operator", "ordinary"):
+        return 3
+    return 3 if not in_script and (left == "punctuation" or "inner" in (left, right)) else 0

@@ -1,4 +1,4 @@
-"""How wide prose will be, how derivations and tables are laid out, and how high a block is."""
+"""How large the page is, how derivations and tables are laid out, and how high a block is."""
 
 from __future__ import annotations
 
@@ -10,11 +10,16 @@ from derivations.engine import LATEX
 
 from ... import document as model
 from ...document import Chain, Code, Formula, Line, Link, Prose, Styled, Table, Tex, Text
+from ...settings import Settings
 from .._notation import MARKS, Dialect
 from .mathematics import Mathematics, mathematics
-from .measure import Area, text_width
+from .measure import text_width
 from .text import tidied
 
+TALLEST_SPACE_MILLIMETRES = 225  # a whole page of the shorter paper
+
+_POINTS_PER_MILLIMETRE = 72 / 25.4
+_PAPER_MILLIMETRES = {"a4": (210, 297), "letter": (215.9, 279.4)}
 _CODE_WIDTH = 0.53
 
 # Of a derivation. The templates use the same lengths.
@@ -35,6 +40,27 @@ _BLANK = 3.5
 LINE, BETWEEN_BLOCKS = 1.2, 0.6
 _LABEL_WIDTH = 3
 _PICTURE = 12
+
+
+@dataclass(frozen=True)
+class Area:
+    """The room that there is for text."""
+
+    width: float
+    height: float
+
+    def indented(self, by: float) -> Area:
+        return Area(self.width - by, self.height)
+
+
+SLIDE = Area(41, 19.4)  # 144 mm by 68 mm, at 10 pt
+
+
+def text_area(settings: Settings) -> Area:
+    """What the templates' margins of 25 mm leave."""
+    width, height = _PAPER_MILLIMETRES[settings.paper]
+    ems = _POINTS_PER_MILLIMETRE / settings.font_size
+    return Area((width - 50) * ems, (height - 50) * ems)
 
 
 def stacked_alone(prose: Prose, dialect: Dialect) -> Mathematics | None:

@@ -1,4 +1,4 @@
-"""How large the page is, and text in Computer Modern: near enough to choose where lines break.
+"""How large text and mathematics are in Computer Modern: near enough to choose where lines break.
 
 The templates shrink whatever turns out wider than was thought, so an error never overflows.
 """
@@ -7,17 +7,9 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
 from functools import lru_cache
 
 from derivations.engine import tex
-
-from ...settings import Settings
-
-TALLEST_SPACE_MILLIMETRES = 225  # a whole page of the shorter paper
-
-_POINTS_PER_MILLIMETRE = 72 / 25.4
-_PAPER_MILLIMETRES = {"a4": (210, 297), "letter": (215.9, 279.4)}
 
 _SCRIPT = 0.75
 _OPERATOR_ROOM = 0.45
@@ -47,27 +39,6 @@ _WIDTHS = {
     for token in tokens.split()
 }
 _ENVIRONMENT = re.compile(r"\\begin\{(\w+)\}(.*?)\\end\{\1\}", re.DOTALL)
-
-
-@dataclass(frozen=True)
-class Area:
-    """The room that there is for text."""
-
-    width: float
-    height: float
-
-    def indented(self, by: float) -> Area:
-        return Area(self.width - by, self.height)
-
-
-SLIDE = Area(41, 19.4)  # 144 mm by 68 mm, at 10 pt
-
-
-def text_area(settings: Settings) -> Area:
-    """What the templates' margins of 25 mm leave."""
-    width, height = _PAPER_MILLIMETRES[settings.paper]
-    ems = _POINTS_PER_MILLIMETRE / settings.font_size
-    return Area((width - 50) * ems, (height - 50) * ems)
 
 
 def text_width(text: str) -> float:

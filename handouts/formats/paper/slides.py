@@ -8,26 +8,17 @@ from dataclasses import dataclass, field, replace
 
 from ... import document as model
 from ...document import Document, Inline, Prose, Text
-from . import latex, typst
-from .layout import BETWEEN_BLOCKS, LINE, block_height, listing_lines, page_sized
-from .measure import SLIDE
+from .. import Files
+from .languages import WRITERS
+from .layout import BETWEEN_BLOCKS, LINE, SLIDE, block_height, listing_lines, page_sized
 from .writer import Writer
 
 _SMALLEST_PICTURE = 12
 _SQUEEZE = 2.8  # a slide shrinks by this much rather than leave its last words alone on the next
 
 
-def files(document: Document) -> dict[str, bytes]:
-    """The Beamer source, and then the pictures that it uses."""
-    writer = latex.LatexWriter(document)
-    source = Deck(writer).source("slides/slides.tex.j2")
-    return {f"{document.name}-slides.tex": source, **writer.pictures}
-
-
-def typst_files(document: Document) -> dict[str, bytes]:
-    writer = Writer(document, typst.LANGUAGE)
-    source = Deck(writer).source("slides/slides.typ.j2")
-    return {f"{document.name}-slides.typ": source, **typst.supporting_files(writer)}
+def files(document: Document, language: str = "latex") -> Files:
+    return Deck(WRITERS[language](document)).files()
 
 
 @dataclass
@@ -52,7 +43,7 @@ class Deck:
         self.slides: list[Slide] = []
         self.lead = ""  # a label waiting for the next block
 
-    def source(self, template: str) -> bytes:
+    def files(self) -> Files:
         document = self.writer.document
         with self.writer.writing():
             if document.introduction:
@@ -60,7 +51,10 @@ class Deck:
                 self._add_all(document.introduction, False)
             for problem in document.problems:
                 self._problem(problem)
-            return self.writer.render(template, slides=self.slides)
+            source = self.writer.render(
+                f"slides/slides.{self.writer.suffix}.j2", slides=self.slides
+            )
+            return self.writer.files(f"{document.name}-slides", source)
 
     def _problem(self, problem: model.Problem) -> None:
         title = self.writer.prose(problem.title, SLIDE)

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
 from decimal import Decimal
 from string import ascii_uppercase
 from typing import Any
@@ -17,10 +16,11 @@ from ... import document as model
 from ...errors import Fault, InputError
 from ...settings import Settings
 from ...templating import environment, placing_errors
+from .. import Files
 from .._notation import MARKS, dialect_of
 from . import layout
+from .layout import TALLEST_SPACE_MILLIMETRES, Area, text_area
 from .mathematics import Mathematics, mathematics
-from .measure import TALLEST_SPACE_MILLIMETRES, Area, text_area
 from .text import breakable, curled, tidied
 
 _INDENT = 2.0
@@ -41,39 +41,44 @@ _SYNTAX = {
 Following = tuple[model.Block | model.Problem, ...]
 
 
-@dataclass(frozen=True)
-class Language:
-    """What sets LaTeX and Typst apart, beyond their templates."""
-
-    blocks: str  # the template with a macro for each kind of block
-    table: Notation
-    picture_suffixes: tuple[str, ...]  # best first
-    text: Callable[[str], str]  # plain text as markup
-    literal: Callable[[str], str]  # plain text as the argument that code and alt text take
-    address: Callable[[str], str]
-    mathematics: Callable[[str], str]
-
-
 def template(settings: Settings, name: str) -> Template:
     return environment(settings.templates, **_SYNTAX).get_template(name)
 
 
 class Writer:
-    macros: Any  # those of the language's template
+    """A subclass says what sets its language apart, beyond the templates."""
 
-    def __init__(self, document: model.Document, language: Language) -> None:
-        self.language = language
+    folder: str  # of its templates
+    suffix: str
+    signs: Notation
+    picture_suffixes: tuple[str, ...]  # best first
+    escaped: Callable[[str], str]  # plain text as markup
+    quoted: Callable[[str], str]  # plain text as the argument that code and alt text take
+    address: Callable[[str], str]
+    macros: Any  # those of its template of blocks
+
+    def __init__(self, document: model.Document) -> None:
         self.dialect = dialect_of(document.settings)
         self.document = document
         self.pictures: dict[str, bytes] = {}
         self.faults: list[Fault] = []
 
+    def vetted(self, source: str) -> str:
+        """Mathematics as the engine may be given it."""
+        return source
+
+    def files(self, name: str, source: bytes) -> Files:
+        """The source, and then what it uses."""
+        return {f"{name}.{self.suffix}": source, **self.pictures}
+
     @contextmanager
     def writing(self) -> Iterator[None]:
         """Load the macros, and report at the end all that could not be written."""
-        self.dialect.notation_by(self.language.table.from_latex)
+        self.dialect.notation_by(self.signs.from_latex)
         with placing_errors(self.document.settings.templates):
-            self.macros = template(self.document.settings, self.language.blocks).module
+            self.macros = template(
+                self.document.settings, f"{self.folder}/blocks.{self.suffix}.j2"
+            ).module
             yield
         if self.faults:
             raise InputError(*dict.fromkeys(self.faults))
@@ -89,12 +94,14 @@ class Writer:
         )
         return page.encode()
 
-    def sheet(self, name: str) -> bytes:
+    def sheet(self) -> Files:
         with self.writing():
             area = text_area(self.document.settings)
             body = [self.blocks(self.document.introduction, area)]
             body += [self.problem(problem, area) for problem in self.document.problems]
-            return self.render(name, body="\n\n".join(filter(None, body)))
+            name = f"{self.folder}/sheet.{self.suffix}.j2"
+            source = self.render(name, body="\n\n".join(filter(None, body)))
+            return self.files(self.document.name, source)
 
     def problem(self, problem: model.Problem, area: Area) -> str:
         heading = self.macros.heading(
@@ -166,9 +173,7 @@ class Writer:
                 items = [self.displayed(model.Formula(line), area.width - 1) for line in lines]
                 return macros.conditions(lead, items, f"{area.width - 1:.1f}")
             case model.Listing(code):
-                return macros.listing(
-                    map(self.language.literal, layout.listing_lines(code, area.width))
-                )
+                return macros.listing(map(self.quoted, layout.listing_lines(code, area.width)))
             case model.Items(items, start):
                 inner = area.indented(_INDENT)
                 return macros.items([self.blocks(item, inner) for item in items], start)
@@ -209,7 +214,7 @@ class Writer:
 
     def picture(self, picture: model.Picture, area: Area, tallest: float = 0) -> str:
         available = list(picture.files)
-        suffix = next(suffix for suffix in self.language.picture_suffixes if suffix in available)
+        suffix = next(suffix for suffix in self.picture_suffixes if suffix in available)
         path = f"figures/{picture.name}.{suffix}"
         self.pictures[path] = picture.files[suffix]
         return self.macros.picture(
@@ -240,7 +245,7 @@ class Writer:
             step = marked if row.line.status == "refuted" else 0
             reason = f"{reason} {self.macros.mark(MARKS[row.line.status], step)}".strip()
         return {
-            "relation": self.language.table.signs[row.line.relation],
+            "relation": self.signs.signs[row.line.relation],
             "relation_alt": self.literal(SPEECH.signs[row.line.relation]),
             "formula": row.formula and self.lines(row.formula, row.room, row.boxed),
             "snug": row.snug,
@@ -253,7 +258,7 @@ class Writer:
         return self.lines(mathematics(content, self.dialect), room)
 
     def lines(self, maths: Mathematics, room: float, boxed: bool = False) -> str:
-        lines = map(self.language.mathematics, maths.lines(self.language.table, room))
+        lines = map(self.vetted, maths.lines(self.signs, room))
         return self.macros.lines(list(lines), self.literal(maths.alt), boxed)
 
     def prose(self, prose: model.Prose, area: Area) -> str:
@@ -264,28 +269,28 @@ class Writer:
             case model.Text(text):
                 return self.text(text)
             case model.Code(text):
-                return self.macros.code(self.language.literal(breakable(tidied(text))))
+                return self.macros.code(self.quoted(breakable(tidied(text))))
             case model.Styled(style, content):
                 return getattr(self.macros, style)(self.prose(content, area))
             case model.Link(address, content):
                 shown = self.prose(content, area)
-                return self.macros.link(self.language.address(address), shown) if address else shown
+                return self.macros.link(self.address(address), shown) if address else shown
             case model.LineBreak():
                 return self.macros.line_break()
         maths = mathematics(inline, self.dialect)
         if maths.width > 0.8 * area.width:
             return self._wide(maths, area.width - _FULL_STOP)
-        source = self.language.mathematics(maths.inline(self.language.table))
+        source = self.vetted(maths.inline(self.signs))
         return self.macros.formula(source, self.literal(maths.alt)) if source else ""
 
     def _wide(self, maths: Mathematics, room: float) -> str:
         return self.macros.wide_formula(self.lines(maths, room), f"{room:.1f}")
 
     def text(self, text: str) -> str:
-        return self.language.text(breakable(curled(tidied(text))))
+        return self.escaped(breakable(curled(tidied(text))))
 
     def literal(self, text: str) -> str:
-        return self.language.literal(tidied(text))
+        return self.quoted(tidied(text))
 
     def cell(self, content: model.Prose, area: Area) -> str:
         if maths := layout.stacked_alone(content, self.dialect):

@@ -1,1 +1,1 @@
-"""HTML: our own pages, and the markup that learning platforms get too."""
+"""HTML: our own pages, and question banks for learning platforms."""

@@ -6,8 +6,7 @@ import numpy as np
 import pypdfium2
 import pytest
 
-from handouts.formats import engines
-from handouts.formats.paper import latex
+from handouts.formats.paper import engines, languages
 from handouts.formats.paper import slides as slide_format
 
 _PIXELS_PER_MILLIMETRE = 2
@@ -42,6 +41,6 @@ def overflows(document, engine, slides=False):
     if engine == "typst":
         make = engines.slides_pdf if slides else engines.pdf
         return ink_in_margins(make(document, engine), slides)
-    files = (slide_format if slides else latex).files(document)
-    output = engines.pdflatex.compiled(files, document)
+    files = (slide_format if slides else languages).files(document)
+    output = engines.run_pdflatex(files, document)
     return re.findall("Overfull.*", output.log) + ink_in_margins(output.pdf, slides)

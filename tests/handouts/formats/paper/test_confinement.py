@@ -6,9 +6,7 @@ import pytest
 
 from handouts import document as model
 from handouts.errors import InputError
-from handouts.formats import engines
-from handouts.formats.engines import pdflatex
-from handouts.formats.paper import latex, slides
+from handouts.formats.paper import engines, languages, slides
 from tests.handouts.formats.paper.documents import PLACE, formula, paragraph, picture, prose, sheet
 from tests.handouts.formats.paper.documents import tex as typed
 from tests.handouts.formats.paper.pages import texts
@@ -18,7 +16,7 @@ from tests.handouts.formats.paper.pages import texts
 def private(tex, tmp_path_factory, monkeypatch):
     """The stem of some files that TeX is free to read."""
     for name in ("openin_any", "openout_any"):
-        monkeypatch.setitem(pdflatex._ENVIRONMENT, name, "a")
+        monkeypatch.setitem(engines._ENVIRONMENT, name, "a")
     folder = tmp_path_factory.mktemp("own")
     for suffix in ("tex", "sty", "aux"):
         (folder / f"private.{suffix}").write_text(r"\typeout{PRIVATE}")
@@ -26,8 +24,8 @@ def private(tex, tmp_path_factory, monkeypatch):
     return (folder / "private").as_posix()
 
 
-def log_of(document, files=latex.files):
-    return pdflatex.compiled(files(document), document).log
+def log_of(document, files=languages.files):
+    return engines.run_pdflatex(files(document), document).log
 
 
 def with_template(folder, source, *blocks, **settings):
@@ -43,10 +41,10 @@ def test_an_own_template_is_trusted_but_runs_no_program(private, tmp_path):
     assert "PRIVATE" in log
     assert "shell 0" in log
     with pytest.raises(InputError, match="input"):
-        latex.files(replace(document, introduction=(paragraph(typed(r"\input{x}")),)))
+        languages.files(replace(document, introduction=(paragraph(typed(r"\input{x}")),)))
 
 
-@pytest.mark.parametrize("files", [latex.files, slides.files])
+@pytest.mark.parametrize("files", [languages.files, slides.files])
 @pytest.mark.parametrize(
     "source",
     [
@@ -85,7 +83,7 @@ def test_mathematics_that_could_open_a_file_is_refused_at_its_line(files, source
 @pytest.mark.parametrize(("notation", "line"), [({"a": r"\input{/x}"}, "a"), ({"b": "^"}, "a^b")])
 def test_notation_is_vetted_alone_and_within_its_formula(notation, line):
     with pytest.raises(InputError, match="`notation`"):
-        latex.files(sheet(paragraph(formula(line)), notation=notation))
+        languages.files(sheet(paragraph(formula(line)), notation=notation))
 
 
 @pytest.mark.parametrize(
@@ -118,7 +116,7 @@ def test_notation_is_vetted_alone_and_within_its_formula(notation, line):
 )
 def test_a_preamble_that_could_open_a_file_is_refused(preamble):
     with pytest.raises(InputError, match="`preamble` setting cannot hold"):
-        latex.files(sheet(preamble=preamble))
+        languages.files(sheet(preamble=preamble))
 
 
 @pytest.mark.parametrize(
@@ -138,7 +136,7 @@ def test_harmless_commands_cannot_be_redefined_to_open_a_file(private, preamble)
     assert f"<use {private}" not in log
 
 
-@pytest.mark.parametrize("files", [latex.files, slides.files])
+@pytest.mark.parametrize("files", [languages.files, slides.files])
 def test_text_opens_no_file_wherever_it_stands(private, files):
     text = rf"}}\input{{{private}}} ^^5cinput{{{private}}}"
     words = prose(text, model.Code(text), model.Link(f"https://a.example/{text}", prose(text)))

@@ -7,10 +7,9 @@ import pytest
 import typst
 
 from handouts.errors import InputError
-from handouts.formats import engines, overleaf
-from handouts.formats._bundles import folder_of
-from handouts.formats.paper import slides
-from handouts.formats.paper import typst as typst_format
+from handouts.formats import overleaf
+from handouts.formats.paper import engines, languages, slides
+from handouts.formats.paper.engines import folder_of
 from tests.handouts.formats.paper.documents import EVERYTHING, PLACE, formula, paragraph, sheet
 from tests.handouts.formats.paper.documents import tex as latex
 from tests.handouts.formats.paper.pages import each_engine, texts
@@ -43,9 +42,9 @@ def alt_texts(element):
         )
 
 
-@pytest.mark.parametrize("files", [typst_format.files, slides.typst_files])
+@pytest.mark.parametrize("files", [languages.files, slides.files])
 def test_typst_has_no_warning_such_as_of_content_dropped(files):
-    with folder_of(files(EVERYTHING), "main.typ") as folder:
+    with folder_of(files(EVERYTHING, "typst"), "main.typ") as folder:
         _, warnings = typst.compile_with_warnings(folder / "main.typ", ignore_system_fonts=True)
     assert [warning.message for warning in warnings] == []
 

@@ -4,9 +4,8 @@ import pytest
 
 from derivations.engine.printing import LATEX, TYPST
 from handouts import document as model
-from handouts.formats import engines
 from handouts.formats._notation import Dialect
-from handouts.formats.paper import latex
+from handouts.formats.paper import engines, languages
 from handouts.formats.paper.mathematics import mathematics
 from tests.handouts.formats.paper.documents import (
     EVERYTHING,
@@ -111,7 +110,7 @@ def test_the_end_of_an_inequality_is_not_boxed_as_if_it_were_the_value():
 def test_a_derivation_that_starts_with_a_partial_derivative_keeps_its_sign():
     def signs(start):
         document = sheet(chain(start, line("Derivative(log(p), p)")))
-        return latex.files(document)["quiz.tex"].count(rb"\partial")
+        return languages.files(document)["quiz.tex"].count(rb"\partial")
 
     assert (signs("Derivative(L, p)"), signs("Derivative(f(p), p)")) == (4, 0)
 
@@ -119,14 +118,14 @@ def test_a_derivation_that_starts_with_a_partial_derivative_keeps_its_sign():
 def test_only_a_table_to_fill_in_has_lines_to_write_on():
     def blanks(*cells):
         table = model.Table((), (tuple(map(prose, "ab")), cells), ("left",) * 2)
-        return latex.files(sheet(table))["quiz.tex"].count(rb"& \blankcell")
+        return languages.files(sheet(table))["quiz.tex"].count(rb"& \blankcell")
 
     assert (blanks(prose("c"), ()), blanks((), prose("c"))) == (1, 0)
 
 
 def test_a_section_that_asks_nothing_has_no_solution_label():
     section = model.Problem("", prose("Results"), (model.Aside("solution", (paragraph("All."),)),))
-    source = latex.files(replace(sheet(), problems=(section,)))["quiz.tex"]
+    source = languages.files(replace(sheet(), problems=(section,)))["quiz.tex"]
     assert (b"All." in source, b"Solution." in source) == (True, False)
 
 

@@ -1,6 +1,5 @@
 from handouts import document as model
-from handouts.formats import engines
-from handouts.formats.paper import slides
+from handouts.formats.paper import engines, slides
 from tests.handouts.formats.paper.documents import EVERYTHING, chain, line, paragraph, sheet
 from tests.handouts.formats.paper.pages import each_engine, texts
 

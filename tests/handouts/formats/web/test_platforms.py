@@ -10,7 +10,7 @@ import pytest
 from derivations.engine.syntax.parser import parse
 from handouts.document import Chain, Line, Paragraph, Problem, Tex
 from handouts.errors import InputError
-from handouts.formats.lms.platforms import canvas, moodle
+from handouts.formats.web.platforms import canvas, moodle
 from tests.handouts.formats.paper.documents import paragraph, table
 from tests.handouts.formats.web.platforms import (
     as_read,

@@ -7,7 +7,7 @@ import pytest
 
 from handouts import LECTURE
 from handouts.document import Recipient
-from handouts.formats.lms.platforms import canvas, moodle
+from handouts.formats.web.platforms import canvas, moodle
 from handouts.sheet import read_sheet, realise
 from tests.handouts.formats.web.platforms import read_canvas, read_moodle
 

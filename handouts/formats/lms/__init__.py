@@ -1,1 +1,0 @@
-"""Question banks for learning management systems."""
