@@ -1,7 +1,8 @@
-"""ROC and precision-recall curves of real scores, for one classifier or several."""
+"""ROC and precision-recall curves: of real scores, and the lecture's ideal ones."""
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from dataclasses import replace
 from operator import attrgetter
 from typing import Any
@@ -10,15 +11,17 @@ import numpy as np
 
 from derivations.engine import decimal_text
 from derivations.scores import Curve, Floats, Integers
-from derivations.topics.roc import HAND_LABELS, HAND_SCORES
+from derivations.topics import roc as lecture
 
 from . import style
 from .catalogue import Chosen, figure, with_answer
 from .inputs import any_threshold, curves, only_curve, shown_models
-from .style import BLUE, DOT, FIFTHS, GREY, GUIDE, LINES, SQUARE, Axes, Size
+from .style import BLUE, DOT, FIFTHS, GREY, GUIDE, INK, LINES, SQUARE, Axes, Size
 
 _MAX_MARKED_THRESHOLDS = 40
 _CELLS = 300  # across a plot, so each is about a hundredth of an inch wide
+# Crowded near 0, where the curves rise steeply.
+_FPR = np.linspace(0, 1, 200) ** 5
 
 
 def visible(x: Floats, y: Floats) -> Integers:
@@ -177,7 +180,11 @@ def _room_for_thresholds(chosen: Chosen) -> Size:
 
 @figure(_room_for_thresholds, _describe_staircase, sweeps=True)
 def roc_staircase(
-    labels: Any = HAND_LABELS, scores: Any = HAND_SCORES, *, answers: bool = True, ax: Axes = None
+    labels: Any = lecture.HAND_LABELS,
+    scores: Any = lecture.HAND_SCORES,
+    *,
+    answers: bool = True,
+    ax: Axes = None,
 ) -> Axes:
     """A small ROC curve with each point's threshold. Without `answers`, a grid to draw it on."""
     curve = only_curve(labels, scores)
@@ -203,4 +210,85 @@ def roc_staircase(
             style.note(ax, text, (x, y), (3, -3), va="top", fontsize=size)
     key = f"each point with its threshold; AUC = {decimal_text(curve.auc)}"
     style.note(ax, key, (0.5, 1), (0, 18), ha="center", va="bottom")
+    return ax
+
+
+def _tpr(formula: str) -> Any:
+    from derivations import to_numpy
+
+    return to_numpy(formula, ["0 <= FPR <= 1"])(FPR=_FPR)
+
+
+def _area(name: str) -> str:
+    """The last line of the derivation of a curve's area."""
+    from derivations.engine import to_text
+
+    return to_text(getattr(lecture, f"area_of_{name.lower()}").steps[-1].formula).replace(" ", "")
+
+
+def _plot_formulas(ax: Axes, formulas: Mapping[str, str], answers: bool) -> None:
+    chance = roc_frame(ax)
+    entries = []
+    for (name, formula), line in zip(formulas.items(), LINES, strict=False):
+        (drawn,) = ax.plot(_FPR, _tpr(formula), clip_on=False, zorder=3, **line)
+        entries.append((drawn, f"{name}, AUC = {_area(name)}" if answers else name))
+    chance.set_visible(answers)
+    style.legend(ax, [*entries, (chance, "chance")] if answers else entries, "lower right")
+
+
+def _describe_reference(chosen: Chosen) -> str:
+    names = (" (perfect)", " (good)", " (chance)") if chosen.answers else ("", "", "")
+    return (
+        "Three ROC curves. Curve 1 runs up the left edge and along the top{}, "
+        "2 bows towards the top left corner{}, and 3 is the diagonal{}."
+    ).format(*names)
+
+
+@figure(SQUARE, _describe_reference)
+def roc_reference(*, answers: bool = True, ax: Axes = None) -> Axes:
+    """A perfect, a good and a guessing classifier. Without `answers`, they are only numbered."""
+    roc_frame(ax).remove()
+    shapes = [([0, 0, 1], [0, 1, 1]), (_FPR, _tpr("1 - (1 - FPR)^5")), ([0, 1], [0, 1])]
+    names = ["1: perfect", "2: good", "3: chance"] if answers else "123"
+    lines = [LINES[0], LINES[1], LINES[3] | {"color": GREY}]
+    drawn = [
+        ax.plot(*shape, clip_on=False, zorder=3, **line)[0]
+        for shape, line in zip(shapes, lines, strict=True)
+    ]
+    if answers:
+        ax.plot(0, 1, color=LINES[0]["color"], **DOT)
+        style.note(ax, "no errors", (0, 1), (5, -5), va="top")
+    style.legend(ax, zip(drawn, names, strict=True), "lower right")
+    return ax
+
+
+def _describe_dominance(chosen: Chosen) -> str:
+    text = "Two ROC curves, A and B, that rise steeply and level off. A runs above B."
+    return with_answer(chosen, text, f"Their areas are {_area('A')} and {_area('B')}.")
+
+
+@figure(SQUARE, _describe_dominance)
+def roc_dominance(*, answers: bool = True, ax: Axes = None) -> Axes:
+    """TPR = FPR^0.1 against TPR = FPR^0.2. Without `answers`, only the two curves."""
+    _plot_formulas(ax, lecture.NESTED_CURVES, answers)
+    return ax
+
+
+def _describe_crossing(chosen: Chosen) -> str:
+    text = "Two ROC curves, C and D. C is the higher on the left and D on the right."
+    return with_answer(chosen, text, f"Their areas are {_area('C')} and {_area('D')}.")
+
+
+@figure(SQUARE, _describe_crossing)
+def roc_crossing(*, answers: bool = True, ax: Axes = None) -> Axes:
+    """Two curves of equal area that cross. Without `answers`, only the two curves."""
+    _plot_formulas(ax, lecture.CROSSING_CURVES, answers)
+    if answers:
+        first, second = map(_tpr, lecture.CROSSING_CURVES.values())
+        for lead, line in ((first > second, LINES[0]), (first < second, LINES[1])):
+            ax.fill_between(_FPR, first, second, lead, color=line["color"], alpha=0.15, linewidth=0)
+        around = np.argmax(first < second) - np.arange(2)
+        x, y = (np.interp(0, (first - second)[around], values[around]) for values in (_FPR, first))
+        ax.plot(x, y, color=INK, **DOT)
+        style.note(ax, f"they cross at\nFPR = {x:.2f}", (x, y), (-4, 4), ha="right", va="bottom")
     return ax

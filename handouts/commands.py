@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import argparse
 from collections.abc import Callable, Sequence
+from functools import partial
 from json import dumps
 from pathlib import Path
 from typing import Any, get_args
@@ -23,7 +24,6 @@ from .wording import command, tell
 
 # Takes its flags by name, and returns False if a step does not pass. Its docstring is its help.
 Command = Callable[..., bool]
-Flag = Callable[[argparse.ArgumentParser], object]  # adds itself to a parser
 
 _EPILOG = """\
 other commands (each has its own --help):
@@ -40,7 +40,7 @@ def parse(words: Sequence[str]) -> tuple[Command, dict[str, Any]]:
     """The command, which is `build` unless another is named, and its flags."""
     is_named = bool(words) and words[0] in _COMMANDS
     name = words[0] if is_named else "build"
-    run, flags = _COMMANDS[name]
+    run = _COMMANDS[name]
     parser = argparse.ArgumentParser(
         command() if name == "build" else command(name),
         description=run.__doc__,
@@ -48,8 +48,7 @@ def parse(words: Sequence[str]) -> tuple[Command, dict[str, Any]]:
         formatter_class=argparse.RawDescriptionHelpFormatter,
         allow_abbrev=False,
     )
-    for add in flags:
-        add(parser)
+    _add_flags(parser, name)
     if words and not is_named and words[0].isalpha() and not Path(words[0]).exists():
         parser.error(unknown("command", words[0], _COMMANDS) + " A sheet's name ends in .md.")
     return run, vars(parser.parse_intermixed_args(words[is_named:]))
@@ -125,23 +124,65 @@ def _evaluate(
     **flags: Any,
 ) -> bool:
     """Prints a classifier's confusion matrix and metrics, and builds a worksheet about them."""
-    from .evaluation import evaluate
+    from .evaluation import evaluate, report, worksheet
 
-    evaluation = evaluate(file, label, score, positive, threshold)
+    results = evaluate(file, label, score, positive, threshold)
     if json:
-        print(evaluation.json())
+        print(report.as_json(results))
         return True
-    print(evaluation.report(), end="\n\n", flush=True)
+    print(report.as_text(results), end="\n\n", flush=True)
     path = file.with_name(f"{file.stem}-evaluation.md")
-    return _build({path: evaluation.sheet_text()}, **flags)
+    return _build({path: worksheet.as_sheet(results)}, **flags)
 
 
-def _flag(name: str, **options: Any) -> Flag:
-    return lambda parser: parser.add_argument(name, **options)
+_COMMANDS: dict[str, Command] = {
+    "build": _build,
+    "check": _check,
+    "new": _new,
+    "list": _list,
+    "evaluate": _evaluate,
+}
 
 
-def _switch(name: str, help: str) -> Flag:
-    return _flag(name, action="store_true", help=help)
+def _add_flags(parser: argparse.ArgumentParser, name: str) -> None:
+    add, switch = parser.add_argument, partial(parser.add_argument, action="store_true")
+    if name == "new":
+        add("sheet", type=Path, metavar="SHEET.md")
+    if name in ("build", "check"):
+        add(
+            "sheets", type=Path, nargs="*", metavar="SHEET.md", help="default: the lecture's sheets"
+        )
+        switch("--strict", help="fail on any step that is not proved")
+        switch("--audit", help="ask SymPy to confirm each proof")
+        either = parser.add_mutually_exclusive_group().add_argument
+        about = "N papers, each with its key"
+        either("--variants", type=_checked(read_variants), metavar="N", help=about)
+        about = "a paper and a key for each student"
+        either("--students", type=Path, metavar="CLASS.csv", help=about)
+        about = "any text; decides the drawn values (default: %(default)s)"
+        add("--seed", default=DEFAULT_SEED, metavar="S", help=about)
+    if name == "evaluate":
+        add("file", type=Path, metavar="SCORES.csv", help="CSV, TSV or xlsx")
+        add("--label", metavar="COL", help="the column of true classes")
+        about = "the columns of scores: one for each model, or for each class"
+        add("--score", nargs="+", action="extend", default=[], metavar="COL", help=about)
+        add("--positive", metavar="VALUE", help="the label of the positive class")
+        about = "scores from T up are positive (default: 0.5)"
+        add("--threshold", type=float, metavar="T", help=about)
+        switch("--json", help="print only JSON, and write no files")
+    if name in ("build", "evaluate"):
+        add("--out", type=Path, default=DEFAULT_OUT, metavar="DIR", help="default: %(default)s")
+    if name in ("build", "check", "evaluate"):
+        about = "what makes the PDFs; auto is LaTeX where it is installed, and else Typst"
+        add("--engine", choices=get_args(EngineChoice), default="auto", help=about)
+        about = f"any of {', '.join(FORMATS)} (default: {','.join(DEFAULT_FORMATS)}); "
+        about += f"{', '.join(ALWAYS_WRITTEN)} is always written"
+        formats = _checked(read_formats)
+        add("--format", type=formats, action="extend", metavar="pdf,html,...", help=about)
+    if name == "build":
+        switch("--prune", help="remove the files of renamed and deleted sheets")
+    if name == "check":
+        switch("--json", help="list every step as JSON")
 
 
 def _checked(read: Callable[[str], object]) -> Callable[[str], object]:
@@ -154,67 +195,3 @@ def _checked(read: Callable[[str], object]) -> Callable[[str], object]:
             raise argparse.ArgumentTypeError(complaint) from None
 
     return checked
-
-
-def _papers(parser: argparse.ArgumentParser) -> None:
-    add = parser.add_mutually_exclusive_group().add_argument
-    add("--variants", type=_checked(read_variants), metavar="N", help="N papers, each with its key")
-    add("--students", type=Path, metavar="CLASS.csv", help="a paper and a key for each student")
-
-
-_SHEETS: list[Flag] = [
-    _flag("sheets", type=Path, nargs="*", metavar="SHEET.md", help="default: the lecture's sheets"),
-    _switch("--strict", "fail on any step that is not proved"),
-    _switch("--audit", "ask SymPy to confirm each proof"),
-    _papers,
-    _flag(
-        "--seed",
-        default=DEFAULT_SEED,
-        metavar="S",
-        help="any text; decides the drawn values (default: %(default)s)",
-    ),
-]
-_OUT = _flag("--out", type=Path, default=DEFAULT_OUT, metavar="DIR", help="default: %(default)s")
-_FORMATS = [
-    _flag(
-        "--engine",
-        choices=get_args(EngineChoice),
-        default="auto",
-        help="what makes the PDFs; auto is LaTeX where it is installed, and else Typst",
-    ),
-    _flag(
-        "--format",
-        type=_checked(read_formats),
-        action="extend",
-        metavar="pdf,html,...",
-        help=f"any of {', '.join(FORMATS)} (default: {','.join(DEFAULT_FORMATS)}); "
-        f"{', '.join(ALWAYS_WRITTEN)} is always written",
-    ),
-]
-_SCORES = [
-    _flag("file", type=Path, metavar="SCORES.csv", help="CSV, TSV or xlsx"),
-    _flag("--label", metavar="COL", help="the column of true classes"),
-    _flag(
-        "--score",
-        nargs="+",
-        action="extend",
-        default=[],
-        metavar="COL",
-        help="the columns of scores: one for each model, or for each class",
-    ),
-    _flag("--positive", metavar="VALUE", help="the label of the positive class"),
-    _flag(
-        "--threshold", type=float, metavar="T", help="scores from T up are positive (default: 0.5)"
-    ),
-    _switch("--json", "print only JSON, and write no files"),
-]
-_PRUNE = _switch("--prune", "remove the files of renamed and deleted sheets")
-
-
-_COMMANDS: dict[str, tuple[Command, list[Flag]]] = {
-    "build": (_build, [*_SHEETS, _OUT, *_FORMATS, _PRUNE]),
-    "check": (_check, [*_SHEETS, *_FORMATS, _switch("--json", "list every step as JSON")]),
-    "new": (_new, [_flag("sheet", type=Path, metavar="SHEET.md")]),
-    "list": (_list, []),
-    "evaluate": (_evaluate, [*_SCORES, _OUT, *_FORMATS]),
-}

@@ -16,18 +16,8 @@ from ..errors import Complaint, InputError, refusal
 from ..inputs.tables import Table, read_table
 from ..wording import listed
 from . import selection
-from .classes import (
-    MAX_CLASSES,
-    NO_CLASS,
-    Classes,
-    class_key,
-    classes_of,
-    holds_predictions,
-    positive_class,
-    sort_order,
-    usual_pair,
-)
-from .columns import Column, read_columns
+from .columns import MAX_CLASSES, NO_CLASS, Classes, Column, class_key, read_columns
+from .selection import holds_predictions, positive_class, usual_pair
 
 
 @dataclass(frozen=True, eq=False)
@@ -111,7 +101,7 @@ class _Reader:
         if self.label in self.asked:
             raise Complaint(f'"{self.label.name}" cannot be both the --label and a --score.')
         self.candidates = self.asked or [column for column in free if column is not self.label]
-        classes = classes_of(self.label)
+        classes = self.label.classes
         if classes is None:
             raise Complaint(
                 f'"{self.label.name}" does not hold from 1 to {MAX_CLASSES} classes. '
@@ -175,7 +165,7 @@ class _Reader:
         are_scores = class_key(positive) == "1" and keys in (["0", "1"], ["-1", "1"])
         if column.is_numeric and (are_scores or len(keys) == 1):
             return None
-        return classes_of(column) if holds_predictions(column, self.labels) else None
+        return column.classes if holds_predictions(column, self.labels) else None
 
     def _numbers(self, column: Column) -> Floats:
         if faults := column.faults_as_scores(self.table.path):
@@ -193,7 +183,7 @@ class _Reader:
             source = self._source(list(per_class.values()), kept)
             return ClassFile(source, tuple(per_class), labels[kept], _only(scores, kept))
         decisions = [c for c in self.candidates if holds_predictions(c, self.labels)]
-        if len(decisions) == 1 >= len(self.asked) and (predicted := classes_of(decisions[0])):
+        if len(decisions) == 1 >= len(self.asked) and (predicted := decisions[0].classes):
             return self._predicted(decisions[0], predicted)
         self._refuse_stray_labels()
         raise Complaint(
@@ -207,14 +197,9 @@ class _Reader:
         self._refuse_a_word_among_numbers(kept)
         # A label in a skipped row, such as a footnote, is no class.
         actual = [self.classes.names[k] for k in np.unique(self.classes.of_rows[kept]) if k >= 0]
-        names = {class_key(name): name for name in (*predicted.names, *actual)}
-        keys = sorted(names, key=sort_order)
-        return ClassFile(
-            self._source([column], kept),
-            tuple(names[key] for key in keys),
-            self.classes.among(keys)[kept],
-            predicted.among(keys)[kept],
-        )
+        labels = self.classes.with_names([*predicted.names, *actual])
+        source, predictions = self._source([column], kept), predicted.among(labels.keys)
+        return ClassFile(source, labels.names, labels.of_rows[kept], predictions[kept])
 
     def _refuse_stray_labels(self, positive: str | None = None) -> None:
         """Beside one score, a rare third class is likelier a slip of the keyboard than a class."""

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -16,13 +16,15 @@ import numpy as np
 from derivations.scores import Flags, Floats, Integers
 
 from ..errors import Fault, Location, refusal
-from ..inputs.headers import MISSING
-from ..inputs.tables import Table
+from ..inputs.tables import MISSING, Table
 
 MAX_COLUMNS = 1000
+MAX_CLASSES = 100
+NO_CLASS = -1
 _MAX_SPELLINGS = 400
 _CELLS_AT_A_TIME = 30_000
 _FAULTS_SHOWN = 5
+_NOT_A_LABEL = MISSING - {"none", "-"}
 # Weka puts a star before the predicted class's probability.
 _NUMBER = re.compile(r"\*?([-+]?(?:\d+\.?\d*|\.\d+))(?:[eE]([-+]?\d{1,4}))?\s?(%?)")
 _ONLY_PLAIN_NUMBERS = re.compile(r"[0-9.eE+-]*")
@@ -58,6 +60,53 @@ def _read_numbers(cells: tuple[str, ...]) -> Floats:
     return np.array([value[cell] for cell in cells])
 
 
+def class_key(cell: str) -> str:
+    """The same for every spelling of a class: Yes and YES; 1, +1 and 1.0."""
+    text = printable(cell)
+    if math.isnan(value := read_number(text)):
+        return text.casefold()
+    return str(int(value)) if value.is_integer() else repr(value)
+
+
+def sort_order(key: str) -> tuple[float, str]:
+    value = read_number(key)
+    return math.inf if math.isnan(value) else value, key
+
+
+@dataclass(frozen=True, eq=False)
+class Classes:
+    """Sorted classes, each as it is first spelt, and each row's position among them."""
+
+    names: tuple[str, ...]
+    of_rows: Integers
+
+    @property
+    def keys(self) -> list[str]:
+        return [class_key(name) for name in self.names]
+
+    @property
+    def sizes(self) -> Integers:
+        return np.bincount(self.of_rows[self.of_rows != NO_CLASS], minlength=len(self.names))
+
+    def among(self, keys: Sequence[str]) -> Integers:
+        """Each row's position among other keys, or NO_CLASS."""
+        positions = [keys.index(key) if key in keys else NO_CLASS for key in self.keys]
+        return np.array([*positions, NO_CLASS], dtype=np.int16)[self.of_rows]
+
+    def with_names(self, names: Iterable[str]) -> Classes:
+        """The same rows among these classes. Of two spellings, the last counts."""
+        by_key = {class_key(name): name for name in names}
+        ordered = sorted(by_key, key=sort_order)
+        return Classes(tuple(by_key[key] for key in ordered), self.among(ordered))
+
+    def joined(self, predictions: Sequence[Column]) -> Classes:
+        """With the classes that these columns predict and no row has."""
+        predicted = [
+            name for column in predictions if column.classes for name in column.classes.names
+        ]
+        return self.with_names([*predicted, *self.names]) if predicted else self
+
+
 @dataclass(eq=False)
 class Column:
     name: str  # its heading, or its number if it has none of its own
@@ -80,8 +129,17 @@ class Column:
         return values
 
     @cached_property
-    def codes(self) -> Integers:
-        return np.concatenate(self._codes)
+    def classes(self) -> Classes | None:
+        """None if there are too many different values, or none."""
+        spellings = self.spellings or {}
+        names: dict[str, str] = {}
+        for cell in spellings:
+            if printable(cell).casefold() not in _NOT_A_LABEL:
+                key = class_key(cell)
+                names.setdefault(key, printable(cell) if math.isnan(read_number(cell)) else key)
+        if not 0 < len(names) <= MAX_CLASSES:
+            return None
+        return Classes(tuple(spellings), np.concatenate(self._codes)).with_names(names.values())
 
     @cached_property
     def numbers(self) -> Floats:

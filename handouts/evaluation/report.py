@@ -13,8 +13,7 @@ from derivations.engine import decimal_text
 from derivations.scores import Confusion
 
 from ..wording import counted, listed, row_numbers
-from .cases import Provenance
-from .results import (
+from . import (
     CLASS_METRICS,
     MAX_MODELS_COMPARED,
     BinaryResults,
@@ -23,6 +22,7 @@ from .results import (
     about_comparison,
     in_full,
 )
+from .cases import Provenance
 
 _DECIMALS = 4
 _WIDTH = 100
@@ -54,6 +54,7 @@ def as_json(results: BinaryResults | ClassResults) -> str:
 
 
 def as_text(results: BinaryResults | ClassResults) -> str:
+    """For a terminal: what was read, the confusion matrix and the metrics."""
     blocks = _binary(results) if isinstance(results, BinaryResults) else _multiclass(results)
     text = "\n\n".join(filter(None, blocks))
     return "".join(letter if letter.isprintable() or letter == "\n" else "?" for letter in text)

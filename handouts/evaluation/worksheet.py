@@ -20,12 +20,13 @@ from derivations.topics.metrics import FORMULAS
 
 from ..templating import new_environment
 from ..wording import counted, row_numbers
-from .results import MAX_MODELS_COMPARED, BinaryResults, ClassResults, about_comparison, in_full
+from . import MAX_MODELS_COMPARED, BinaryResults, ClassResults, about_comparison, in_full
 
 _PUNCTUATION = re.compile(f"[{re.escape(string.punctuation)}]")
 
 
 def as_sheet(results: BinaryResults | ClassResults) -> str:
+    """A worksheet with solutions, to be built as a sheet beside the file of scores."""
     shared = {"results": results, "source": results.source}
     if isinstance(results, ClassResults):
         return _template("multiclass.md.j2").render(shared | _multiclass_choices(results))

@@ -11,8 +11,7 @@ from pathlib import Path
 
 from ..errors import Faults, Location, refusal
 from ..wording import counted, row_numbers, series
-from .headers import Row
-from .tables import Table, read_table
+from .tables import Row, Table, read_table
 from .text_files import is_guess
 
 MAX_MEGABYTES = 20

@@ -6,6 +6,7 @@ from sklearn import metrics
 
 from handouts.errors import InputError
 from handouts.evaluation import evaluate
+from handouts.evaluation.report import as_json, as_text
 
 TRUE, PREDICTED = "001110", "022120"
 
@@ -20,7 +21,7 @@ def file(saved):
 
 
 def results(path, **options):
-    return json.loads(evaluate(path, **options).json())
+    return json.loads(as_json(evaluate(path, **options)))
 
 
 @pytest.mark.parametrize("heading", ["predicted_class", "y_pred", "Assigned", "pred_id"])
@@ -31,7 +32,7 @@ def test_a_class_that_is_only_ever_predicted_is_a_class(file, heading, names, is
     options = {"scores": [heading] * is_asked}
     found = results(path, **options)
     assert (found["accuracy"], found["per_class"][names[1]]["recall"]) == (0.5, 1 / 3)
-    assert f'never the true class: "{names[2]}"' in evaluate(path, **options).report()
+    assert f'never the true class: "{names[2]}"' in as_text(evaluate(path, **options))
     for positive, counts in [(names[1], [1, 0, 2, 3]), (names[2], [0, 3, 0, 3])]:
         model = results(path, positive=positive, **options)["models"][heading]
         assert [model[count] for count in ("tp", "fp", "fn", "tn")] == counts

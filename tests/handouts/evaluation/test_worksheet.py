@@ -1,6 +1,7 @@
 import pytest
 
 from handouts.evaluation import evaluate
+from handouts.evaluation.worksheet import as_sheet
 from handouts.sheet import read_sheet, realise
 from tests.handouts.sheet.sheets import words
 
@@ -9,7 +10,7 @@ CLASSES = "y,a,b,c / a,.7,.2,.1 / b,.5,.3,.2 / c,.1,.1,.8 / b,.25,.5,.25"
 
 
 def variant_of(path, **options):
-    text = evaluate(path, **options).sheet_text()
+    text = as_sheet(evaluate(path, **options))
     variant = realise(read_sheet(path.with_suffix(".md"), text=text), "1", None)
     assert {step.status for step in variant.checks} == {"proved"}
     return variant
