@@ -115,5 +115,8 @@ def _progress(label: str | None, total: int) -> Iterator[Callable[[], object]]:
     class Bar(tqdm):
         monitor_interval = 0  # no thread, since the pool may fork
 
-    with Bar(desc=label, total=total, leave=False, miniters=1) as bar:
+    # Given no size, tqdm draws nothing on a terminal that reports none, as a container's may.
+    size = {"ncols": 60, "nrows": 20}
+    look = "{desc} {bar:20} {n:,}/{total:,}, {remaining} left"
+    with Bar(desc=label, total=total, leave=False, miniters=1, bar_format=look, **size) as bar:
         yield bar.update

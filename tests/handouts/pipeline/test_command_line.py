@@ -1,11 +1,14 @@
 import json
 import os
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
 
 from tests.handouts.pipeline.commands import (
     ASSUMED_STEP,
+    BUILD,
     FALSE_STEP,
     STEP_LINE,
     TRUE_STEP,
@@ -183,3 +186,14 @@ def test_help_and_an_idle_build_load_no_heavy_library(handouts, tmp_path, words)
     loaded = {line.split("|")[-1].strip() for line in log.splitlines()}
     assert "handouts.cli" in loaded
     assert not loaded & {"sympy", "numpy", "matplotlib", "markdown_it", "jinja2", "typst"}
+
+
+def test_a_terminal_that_reports_no_size_gets_a_bar(handouts):
+    reader, terminal = pytest.importorskip("pty").openpty()
+    command = [sys.executable, BUILD, "quiz.md", "--format", "latex"]
+    with open(reader, "rb", buffering=0) as screen, open(terminal, "wb") as stderr:
+        subprocess.run(command, stderr=stderr, check=True)
+        stderr.write(b"end\n")
+        stderr.flush()
+        shown = screen.readline().decode()
+    assert "Proving " in shown and " 0/1, " in shown
