@@ -119,7 +119,7 @@ def _symbol(symbol: Symbol) -> str:
     if len(token) == 2 and token[1] in _COMBINING:
         return f"<mover><mi>{_escaped(token[0])}</mi><mo>{_COMBINING[token[1]]}</mo></mover>"
     character = SYMBOLS.get(token, token)
-    text = _escaped({r"\cdot": "·", "*": "*"}.get(token, character))
+    text = _escaped({r"\cdot": "·", r"\setminus": "⧵", "*": "*"}.get(token, character))
     if token in _FIXED:
         return f'<mo stretchy="false">{text}</mo>'
     is_sign = token in SYMBOLS and "\u2190" <= character <= "\u22ff" and character not in _ORDINARY

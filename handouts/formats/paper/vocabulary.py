@@ -43,20 +43,17 @@ LENGTHS = command_names("""
     smallskipamount medskipamount bigskipamount
 """)
 _MATHEMATICS = command_names("""
-    above abovewithdelims atop atopwithdelims brace brack choose over genfrac root of leftroot
-    uproot left middle right big bigl bigm bigr Big Bigl Bigm Bigr bigg biggl biggm biggr Bigg Biggl
-    Biggm Biggr limits nolimits displaylimits not operatorname operatornamewithlimits sideset skew
-    mathchoice mathclose mathinner mathopen mathpunct mathnormal scriptscriptstyle boldmath
-    unboldmath Bbb bold frak mit scr oldstyle idotsint intop ointop injlim projlim varinjlim
-    varprojlim varliminf varlimsup pod varGamma varDelta varTheta varLambda varXi varPi varSigma
-    varUpsilon varPhi varPsi varOmega cdotp joinrel relbar Relbar mapstochar arrowvert Arrowvert
-    bracevert underleftrightarrow cr hline hdashline cline vline multicolumn hdotsfor shoveleft
-    shoveright displaylines eqalign eqalignno cases matrix pmatrix bordermatrix buildrel Acute Bar
-    Breve Check Ddot Grave Hat Tilde hdots mathellipsis mathparagraph mathsection overunderset
-    mathunderscore lhook rhook leftarrowfill rightarrowfill upbracefill downbracefill doublecap
-    doublecup nleqq nsupseteqq shortparallel varbigtriangledown varbigtriangleup nobreakdash
-    overwithdelims lefteqn noalign crcr nonscript sp sb hm mathchar mathaccent mathversion
-    begingroup endgroup bgroup egroup
+    above abovewithdelims atop atopwithdelims brace brack genfrac root of leftroot uproot left right
+    limits nolimits displaylimits operatornamewithlimits sideset skew mathchoice mathclose mathinner
+    mathopen mathpunct mathnormal scriptscriptstyle boldmath unboldmath Bbb bold frak mit scr
+    oldstyle idotsint intop ointop injlim projlim varinjlim varprojlim varliminf varlimsup pod
+    joinrel relbar Relbar mapstochar arrowvert Arrowvert bracevert underleftrightarrow cr hline
+    hdashline cline vline multicolumn hdotsfor shoveleft shoveright displaylines eqalign eqalignno
+    cases matrix pmatrix bordermatrix buildrel Acute Bar Breve Check Ddot Grave Hat Tilde hdots
+    mathellipsis mathparagraph mathsection overunderset mathunderscore lhook rhook leftarrowfill
+    rightarrowfill upbracefill downbracefill doublecap doublecup nleqq nsupseteqq shortparallel
+    varbigtriangledown varbigtriangleup nobreakdash overwithdelims lefteqn noalign crcr nonscript sp
+    sb hm mathchar mathaccent mathversion begingroup endgroup bgroup egroup
 """)
 _TEXT = command_names("""
     textmd textup textsl textsc textsuperscript textsubscript it sf tt sl sc em normalfont bfseries
@@ -87,16 +84,16 @@ _SPACE_AND_BOXES = command_names("""
 # mathtools, cancel, braket, nicefrac, xfrac, physics, some small ones, and what MathJax adds.
 _PACKAGES = command_names("""
     mathclap mathllap mathrlap mathmbox mathmakebox cramped prescript splitfrac splitdfrac
-    adjustlimits smashoperator vcentcolon eqqcolon Coloneqq dblcolon Aboxed MoveEqLeft vdotswithin
-    xLeftarrow xRightarrow xLeftrightarrow xleftrightarrow xhookleftarrow xhookrightarrow xmapsto
+    adjustlimits smashoperator vcentcolon dblcolon Aboxed MoveEqLeft vdotswithin xLeftarrow
+    xRightarrow xLeftrightarrow xleftrightarrow xhookleftarrow xhookrightarrow xmapsto
     xleftharpoondown xleftharpoonup xrightharpoondown xrightharpoonup xleftrightharpoons
     xrightleftharpoons xlongequal xtofrom xtwoheadleftarrow xtwoheadrightarrow bcancel xcancel
-    cancelto sout bra ket braket Bra Ket Braket set Set nicefrac sfrac abs norm eval order dd dv pdv
+    cancelto sout bra ket braket Bra Ket Braket set Set nicefrac sfrac abs norm eval order dv pdv
     fdv vb va vu grad curl laplacian tr Tr rank erf expval ev pqty bqty Bqty vqty mqty qq ip op
     Eqcolon Eqqcolon colonapprox colonsim nuparrow ndownarrow xlongleftarrow xlongrightarrow
     crampedclap crampedllap crampedrlap crampedsubstack xmathstrut widecheck mathsfit mathpzc
-    mathbbold plim arcctg arctg ch cosec cotg ctg cth sh tg th
-    centernot ding euro mathlarger mathsmaller vv accentset underaccent undertilde
+    mathbbold plim arcctg arctg ch cosec cotg ctg cth sh tg th centernot ding mathlarger mathsmaller
+    vv accentset underaccent undertilde
 """)
 _ENVIRONMENTS = [
     *tex.ENVIRONMENTS,

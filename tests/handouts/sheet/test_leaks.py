@@ -105,6 +105,7 @@ DOUBTFUL = [
         "Pick [key: B]",
     ),
     *("Mix them (solution A: 5% salt).", "Find x. [TA: take 3]", "Is it? The answer is yes."),
+    "Find $\\text{x}{= 1 % note}$.",
     *("Find x % note", "Add 2 + 3 % should be 5", "Find $x = 1 % note$.", "What is x? // 3"),
     *("- [x] **a**\n- [ ] b", "- [x] a <-- this one\n- [ ] b", "- [x] a\n  <- correct\n- [ ] b"),
     *(

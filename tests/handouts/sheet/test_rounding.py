@@ -85,6 +85,8 @@ def test_small_options_are_told_apart():
     assert statuses(variant) == {"proved"}
     same = "## A\n\n- [x] {rounded}`8e-8`\n- [ ] $8 \\times 10^{-8}$\n"
     assert "has the value of" in faults_of(same)[0][1]
+    same = "## A\n\n- [x] -0.75 bits\n- [ ] $-\\tfrac{3}{4}$ bits\n"
+    assert "has the value of" in faults_of(same)[0][1]
     assert variant_of("## A\n\n- [x] {value}`2^100`\n- [ ] {value}`2^100 + 1`\n")
 
 

@@ -30,6 +30,7 @@ def sketch(element):
         (r"L := f(a, b)", "L := f(a, b)"),
         (r"\bigl\lvert x \bigr\rvert \Bigl\{ y \Bigr\}", "|x|{y}"),
         (r"\partial x", "∂x"),
+        (r"A \setminus B", "A ⧵ B"),
         (r"\boldsymbol\nabla \mathbold x \mathsfbf A", "𝛁𝒙𝗔"),
         (r"\left( a \\ b \right)", "(ab)"),
         (r"\begin{array}c a \\ b \end{array} \begin{array} x \end{array}", "abx"),
