@@ -88,6 +88,16 @@ def test_a_name_is_not_put_in_where_it_lengthens_the_line():
         ("exp(x)/exp(2*x + 1)", "x", ("-exp(-x - 1)", "laws of exponents")),
         ("Sum(mu^2 + z[i], i)", "mu", ("2*K*mu", "the terms are all equal")),
         ("Integral(x*t, (t, 0, x))", "x", ("Integral(t, (t, 0, x)) + x*x", "Leibniz's rule")),
+        (
+            "log(2 + x^2, 3 + x^2)",
+            "x",
+            ("Derivative(log(2 + x^2)/log(3 + x^2), x)", "change of base"),
+        ),
+        (
+            "Sum(Sum(x*k, (k, 1, 3))*k, (k, 1, 2))",
+            "x",
+            ("Sum(l, (l, 1, 3))*Sum(k, (k, 1, 2))", "constants leave the sum"),
+        ),
     ],
 )
 def test_rules_that_few_losses_need(formula, variable, line):
@@ -107,6 +117,16 @@ def test_rules_that_few_losses_need(formula, variable, line):
 )
 def test_a_bound_variable_is_not_replaced(formula, given, result):
     assert check(f"{ending(formula, 'x', given)} = {result}")
+
+
+def test_an_entry_of_a_distribution_is_read_from_its_record():
+    both = "Bernoulli(p)[1]*Bernoulli(p)[0]"
+    assert ending(both, "p", ["0 < p < 1"]) == "Bernoulli(p)[0] - Bernoulli(p)[1]"
+
+
+def test_the_authors_sigma_is_put_in_only_if_it_is_the_sigmoid():
+    assert ending("log(1 + exp(z))", "z", ["sigma(t) := exp(t)/(1 + exp(t))"]) == "sigma(z)"
+    assert ending("log(1 + exp(z))", "z", ["sigma(t) := t^2"]) == "exp(z)/(1 + exp(z))"
 
 
 def test_a_constant():
@@ -129,6 +149,12 @@ def test_a_derivation_is_differentiated_again_under_its_own_lines():
     ("formula", "variable", "given", "message"),
     [
         ("log(p) + log(1 - p)", "p", [], "Add to `given`: `0 < p < 1`."),
+        ("H(Bernoulli(p))", "p", [], "Add to `given`: `0 < p < 1`."),
+        ("sqrt(x)", "x", [], "Add to `given`: `x > 0`."),
+        ("x^x", "x", [], "Add to `given`: `x > 0`."),
+        ("1/x^2 + x^(-1)", "x", [], "Add to `given`: `x != 0`."),
+        ("sin(x)/cos(x)", "x", [], "undefined at x = pi/2. Add to `given`: `cos(x) != 0`."),
+        ("Product(x + k^2, (k, 1, 3))", "x", [], "`x + k^2 != 0`, which a `given` line cannot say"),
         ("Max(0, z)", "z", [], "undefined at z = 0. Add to `given`: `z != 0`."),
         ("x*Abs(x)", "x", [], "does not hold at x = 0. Add to `given`: `x != 0`."),
         ("Sum(Abs(z[i]), i)", "z[j]", CLASSES, "`z[j] != 0`"),
