@@ -43,20 +43,20 @@ def _lazy(name: str) -> Callable:
 
 FORMATS = {
     "latex": Format(source=_lazy(".paper.languages.files")),
-    "pdf": Format(pdf=_lazy(".paper.engines.pdf")),
+    "pdf": Format(pdf=_lazy(".engines.pdf")),
     "html": Format(
-        source=_lazy(".web.pages.files"),
-        index=_lazy(".web.pages.index"),
-        assets=_lazy(".web.pages.assets"),
+        source=_lazy(".web.files"),
+        index=_lazy(".web.index"),
+        assets=_lazy(".web.assets"),
     ),
     "slides": Format(
         source=_lazy(".paper.slides.files"),
-        pdf=_lazy(".paper.engines.slides_pdf"),
+        pdf=_lazy(".engines.slides_pdf"),
         pdf_ending="-slides.pdf",
     ),
     "overleaf": Format(source=_lazy(".overleaf.files")),
-    "moodle": Format(pool=_lazy(".web.platforms.moodle")),
-    "canvas": Format(pool=_lazy(".web.platforms.canvas")),
+    "moodle": Format(pool=_lazy(".lms.moodle")),
+    "canvas": Format(pool=_lazy(".lms.canvas")),
 }
 for _module in sorted(Path(__file__).parent.glob("[a-z]*.py")):
     FORMATS.setdefault(_module.stem, Format(source=_lazy(f".{_module.stem}.files")))

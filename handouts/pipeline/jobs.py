@@ -251,7 +251,7 @@ def _drop_edited(settings: Iterable[Settings]) -> None:
     for path in {templating.TEMPLATES}.union(*map(_appearance_files, settings)):
         digest = fingerprints.of_paths([path])
         if _loaded.get(path, digest) != digest:
-            from ..formats.paper import engines
+            from ..formats import engines
 
             templating.environment.cache_clear()
             engines.forget_fonts()
@@ -281,7 +281,7 @@ def draft(sheet: Sheet, seed: str, paper: Paper, audit: bool) -> Draft:
 
 
 def document(formats: Sequence[str], wanted: EngineChoice, packed: Packed) -> Written:
-    from ..formats.paper import engines
+    from ..formats import engines
 
     content = replace(packed.unpack(), name=packed.name)
     chosen = [FORMATS[name] for name in formats]

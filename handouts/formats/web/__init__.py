@@ -1,1 +1,169 @@
-"""HTML: our own pages, and question banks for learning platforms."""
+"""Web pages that work offline, from a folder, and the HTML that learning platforms build on."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Sequence
+from fractions import Fraction
+from functools import cached_property
+from pathlib import Path
+from typing import Any, assert_never
+from urllib.parse import quote
+
+from markupsafe import Markup, escape
+
+from derivations.engine import Node, decimal_text, relation_latex, to_latex
+from derivations.engine.tex import to_mathml
+
+from ... import document as model
+from ...settings import Settings
+from ...templating import environment, placing_errors
+from .._notation import MARKS, dialect_of, refusing
+
+_FONT = Path(__file__).with_name("stix-two-math.woff")  # most phones and many computers have none
+# Web and mail addresses, and paths beside the page.
+_SAFE_ADDRESS = re.compile(r"(https?://|mailto:).*|(?!//)[\w./#%?=&~+-]+", re.IGNORECASE)
+_BEFORE_PUNCTUATION = re.compile(r"<math>(?:(?!<math>).)*?</math>[.,;:?!)’”]+")
+_NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
+
+
+def files(document: model.Document) -> dict[str, bytes]:
+    """The page and its pictures. It needs `assets` in the same folder."""
+    write = PageMarkup(document.settings, "figures")
+    page = render("html/sheet.html", document.settings, document=document, write=write)
+    pictures = {f"figures/{name}": content for name, content in write.pictures.items()}
+    return {_page_name(document.name): page, **pictures}
+
+
+def index(
+    entries: Sequence[tuple[str, str]], settings: Settings, has_solutions: bool
+) -> dict[str, bytes]:
+    """The page that lists the others, given each one's name and title."""
+    links = [(quote(_page_name(name)), title) for name, title in entries]
+    page = render("html/index.html", settings, links=links, has_solutions=has_solutions)
+    return {"index.html": page}
+
+
+def assets(settings: Settings) -> dict[str, bytes]:
+    """What the pages of one folder share."""
+    return {
+        "assets/page.css": render("html/page.css", settings),
+        "assets/page.js": render("html/page.js", settings),
+        "assets/stix-two-math.woff": _FONT.read_bytes(),
+    }
+
+
+def _page_name(name: str) -> str:
+    return f"{name}-sheet.html" if name.lower() == "index" else f"{name}.html"
+
+
+def render(template: str, settings: Settings, /, **values: Any) -> bytes:
+    """Fill a template, escaping every value that is not `Markup`."""
+    templates = environment(settings.templates, autoescape=True)
+    with placing_errors(settings.templates):
+        text = templates.get_template(template).render(settings=settings, **values)
+    return _NOT_IN_XML.sub(" ", text).encode()
+
+
+class PageMarkup:
+    """Each kind of block is laid out by the macro of its name in `html/blocks.html`."""
+
+    marks = MARKS
+    macro_files: tuple[str, ...] = ("html/blocks.html",)
+    picture_suffixes: tuple[str, ...] = ("svg", "png", "jpg")
+
+    def __init__(self, settings: Settings, picture_folder: str) -> None:
+        self.settings = settings
+        self.picture_folder = picture_folder
+        self.pictures: dict[str, bytes] = {}  # those shown so far, by file name
+        self.dialect = dialect_of(settings)
+
+    @cached_property
+    def _macros(self) -> dict[str, Any]:
+        templates = environment(self.settings.templates, autoescape=True)
+        modules = [templates.get_template(name).module for name in self.macro_files]
+        return {name: macro for module in modules for name, macro in vars(module).items()}
+
+    def blocks(self, blocks: Iterable[model.Block]) -> Markup:
+        return Markup().join(
+            self._macros[type(block).__name__.lower()](block, self) for block in blocks
+        )
+
+    def prose(self, prose: model.Prose) -> Markup:
+        html = "".join(map(self._inline, prose))
+        return Markup(_BEFORE_PUNCTUATION.sub(r'<span class="unbroken">\g<0></span>', html))
+
+    def text(self, text: str) -> Markup:
+        return escape(text)
+
+    def mathematics(self, content: model.Formula | model.Tex, display: bool = False) -> Markup:
+        if isinstance(content, model.Formula):
+            return self.formula(content.tree, display)
+        return self.latex(content, display)
+
+    def formula(
+        self, tree: Node, display: bool = False, boxed: bool = False, partial: bool = False
+    ) -> Markup:
+        latex = to_latex(tree, self.dialect.notation, in_text=not display, partial=partial)
+        return self.latex(model.Tex(rf"\boxed{{{latex}}}" if boxed else latex), display)
+
+    def relation(self, relation: str) -> Markup:
+        return self.latex(model.Tex(relation_latex(relation)))
+
+    def latex(self, tex: model.Tex, display: bool = False) -> Markup:
+        shown = tex.source if len(tex.source) <= 60 else f"{tex.source[:60]}..."
+        with refusing(f"`${shown}$`", tex.location):
+            return self._set(self.dialect.standard(tex.source), display)
+
+    def _set(self, latex: str, display: bool) -> Markup:
+        return Markup(to_mathml(latex, display=display))
+
+    def address(self, picture: model.Picture) -> str:
+        """Where the picture will be found. Its file is noted in `pictures`."""
+        suffix = next(suffix for suffix in self.picture_suffixes if suffix in set(picture.files))
+        name = f"{picture.name}.{suffix}"
+        self.pictures[name] = picture.files[suffix]
+        return f"{self.picture_folder}/{name}"
+
+    def slider_positions(self, picture: model.Picture) -> list[dict[str, str]]:
+        """All that the slider shows, from the lowest threshold up. The script only copies it."""
+        decimals = self.settings.decimals
+        return [
+            {
+                "threshold": point.threshold,
+                "tp": str(point.tp),
+                "fp": str(point.fp),
+                "fn": str(point.fn),
+                "tn": str(point.tn),
+                "tpr": _share(point.tp, point.fn, decimals),
+                "fpr": _share(point.fp, point.tn, decimals),
+                "precision": _share(point.tp, point.fp, decimals),
+                # The plot is 200 units square, and its y runs downwards.
+                "x": f"{200 * point.fp / max(point.fp + point.tn, 1):.1f}",
+                "y": f"{200 * point.fn / max(point.tp + point.fn, 1):.1f}",
+            }
+            for point in reversed(picture.sweep)
+        ]
+
+    def _inline(self, inline: model.Inline) -> Markup:
+        match inline:
+            case model.Text(text):
+                return self.text(text)
+            case model.Code(text):
+                return Markup("<code>{}</code>").format(self.text(text))
+            case model.Styled(style, content):
+                tag = "em" if style == "emphasis" else "strong"
+                return Markup("<{0}>{1}</{0}>").format(tag, self.prose(content))
+            case model.Link(address, content) if _SAFE_ADDRESS.fullmatch(address):
+                return Markup('<a href="{}">{}</a>').format(address, self.prose(content))
+            case model.Link(_, content):
+                return self.prose(content)
+            case model.LineBreak():
+                return Markup("<br>")
+            case model.Formula() | model.Tex():
+                return self.mathematics(inline)
+        assert_never(inline)
+
+
+def _share(part: int, rest: int, decimals: int) -> str:
+    return decimal_text(Fraction(part, part + rest) if part + rest else None, decimals)

@@ -11,8 +11,8 @@ from sklearn import metrics as reference
 
 from derivations.topics import metrics, roc
 from handouts import LECTURE
-from handouts.formats.paper import engines
-from handouts.formats.web.questions import pools
+from handouts.formats import engines
+from handouts.formats.lms.questions import pools
 from handouts.pipeline.jobs import FIGURE_NAMES
 from handouts.sheet import read_sheet, realise
 from tests.derivations.topics.references import FORECAST, OF_THE_LECTURE, WEATHER

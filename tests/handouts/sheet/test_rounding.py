@@ -7,7 +7,7 @@ import pytest
 
 from derivations.engine.syntax.decimals import decimal_text
 from handouts.document import Option
-from handouts.formats.paper import engines
+from handouts.formats import engines
 from handouts.pipeline import exam_files
 from tests.handouts.formats.paper.pages import each_engine, texts
 from tests.handouts.sheet.sheets import (

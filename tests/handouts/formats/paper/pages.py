@@ -6,7 +6,8 @@ import numpy as np
 import pypdfium2
 import pytest
 
-from handouts.formats.paper import engines, languages
+from handouts.formats import engines
+from handouts.formats.paper import languages
 from handouts.formats.paper import slides as slide_format
 
 _PIXELS_PER_MILLIMETRE = 2

@@ -6,7 +6,8 @@ import pytest
 
 from handouts import document as model
 from handouts.errors import InputError
-from handouts.formats.paper import engines, languages, slides
+from handouts.formats import engines
+from handouts.formats.paper import languages, slides
 from tests.handouts.formats.paper.documents import PLACE, formula, paragraph, picture, prose, sheet
 from tests.handouts.formats.paper.documents import tex as typed
 from tests.handouts.formats.paper.pages import texts

@@ -8,9 +8,9 @@ import pytest
 
 from derivations.engine.syntax.errors import FormulaError
 from handouts import document as model
+from handouts.formats import engines
 from handouts.formats._notation import Dialect
-from handouts.formats.paper import engines
-from handouts.formats.web.pages import PageMarkup
+from handouts.formats.web import PageMarkup
 from tests.handouts.formats.paper.documents import formula, paragraph, sheet, tex
 from tests.handouts.formats.paper.pages import each_engine, texts
 

@@ -7,9 +7,9 @@ import pytest
 import typst
 
 from handouts.errors import InputError
-from handouts.formats import overleaf
-from handouts.formats.paper import engines, languages, slides
-from handouts.formats.paper.engines import folder_of
+from handouts.formats import engines, overleaf
+from handouts.formats.engines import folder_of
+from handouts.formats.paper import languages, slides
 from tests.handouts.formats.paper.documents import EVERYTHING, PLACE, formula, paragraph, sheet
 from tests.handouts.formats.paper.documents import tex as latex
 from tests.handouts.formats.paper.pages import each_engine, texts

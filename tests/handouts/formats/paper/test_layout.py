@@ -4,8 +4,9 @@ import pytest
 
 from derivations.engine.printing import LATEX, TYPST
 from handouts import document as model
+from handouts.formats import engines
 from handouts.formats._notation import Dialect
-from handouts.formats.paper import engines, languages
+from handouts.formats.paper import languages
 from handouts.formats.paper.mathematics import mathematics
 from tests.handouts.formats.paper.documents import (
     EVERYTHING,
@@ -98,7 +99,9 @@ def test_a_caption_stays_with_its_figure_and_last_words_with_their_derivation(en
         for filler in range(180, 225, 3)
         for blocks in ((paragraph("Figure."), figure), solution)
     )
-    for page in texts(engines.pdf(replace(sheet(), problems=problems), engine)):
+    pages = texts(engines.pdf(replace(sheet(), problems=problems), engine))
+    assert sum("Caption." in page or "Closing." in page for page in pages) == len(problems)
+    for page in pages:
         assert ("Figure." in page, "Reason." in page) == ("Caption." in page, "Closing." in page)
 
 

@@ -1,5 +1,6 @@
 from handouts import document as model
-from handouts.formats.paper import engines, slides
+from handouts.formats import engines
+from handouts.formats.paper import slides
 from tests.handouts.formats.paper.documents import EVERYTHING, chain, line, paragraph, sheet
 from tests.handouts.formats.paper.pages import each_engine, texts
 

@@ -8,7 +8,7 @@ import pytest
 
 from handouts import document as model
 from handouts.errors import InputError
-from handouts.formats.paper import engines
+from handouts.formats import engines
 from handouts.formats.paper.text import beyond_pdflatex
 from tests.handouts.formats.paper.documents import PLACE, paragraph, prose, sheet, tex
 from tests.handouts.formats.paper.pages import each_engine, texts

@@ -7,7 +7,7 @@ from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import sync_playwright
 
 from handouts import LECTURE
-from handouts.formats.web import pages as html
+from handouts.formats import web as html
 from handouts.sheet import read_sheet, realise
 from tests.handouts.formats.web.samples import AWKWARD, SETTINGS, everything
 

@@ -11,7 +11,7 @@ from derivations import confusion
 from handouts import pictures
 from handouts.document import Link, Paragraph, Tex
 from handouts.errors import InputError, Location
-from handouts.formats.web import pages as html
+from handouts.formats import web as html
 from tests.handouts.formats.paper.documents import prose
 from tests.handouts.formats.web.samples import SETTINGS, everything, variant
 

@@ -24,8 +24,8 @@ from ...document import Document, Tex
 from ...errors import Fault, InputError
 from .. import Files
 from .._notation import dialect_of
-from . import languages, slides
-from .text import glyph_error, lacking_in_pdflatex, require_pdflatex_can_set, typed_latex
+from ..paper import languages, slides
+from ..paper.text import glyph_error, lacking_in_pdflatex, require_pdflatex_can_set, typed_latex
 
 Engine = Literal["latex", "typst", "none"]
 

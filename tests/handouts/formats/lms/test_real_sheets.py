@@ -7,9 +7,9 @@ import pytest
 
 from handouts import LECTURE
 from handouts.document import Recipient
-from handouts.formats.web.platforms import canvas, moodle
+from handouts.formats.lms import canvas, moodle
 from handouts.sheet import read_sheet, realise
-from tests.handouts.formats.web.platforms import read_canvas, read_moodle
+from tests.handouts.formats.lms.platforms import read_canvas, read_moodle
 
 MIDTERM = Path(__file__).parents[4] / "examples" / "midterm.md"
 

@@ -13,7 +13,7 @@ from markupsafe import Markup, escape
 from ...document import Document
 from ...errors import Fault, InputError
 from .._archive import zipped
-from .pages import PageMarkup, render
+from ..web import PageMarkup, render
 from .questions import Pool, Question, Variants, pools
 
 _FOR_MATHJAX = {r"\\bm(?![a-zA-Z])": r"\\boldsymbol", r"\\math(bbm|ds)(?![a-zA-Z])": r"\\mathbb"}

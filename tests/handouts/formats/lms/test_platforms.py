@@ -10,14 +10,14 @@ import pytest
 from derivations.engine.syntax.parser import parse
 from handouts.document import Chain, Line, Paragraph, Problem, Tex
 from handouts.errors import InputError
-from handouts.formats.web.platforms import canvas, moodle
-from tests.handouts.formats.paper.documents import paragraph, table
-from tests.handouts.formats.web.platforms import (
+from handouts.formats.lms import canvas, moodle
+from tests.handouts.formats.lms.platforms import (
     as_read,
     overwrite_in_canvas,
     read_canvas,
     read_moodle,
 )
+from tests.handouts.formats.paper.documents import paragraph, table
 from tests.handouts.formats.web.samples import (
     AWKWARD,
     SETTINGS,
