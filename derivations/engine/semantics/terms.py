@@ -8,6 +8,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator, Mapping
 from enum import Enum, auto
 from fractions import Fraction
+from functools import lru_cache
 from itertools import count
 
 from ..functions import FUNCTIONS, Function
@@ -131,6 +132,7 @@ class Term(str):
         return Term(self.head, parts, self.name) if parts else self
 
 
+@lru_cache(maxsize=1024, typed=True)  # a few coefficients and exponents make up most
 def number(value: Rational) -> Term:
     # Hexadecimal, as Python refuses to write very long integers in decimal.
     spelling = f"{value.numerator:x}" + (f"/{value.denominator:x}" if value.denominator > 1 else "")

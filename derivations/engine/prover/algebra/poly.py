@@ -10,7 +10,7 @@ from __future__ import annotations
 import math
 from collections.abc import Collection, Iterable, Mapping
 from fractions import Fraction
-from functools import cached_property, lru_cache
+from functools import cached_property
 
 from ...semantics import terms
 from ...semantics.terms import Head, Rational, Term
@@ -20,8 +20,6 @@ from ..obstacles import Stuck
 Monomial = tuple[tuple[Term, Rational], ...]
 
 MAX_BITS = 100_000
-
-_number = lru_cache(maxsize=1024)(terms.number)  # a few coefficients and exponents make up most
 
 
 class Atom(Term):
@@ -138,7 +136,7 @@ class Poly:
         spend(3 * len(self))
         return terms.add(
             *(
-                terms.mul(_number(c), *(terms.power(b, _number(e)) for b, e in powers))
+                terms.mul(terms.number(c), *(terms.power(b, terms.number(e)) for b, e in powers))
                 for powers, c in sorted(self.coefficients.items())
             )
         )
