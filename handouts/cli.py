@@ -8,8 +8,8 @@ import traceback
 from collections.abc import Sequence
 from concurrent.futures import BrokenExecutor
 
+from .phrases import tell
 from .pipeline import interrupts
-from .wording import tell
 
 SUCCESS, NOT_PROVED, BAD_INPUT, OUR_FAULT = 0, 1, 2, 70
 _SIGNALLED, _SIGPIPE = 128, 13  # a shell adds the first to the signal's number

@@ -11,6 +11,7 @@ from typing import Any, get_args
 
 from .errors import Complaint, refusal, unknown
 from .formats import ALWAYS_WRITTEN, DEFAULT_FORMATS, FORMATS
+from .phrases import command, tell
 from .pipeline.request import (
     DEFAULT_OUT,
     DEFAULT_SEED,
@@ -20,7 +21,6 @@ from .pipeline.request import (
     read_formats,
     read_variants,
 )
-from .wording import command, tell
 
 # Takes its flags by name, and returns False if a step does not pass. Its docstring is its help.
 Command = Callable[..., bool]

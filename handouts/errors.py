@@ -11,7 +11,7 @@ from pathlib import Path
 from derivations import FormulaError
 from derivations.engine import did_you_mean
 
-from .wording import unwritable
+from .phrases import unwritable
 
 _NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 

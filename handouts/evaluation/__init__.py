@@ -30,7 +30,7 @@ from derivations.scores import (
 )
 
 from ..errors import Fault, InputError, refusal
-from ..wording import row_numbers, series
+from ..phrases import row_numbers, series
 from .cases import ClassFile, Provenance, ScoreFile, read_cases
 from .columns import forget_columns
 

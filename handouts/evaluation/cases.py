@@ -14,7 +14,7 @@ from derivations.scores import Flags, Floats, Integers
 
 from ..errors import Complaint, InputError, refusal
 from ..inputs.tables import Table, read_table
-from ..wording import listed
+from ..phrases import listed
 from . import selection
 from .columns import MAX_CLASSES, NO_CLASS, Classes, Column, class_key, read_columns
 from .selection import holds_predictions, positive_class, usual_pair

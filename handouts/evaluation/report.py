@@ -12,7 +12,7 @@ from typing import Any
 from derivations.engine import decimal_text
 from derivations.scores import Confusion
 
-from ..wording import counted, listed, row_numbers
+from ..phrases import counted, listed, row_numbers
 from . import (
     CLASS_METRICS,
     MAX_MODELS_COMPARED,

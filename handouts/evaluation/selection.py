@@ -14,7 +14,7 @@ from derivations.scores import are_probabilities, sum_to_one
 
 from ..errors import Complaint
 from ..inputs.tables import MISSING
-from ..wording import listed
+from ..phrases import listed
 from .columns import NO_CLASS, Classes, Column, class_key, printable, sort_order
 
 # Each positive label, with the negative ones that go with it.

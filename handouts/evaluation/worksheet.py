@@ -18,8 +18,8 @@ from derivations.engine import decimal_text
 from derivations.scores import ClassConfusion, Curve
 from derivations.topics.metrics import FORMULAS
 
-from ..templating import new_environment
-from ..wording import counted, row_numbers
+from ..jinja import new_environment
+from ..phrases import counted, row_numbers
 from . import MAX_MODELS_COMPARED, BinaryResults, ClassResults, about_comparison, in_full
 
 _PUNCTUATION = re.compile(f"[{re.escape(string.punctuation)}]")

@@ -10,7 +10,7 @@ from itertools import islice
 from pathlib import Path
 
 from ..errors import Faults, Location, refusal
-from ..wording import counted, row_numbers, series
+from ..phrases import counted, row_numbers, series
 from .tables import Row, Table, read_table
 from .text_files import is_guess
 

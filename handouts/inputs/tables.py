@@ -14,7 +14,7 @@ from pathlib import Path
 from zipfile import BadZipFile, ZipFile
 
 from ..errors import Complaint, refusal
-from ..wording import counted
+from ..phrases import counted
 from .text_files import decode, read_bytes
 
 Row = tuple[int, list[str]]  # its number as a spreadsheet shows it, and its cells

@@ -7,7 +7,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from ..errors import Faults, Location, refusal
-from ..wording import series
+from ..phrases import series
 
 _MAX_MEGABYTES_TYPED = 1
 _NOT_ASCII = re.compile(r"\w{0,12}[^\x00-\x7f]\w{0,12}")  # with the rest of its word

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 
 from ..errors import Fault
-from ..wording import counted
+from ..phrases import counted
 
 _FATAL = ("refuted", "disputed")
 

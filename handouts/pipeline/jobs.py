@@ -12,7 +12,7 @@ from typing import get_args
 
 from derivations.engine import Audit
 
-from .. import pictures, templating
+from .. import jinja, pictures
 from ..document import Document
 from ..errors import Fault, Faults, Location, refusal
 from ..formats import FORMATS, Files
@@ -248,12 +248,12 @@ def _appearance_files(settings: Settings) -> list[Path]:
 
 def _drop_edited(settings: Iterable[Settings]) -> None:
     """Writers keep the templates and fonts that they load, and a process may outlive an edit."""
-    for path in {templating.TEMPLATES}.union(*map(_appearance_files, settings)):
+    for path in {jinja.TEMPLATES}.union(*map(_appearance_files, settings)):
         digest = fingerprints.of_paths([path])
         if _loaded.get(path, digest) != digest:
             from ..formats import engines
 
-            templating.environment.cache_clear()
+            jinja.environment.cache_clear()
             engines.forget_fonts()
         _loaded[path] = digest
 

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from ..formats import ALWAYS_WRITTEN, DEFAULT_FORMATS
-from ..wording import command, counted, series
+from ..phrases import command, counted, series
 from .findings import Tally
 from .manifest import FIGURES, PAPERS, SOLUTIONS, STUDENTS, THE_LECTURE, Manifest, Record
 from .request import DEFAULT_OUT, Request, find_sources

@@ -21,7 +21,7 @@ from pathlib import Path
 
 from ..errors import Faults, Location, refusal
 from ..formats import Files
-from ..wording import unwritable
+from ..phrases import unwritable
 from . import fingerprints, interrupts
 from .manifest import FOLDERS, MANIFEST, SOLUTIONS, Manifest, Record
 from .request import Request, Say

@@ -11,7 +11,7 @@ from derivations.engine import LATEX, TYPST, tex
 
 from ...document import Document
 from ...errors import Faults
-from ...templating import placing_errors
+from ...jinja import placing_errors
 from .. import Files
 from .._notation import refusing
 from . import text

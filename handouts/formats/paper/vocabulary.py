@@ -25,8 +25,8 @@ from derivations.engine.tex import (
 )
 
 from ...errors import Fault, InputError
+from ...jinja import environment
 from ...settings import Settings
-from ...templating import environment
 from .._notation import Dialect, dialect_of
 
 OWN_TEMPLATE = "latex/preamble.tex"

@@ -14,8 +14,8 @@ from derivations.engine import SPEECH, Notation
 
 from ... import document as model
 from ...errors import Fault, InputError
+from ...jinja import environment, placing_errors
 from ...settings import Settings
-from ...templating import environment, placing_errors
 from .. import Files
 from .._notation import MARKS, dialect_of
 from . import layout

@@ -16,8 +16,8 @@ from derivations.engine import Node, decimal_text, relation_latex, to_latex
 from derivations.engine.tex import to_mathml
 
 from ... import document as model
+from ...jinja import environment, placing_errors
 from ...settings import Settings
-from ...templating import environment, placing_errors
 from .._notation import MARKS, dialect_of, refusing
 
 _FONT = Path(__file__).with_name("stix-two-math.woff")  # most phones and many computers have none
