@@ -62,7 +62,7 @@ def search(monkeypatch):
         ("exp(1000) ~= 1.5", "the left side is 1.97007e+434, which does not round to 1.5"),
         ("exp(exp(exp(x))) = 3 | x > 4", "the left side is too hard to evaluate"),
         ("sin(x + y) = sin(x) + sin(y)", "at x = 1, y = 1: the left side is 0.909297 and"),
-        ("sin(2*x) > -1", "at x = -pi/4: both sides are -1"),
+        ("sin(2*x) > -1", "at x = 3*pi/4: both sides are -1"),
         ("x = 0 | sin(x) = 0", "at x = pi: the left side is 3.14159"),
         ("x < 0 | sin(x) = 1/2", "at x = pi/6: the left side is 0.523599"),
         ("sin(x)/cos(x)*cos(x) = sin(x)", "at x = pi/2: the left side is undefined"),
