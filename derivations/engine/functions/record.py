@@ -15,6 +15,7 @@ class Action(Enum):
     VECTORS_TO_NUMBER = auto()
     VECTOR_TO_VECTOR = auto()
     DISTRIBUTION = auto()  # numbers to the probabilities of the outcomes 0, 1, ...
+    ON_ARRAYS = auto()  # as its `shapes` say
 
 
 class Layout(Enum):
@@ -29,6 +30,17 @@ class Layout(Enum):
     BARS = auto()
     SUBSCRIPTS = auto()  # δᵢⱼ
     INNER_PRODUCT = auto()
+    OUTER_PRODUCT = auto()
+    NORM = auto()
+    INVERSE = auto()
+    MATRIX_POWER = auto()
+    CONSTANT = auto()  # I, with no size shown
+    INDICATOR = auto()
+    FLOOR = auto()
+    CEILING = auto()
+    FACTORIAL = auto()  # n!
+    BINOMIAL = auto()
+    INFIX = auto()  # a mod b
 
 
 class Sign(NamedTuple):
@@ -55,6 +67,7 @@ class Function:
     is_associative: bool = False  # so it takes two arguments or more
     spellings: tuple[str, ...] = ()  # other names that are read as this one
     action: Action = Action.ENTRYWISE
+    shapes: tuple[str, ...] = ()  # of its arguments and result, as "(n,n)->()"
     domain: str = ""  # one comparison, which for a primitive is strict
 
     derivative: str = ""  # of a function of one number
