@@ -7,6 +7,7 @@ EXP = Function(
     derivative="exp(x)",
     values={"0": "1"},
     bounds=(0, None),
+    is_increasing=True,
     arb="exp",
     sympy="exp",
     numpy="exp",
@@ -21,6 +22,7 @@ LOG = Function(
     domain="x > 0",
     derivative="1/x",
     values={"1": "0"},
+    is_increasing=True,
     arb="log",
     sympy="log",
     numpy="log",
@@ -34,12 +36,36 @@ SIGMOID = Function(
     "sigma(z) := 1/(1 + exp(-z))", derivative="sigma(z)*(1 - sigma(z))", title="the sigmoid"
 )
 
+SOFTPLUS = Function("softplus(z) := log(1 + exp(z))", derivative="sigma(z)")
+
+SINH = Function(
+    "sinh(z) := (exp(z) - exp(-z))/2",
+    derivative="cosh(z)",
+    sympy="sinh",
+    layout=Layout.OPERATOR,
+    sign=Sign(r"\sinh", "sinh", "sinh"),
+)
+
+COSH = Function(
+    "cosh(z) := (exp(z) + exp(-z))/2",
+    derivative="sinh(z)",
+    sympy="cosh",
+    layout=Layout.OPERATOR,
+    sign=Sign(r"\cosh", "cosh", "cosh"),
+)
+
 TANH = Function(
     "tanh(z) := (exp(z) - exp(-z))/(exp(z) + exp(-z))",
     derivative="1 - tanh(z)^2",
     sympy="tanh",
     layout=Layout.OPERATOR,
     sign=Sign(r"\tanh", "tanh", "tanh"),
+)
+
+RELU = Function("relu(z) := Max(0, z)", breaks="z")
+
+SIGN = Function(
+    "sign(x) := delta(x, Abs(x)) - delta(x, -Abs(x))", derivative="0", breaks="x", sympy="sign"
 )
 
 # These have kinks or jumps, so no one formula is their derivative.

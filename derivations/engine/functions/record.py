@@ -56,9 +56,9 @@ class Function:
     """Each text is in the formula language, where `Sum(v)` adds up the entries of a vector.
 
     A form with a definition, as `sigma(z) := 1/(1 + exp(-z))`, needs nothing more. A form without
-    one, as `sin(x)`, is a primitive: it has one argument, is analytic on its domain, and needs
-    `derivative`, `arb`, `sympy` and `numpy`. The prover takes every field on trust, so
-    one test holds them against each other.
+    one, as `sin(x)`, is a primitive: it has one argument, is analytic on its domain except at its
+    `breaks`, and needs `arb` and `sympy`, and a `derivative` if it is to have one. The prover takes
+    every field on trust, so one test holds them against each other.
     """
 
     form: str
@@ -69,15 +69,24 @@ class Function:
     action: Action = Action.ENTRYWISE
     shapes: tuple[str, ...] = ()  # of its arguments and result, as "(n,n)->()"
     domain: str = ""  # one comparison, which for a primitive is strict
+    wholes: tuple[str, ...] = ()  # parameters at which it has a value only if they are whole
 
-    derivative: str = ""  # of a function of one number
-    values: Mapping[str, str] = field(default_factory=dict)  # of a primitive, at some arguments
-    bounds: tuple[int | None, int | None] = (None, None)  # that a primitive never passes
+    derivative: str = ""  # of a function of one number, away from its breaks
+    breaks: str = ""  # a formula that is 0 just where it has a kink or a jump
     # Equal forms that a worked solution prefers to the definition. The first whose logs have
     # positive arguments is taken.
     worked_as: tuple[str, ...] = ()
 
-    # Its name in each library.
+    # Of a primitive.
+    values: Mapping[str, str] = field(default_factory=dict)  # at some arguments
+    bounds: tuple[int | None, int | None] = (None, None)  # that it never passes
+    limits: tuple[str, str] | None = None  # at -oo and oo, if both are finite
+    is_increasing: bool = False  # strictly, on a domain without gaps
+    positive_if: str = ""  # one comparison
+    parity: int = 0  # 1 if f(-x) is f(x), and -1 if it is -f(x)
+    recurrence: str = ""  # f(x + 1) as a*f(x) + b, where a is not 0, for each x in its domain
+
+    # Its name in each library. What NumPy lacks is computed entry by entry, under SymPy's name.
     arb: str = ""
     sympy: str = ""
     numpy: str = ""

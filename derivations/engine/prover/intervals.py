@@ -7,6 +7,7 @@ a ball cannot hold [0, 1] without a little that is negative, nor a binary number
 
 from __future__ import annotations
 
+import math
 from contextlib import suppress
 from dataclasses import dataclass
 from decimal import ROUND_CEILING, ROUND_FLOOR, Decimal
@@ -17,6 +18,7 @@ from threading import Lock
 from typing import Protocol, TypeVar
 
 from ..functions import FUNCTIONS, Function
+from ..functions.rounding import FLOOR
 from ..semantics.terms import Rational
 from ..syntax.decimals import context
 from .budget import bits, spend
@@ -152,23 +154,38 @@ class Arithmetic(Numbers[Real]):
         return Interval(Decimal(0) if value.low < 0 < value.high else low, high)
 
     def exp(self, value: Real) -> Real:
-        return 1 if value == 0 else self.call(FUNCTIONS["exp"], value, is_increasing=True)
+        return 1 if value == 0 else self.call(FUNCTIONS["exp"], value)
 
     def log(self, value: Real) -> Real:
-        return 0 if value == 1 else self.call(FUNCTIONS["log"], value, is_increasing=True)
+        return 0 if value == 1 else self.call(FUNCTIONS["log"], value)
 
     def pi(self) -> Interval:
         return _by_arb("pi", self.digits)
 
-    def call(self, function: Function, value: Real, *, is_increasing: bool = False) -> Real:
+    def call(self, function: Function, value: Real) -> Real:
+        if function is FLOOR:
+            return self.floor(value)
         spend(self.digits**2 / 200)
         value = self.enclosed(value)
         ends = [value.low] if value.low == value.high else [value.low, value.high]
-        pieces = [[end] for end in ends] if is_increasing else [ends]
+        pieces = [[end] for end in ends] if function.is_increasing else [ends]
         images = [_by_arb(function.arb, self.digits, *piece) for piece in pieces]
         (least, most), low, high = function.bounds, images[0].low, images[-1].high
+        if low == high and _is_short(low) and low == int(low):  # as a factorial is
+            return int(low)
         low = low if least is None else max(low, Decimal(least))
         return self.between(low, high if most is None else min(high, Decimal(most)))
+
+    def floor(self, value: Real) -> int:
+        """Stuck if there may be a jump, since what has a value is taken to be continuous."""
+        if not isinstance(value, Interval):
+            return math.floor(value)
+        if not (_is_short(value.low) and _is_short(value.high)):
+            raise Stuck
+        low, high = (int(end.to_integral_value(ROUND_FLOOR)) for end in (value.low, value.high))
+        if low != high:
+            raise Stuck
+        return low
 
     def hull(self, *values: Real) -> Real:
         if len(set(values)) == 1:
@@ -187,6 +204,10 @@ class Arithmetic(Numbers[Real]):
     def width(self, value: Real) -> Decimal:
         ends = (value.high, value.low) if isinstance(value, Interval) else (0, 0)
         return self.up.subtract(*ends)
+
+
+def _is_short(value: Decimal) -> bool:
+    return value.adjusted() < MAX_EXACT_BITS // 4
 
 
 @lru_cache(maxsize=4096)  # the seeded points are much the same from claim to claim

@@ -171,6 +171,10 @@ def split_on(test: Term) -> Split:
     return Split(test.parts[0], (wanted, ANY - wanted))
 
 
+def may_jump(term: Term) -> bool:
+    return term.head == Head.TEST or bool(term.function and term.function.breaks)
+
+
 def require_no_test(poly: Poly) -> None:
     """Inside a log, a power or a denominator, a test is best decided first."""
     for base in poly.atoms:

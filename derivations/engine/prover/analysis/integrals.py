@@ -90,8 +90,8 @@ def _upwards(case: Case, body: Term, x: Term, start: Term, end: Term, depth: int
 def _continuous(case: Case, body: Term, x: Term) -> Poly:
     poly = case.normal(body)
     for part in poly.term.walk():
-        if part.head == Head.TEST and x.name in part.free:
-            raise split_on(part) if part.free <= poly.free else Stuck
+        if atoms.may_jump(part) and x.name in part.free:
+            raise split_on(part) if part.head == Head.TEST and part.free <= poly.free else Stuck
     return poly
 
 

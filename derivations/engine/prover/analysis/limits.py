@@ -9,6 +9,7 @@ from ...functions import Function
 from ...semantics import terms
 from ...semantics.slopes import derivative
 from ...semantics.terms import INFINITY, Head, Rational, Term, fresh, infinite_sign, substitute
+from ..algebra.atoms import may_jump
 from ..algebra.case import Case
 from ..algebra.factors import is_zero
 from ..algebra.poly import ONE, ZERO, Poly, atom, inside_of, monomial, parted, power_of, shape
@@ -153,8 +154,8 @@ class Growth:
         return coefficient if trend == 0 else ZERO
 
     def at_zero(self, poly: Poly) -> Poly | None:
-        """Every atom but a test is continuous wherever it is defined."""
-        if any(part.head == Head.TEST and self.t.name in part.free for part in poly.term.walk()):
+        """Every other atom is continuous wherever it is defined."""
+        if any(may_jump(part) and self.t.name in part.free for part in poly.term.walk()):
             raise Stuck
         with suppress(Obstacle):
             return self.case.normal(substitute(poly.term, {self.t.name: terms.ZERO}))
