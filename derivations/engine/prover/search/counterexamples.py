@@ -17,7 +17,8 @@ from ..budget import allowance, bits
 from ..claims import Claim
 from ..evaluator import ROOT, Array, Assigned, Point
 from ..intervals import Interval
-from .points import PLAIN, Mover, NoValue, Place, Sampler, nearest, value_at
+from .moves import Mover, Place, value_at
+from .samples import PLAIN, NoValue, Sampler, nearest
 from .sweeps import Explorer, middle_of
 from .trials import ENCLOSING, Effort, Trial, roots_at, trial
 

@@ -18,7 +18,7 @@ from ..intervals import Arithmetic, Real, signs_of
 from ..obstacles import Obstacle, Undefined
 from ..signs import Signs, is_strict
 from .enclosures import Sketcher
-from .points import Mover, Place, value_at
+from .moves import Mover, Place, value_at
 from .trials import by_intervals, exactly
 
 DIGITS = 24
