@@ -36,12 +36,49 @@ class Given:
 
     @cached_property
     def definitions(self) -> dict[str, Definition]:
+        """The one line that defines each name, unless it is a sequence."""
         found: dict[str, Definition] = {}
-        for line in self.lines:
-            name = _defined_name(line)
-            if isinstance(line, Definition) and name and found.setdefault(name, line) != line:
-                first = to_text(found[name])
-                raise FormulaError(f"`{name}` is already defined, as `{first}`.", line.place)
+        for name, (first, *others) in self._defining.items():
+            if name in self.sequences:
+                continue
+            if others:
+                message = f"`{name}` is already defined, as `{to_text(first)}`."
+                raise FormulaError(message, others[0].place)
+            found[name] = first
+        return found
+
+    @cached_property
+    def sequences(self) -> dict[str, tuple[Definition, ...]]:
+        """The lines of each sequence, such as `w[0] := 1` and `w[t+1] := w[t]/2`."""
+        return {name: lines for name, lines in self._defining.items() if self._is_sequence(name)}
+
+    def _is_sequence(self, name: str) -> bool:
+        lines = self._defining[name]
+        firsts = [line.target.indices[0] for line in lines if isinstance(line.target, Index)]
+        if len(firsts) < len(lines):
+            return False
+        if not all(isinstance(first, Name) for first in firsts):
+            return True
+        if len(lines) == 1:
+            return name in _names_used(lines[0])
+        return name in self.reached_from(*lines)
+
+    def reached_from(self, *lines: Definition) -> set[str]:
+        """The names that these lines use, directly or through other definitions and sequences."""
+        found: set[str] = set()
+        waiting = list(lines)
+        while waiting:
+            for name in _names_used(waiting.pop()) - found:
+                found.add(name)
+                waiting += self._defining.get(name, ())
+        return found
+
+    @cached_property
+    def _defining(self) -> dict[str, tuple[Definition, ...]]:
+        found: dict[str, tuple[Definition, ...]] = {}
+        for line in dict.fromkeys(self.lines):
+            if isinstance(line, Definition) and (name := _defined_name(line)):
+                found[name] = (*found.get(name, ()), line)
         return found
 
     @cached_property
@@ -72,6 +109,16 @@ def parameters(definition: Definition) -> list[str]:
             target.place,
         )
     return names
+
+
+def _names_used(line: Definition) -> set[str]:
+    target = line.target
+    own = target.indices if isinstance(target, Index) else tuple(target.children())
+    return {
+        node.name if isinstance(node, Name) else node.function.rstrip("'")
+        for node in line.body.walk()
+        if isinstance(node, Name | Call) and node not in own
+    }
 
 
 def _defined_name(line: Node) -> str | None:
