@@ -11,11 +11,13 @@ from typing import TYPE_CHECKING, Any, NoReturn
 from .prover.verdict import Status, Verdict, composed, weakest
 from .semantics.doubts import read_and_warn, warn_of_doubts
 from .semantics.given import Given, as_tree
+from .semantics.shapes import Shapes
 from .syntax.errors import FormulaError, Place
-from .syntax.operators import name_of
-from .syntax.parser import leading_relation, parse
+from .syntax.operators import IMPLICATIONS, name_of
+from .syntax.parser import parse, require_statements
 from .syntax.source import to_text
-from .syntax.tree import Call, Node, Relation, Tuple
+from .syntax.tokens import leading_relation
+from .syntax.tree import Call, Node, Relation, Statement, Tuple
 
 if TYPE_CHECKING:
     from .printing.display import Display
@@ -168,7 +170,8 @@ def differentiate(formula: Any, variable: Any, given: Any = None) -> Derivation:
     """The worked derivative of a formula: a named rule on each line, and each line checked.
 
     The formula is text, a SymPy expression, or a derivation, whose last line is taken with its own
-    `given` lines. The variable is a name (`"z"`), an entry (`"W[i, j]"`) or a defined quantity.
+    `given` lines. The variable is a name (`"z"`), also of a vector or a matrix, an entry
+    (`"W[i, j]"`) or a defined quantity.
 
     >>> differentiate("log(1 + exp(z))", "z").steps[-1].reason
     'definition of the sigmoid'
@@ -179,11 +182,13 @@ def differentiate(formula: Any, variable: Any, given: Any = None) -> Derivation:
     if isinstance(formula, Derivation):
         formula, given = formula.steps[-1].formula, formula.given + given
     function, by = read_and_warn(formula, given), as_tree(variable)
-    if isinstance(function, Relation):
+    if isinstance(function, Statement):
         raise FormulaError("Give one formula to differentiate, not a relation.", function.place)
     if not name_of(by):
         raise FormulaError("The variable is a name, as `z`, or an entry, as `z[j]`.", by.place)
-    start = Call("Derivative", (function, by))
+    shapes = Shapes(given)
+    by_array = "jacobian" if shapes.of(function) else "grad"
+    start = Call(by_array if shapes.of(by) else "Derivative", (function, by))
     return Derivation.of(start, worked_steps(start, given), given)
 
 
@@ -236,8 +241,9 @@ def _display(derivation: Derivation) -> Display:
 def _read_chain(text: str, given: Given, first_line: int) -> tuple[Node, tuple[Step, ...]]:
     formulas: list[Node] = []
     steps: list[Step] = []
-    for number, line in enumerate(text.splitlines(), first_line):
-        relation, source, reason, assumed = read_line(line, number)
+    lines = [(n, *read_line(line, n)) for n, line in enumerate(text.splitlines(), first_line)]
+    is_solving = any(relation in IMPLICATIONS for _, relation, *_ in lines)
+    for number, relation, source, reason, assumed in lines:
         if not source:
             continue
         tree = parse(source, number)
@@ -245,9 +251,7 @@ def _read_chain(text: str, given: Given, first_line: int) -> tuple[Node, tuple[S
             advice = "Each line after the first starts with a relation, such as `=`."
             opening = "The first line is the formula to start from, with no relation before it."
             raise FormulaError(advice if formulas else opening, Place(source, 0, 1, number))
-        operands, operators = (
-            (tree.operands, tree.operators) if isinstance(tree, Relation) else ((tree,), ())
-        )
+        operands, operators = links_of(tree, relation, is_solving=is_solving)
         for operator, formula in zip((relation, *operators), operands, strict=True):
             if operator:
                 own_reason = reason if formula is operands[-1] else ""
@@ -259,3 +263,24 @@ def _read_chain(text: str, given: Given, first_line: int) -> tuple[Node, tuple[S
         raise FormulaError("A derivation needs a formula and at least one step, such as `= ...`.")
     conclusion(steps)
     return formulas[0], tuple(steps)
+
+
+def links_of(
+    line: Node, relation: str | None, *, is_solving: bool
+) -> tuple[tuple[Node, ...], tuple[str, ...]]:
+    """The formulas of a line and the relations between them. In solving, `x = 1` is one formula."""
+    is_chain = isinstance(line, Relation) and (line.operators[0] in IMPLICATIONS or not is_solving)
+    operands, operators = (
+        (line.operands, line.operators)
+        if isinstance(line, Relation) and is_chain
+        else ((line,), ())
+    )
+    signs = [sign for sign in (relation, *operators) if sign]
+    if is_solving or set(signs) & set(IMPLICATIONS):
+        if not set(signs) <= set(IMPLICATIONS):
+            raise FormulaError(
+                "Where steps are joined by `<=>` or `=>`, every step starts with one of them.",
+                line.place,
+            )
+        require_statements(relation or "<=>", list(operands))
+    return operands, operators

@@ -12,9 +12,8 @@ from itertools import product
 
 from .functions import FUNCTIONS, Action
 from .prover.values import exact, holds, literal
-from .semantics.domain import domain_of
 from .semantics.given import Given
-from .semantics.meaning import meaning
+from .semantics.meaning import domain_of, meaning
 from .syntax.errors import FormulaError, did_you_mean
 from .syntax.operators import BINDERS
 from .syntax.parser import parse_given

@@ -11,8 +11,8 @@ from ..semantics.doubts import read_and_warn
 from ..semantics.given import Given
 from ..semantics.terms import subtract, variable
 from ..syntax.errors import did_you_mean
-from ..syntax.parser import spelt_out
 from ..syntax.source import to_text
+from ..syntax.tokens import spelt_out
 from ..syntax.tree import Node
 from .arguments import Batch, Validator, by_row
 from .error_bounds import Estimate

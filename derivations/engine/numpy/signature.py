@@ -6,9 +6,9 @@ from collections.abc import Iterable, Set
 
 from sympy import Symbol
 
-from ..semantics.domain import domain_of
 from ..semantics.given import Given
-from ..semantics.meaning import Reading, Scope
+from ..semantics.meaning import domain_of, scope_of
+from ..semantics.scope import Scope
 from ..semantics.terms import GAP, Head, Term, choice, fresh
 from ..semantics.vectors import Span, Vector
 from ..syntax.errors import FormulaError
@@ -21,7 +21,7 @@ class Signature:
         self.domain = domain_of(given)
         self.vectors = self.domain.vectors
         self.rank = max((len(vector.sizes) for vector in self.vectors.values()), default=1)
-        scope = Scope(Reading(given))
+        scope = scope_of(given)
         self.term, own_axes = _with_subscripts(scope, tree)
         self.indices: dict[str, Span] = self._free_indices(scope) | own_axes
 

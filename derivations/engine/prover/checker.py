@@ -7,15 +7,15 @@ from typing import Any, get_args
 
 from ..semantics import terms
 from ..semantics.domain import Domain
-from ..semantics.doubts import read_and_warn
+from ..semantics.doubts import advice_on_refutation, read_and_warn
 from ..semantics.given import Given
 from ..semantics.terms import Term, TooLarge
 from ..syntax.errors import FormulaError
 from ..syntax.operators import SIGNS_OF
-from ..syntax.tree import Node, Relation
+from ..syntax.tree import Logic, Node, Relation
 from .algebra.case import Setting
 from .budget import allowance
-from .claims import Claim, endlessness, read_claim
+from .claims import ALWAYS, Claim, endlessness, read_claims
 from .prover import Prover
 from .search.counterexamples import Refuter
 from .search.points import inhabited_domain
@@ -42,6 +42,8 @@ def check(claim: Any, given: Any = None, *, audit: bool = False) -> Verdict:
     """
     lines = Given.read(given)
     tree = read_and_warn(claim, lines)
+    if isinstance(tree, Logic):
+        tree = Relation((ALWAYS, tree), ("=>",))
     if not isinstance(tree, Relation):
         raise FormulaError(
             "A claim needs a relation: `=`, `<`, `<=`, `>`, `>=` or `~=`.", tree.place
@@ -53,6 +55,10 @@ def check(claim: Any, given: Any = None, *, audit: bool = False) -> Verdict:
     if audit:
         audited = (_audited(*link, lines) for link, ok in zip(links, verdicts, strict=True) if ok)
         verdicts = [*sorted(audited, key=_doubt, reverse=True), *verdicts]
+    return _weakest(verdicts)
+
+
+def _weakest(verdicts: list[Verdict]) -> Verdict:
     status = weakest(verdict.status for verdict in verdicts)
     return next(verdict for verdict in verdicts if verdict.status == status)
 
@@ -75,10 +81,16 @@ def _doubt(verdict: Verdict) -> int:
 @lru_cache(maxsize=4096)
 def _check_link(left: Node, operator: str, right: Node, given: Given, seconds: float) -> Verdict:
     with allowance(seconds=seconds):
-        claim = read_claim(left, operator, right, given)
+        claims = read_claims(left, operator, right, given)
         domain = inhabited_domain(given)
         with suppress(TooLarge, RecursionError):
-            return _verdict(claim, domain, seconds)
+            verdicts = [PROVED]
+            for claim in claims:
+                verdicts.append(verdict := _verdict(claim, claim.within(domain), seconds))
+                if verdict.status == "refuted":
+                    advice = advice_on_refutation(left, right, given=given)
+                    return replace(verdict, message=verdict.message + advice)
+            return _weakest(verdicts)
     return UNDECIDED
 
 

@@ -1,23 +1,35 @@
 """One relation between two formulas, as tests on terms."""
 
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from decimal import Decimal
-from fractions import Fraction
 
 from ..semantics import terms
+from ..semantics.domain import Domain
 from ..semantics.given import Given
-from ..semantics.meaning import meaning
-from ..semantics.terms import Head, Term, TooLarge, infinite_sign, subtract, test
+from ..semantics.meaning import meaning, scope_of
+from ..semantics.scope import Scope, pointing_at
+from ..semantics.shapes import uses_matrix_notation
+from ..semantics.statements import (
+    implied,
+    rounded_number,
+    rounds_to,
+    sides_of,
+    truth,
+    written_entry,
+)
+from ..semantics.terms import ZERO, Head, Term, TooLarge, fresh, infinite_sign, subtract, test
+from ..semantics.vectors import Value, Vector
 from ..syntax.errors import FormulaError, Place
 from ..syntax.names import Anatomy, dissect
-from ..syntax.operators import SIGNS_OF
-from ..syntax.tree import Name, Negation, Node, Number
+from ..syntax.operators import IMPLICATIONS, SIGNS_OF
+from ..syntax.tree import Name, Node, Number, Relation
 from .evaluator import Evaluator
 from .intervals import signs_of
 from .obstacles import Obstacle
 
 MAX_DIGITS = 10_000
+ALWAYS = Relation((Number("0"), Number("0")), ("=",))  # the premise of a statement by itself
 
 
 @dataclass(frozen=True)
@@ -28,6 +40,20 @@ class Claim:
     right: Term
     tests: tuple[Term, ...]
     rounded: Decimal | None = None  # the number after `~=`, with the digits shown
+    wholes: tuple[Term, ...] = ()  # the two arrays, if the sides are entries of them
+    subscripts: tuple[Term, ...] = ()  # of those entries: numbers, or new names for any
+    connective: str = ""  # `<=>` or `=>`, if the sides are tests
+    in_matrix_notation: bool = False  # so a counterexample should be in whole numbers
+
+    def within(self, domain: Domain) -> Domain:
+        """The domain, with the ranges of the new subscripts."""
+        array = self.wholes[0] if self.wholes else ZERO
+        for index in self.subscripts:
+            array, _, first, last = array.parts
+            if index.free:
+                inside = terms.comparisons([first, index, last], ("<=", "<="))
+                domain = domain.assuming(*inside, whole=index.free)
+        return domain
 
     @property
     def sides(self) -> list[Term]:
@@ -38,9 +64,40 @@ class Claim:
         return self.left.free | self.right.free
 
 
-def read_claim(left: Node, operator: str, right: Node, given: Given) -> Claim:
+def read_claims(left: Node, operator: str, right: Node, given: Given) -> list[Claim]:
+    """One claim, or one for each entry of arrays that are written out."""
     _refuse_lookalikes(left, right, *given.lines)
-    a, b = read_side(left, given), read_side(right, given)
+    claims = pointing_at(right, _claims, left, operator, right, scope_of(given))
+    if claims[0].wholes or uses_matrix_notation(left, right, *given.lines):
+        return [replace(claim, in_matrix_notation=True) for claim in claims]
+    return claims
+
+
+def _claims(left: Node, operator: str, right: Node, scope: Scope) -> list[Claim]:
+    if operator in IMPLICATIONS:
+        premise, conclusion = truth(left, scope), truth(right, scope)
+        holds = implied(premise, operator, conclusion)
+        refuse_enormous_numbers(holds, right.place)
+        return [Claim(premise, conclusion, (holds,), connective=operator)]
+    a, b = sides_of(left, operator, right, scope)
+    if not isinstance(a, Vector) or not isinstance(b, Vector):
+        return [_of_numbers(left, operator, right, a, b)]
+    if operator == "!=":
+        return _claims(ALWAYS, "=>", Relation((left, right), (operator,)), scope)
+    places = a.places if a.written_out or b.written_out else [tuple(fresh("i") for _ in a.spans)]
+    wholes = a.array, b.array
+    return [
+        replace(claim, wholes=wholes, subscripts=place)
+        for place in places
+        for shown in [written_entry(right, place) if operator == "~=" else right]
+        for claim in [_of_numbers(left, operator, shown, a.entry(*place), b.entry(*place))]
+    ]
+
+
+def _of_numbers(left: Node, operator: str, right: Node, a: Value, b: Value) -> Claim:
+    assert isinstance(a, Term) and isinstance(b, Term)
+    refuse_enormous_numbers(a, left.place)
+    refuse_enormous_numbers(b, right.place)
     if infinite_sign(a) or infinite_sign(b):
         limit, infinity = (b, a) if infinite_sign(a) else (a, b)
         if operator != "=" or (endless := endlessness(limit, infinite_sign(infinity))) is None:
@@ -48,8 +105,8 @@ def read_claim(left: Node, operator: str, right: Node, given: Given) -> Claim:
             raise FormulaError("Values are finite: only a `Limit` may equal `oo`.", place)
         return Claim(a, b, (endless,))
     if operator == "~=":
-        rounded = _rounded_number(right)
-        return Claim(a, b, _rounds_to(a, rounded), rounded)
+        rounded = rounded_number(right)
+        return Claim(a, b, rounds_to(a, rounded), rounded)
     return Claim(a, b, (test(subtract(a, b), SIGNS_OF[operator]),))
 
 
@@ -105,19 +162,3 @@ def endlessness(limit: Term, sign: int) -> Term | None:
     body, *rest = limit.parts
     at_least_one = Term(Head.MAX, (terms.mul(terms.number(sign), body), terms.ONE))
     return test(limit.over((terms.divide(terms.ONE, at_least_one), *rest)), "0")
-
-
-def _rounded_number(shown: Node) -> Decimal:
-    size = shown.operand if isinstance(shown, Negation) else shown
-    if not isinstance(size, Number):
-        raise FormulaError("After `~=` comes a rounded number, such as `0.811`.", shown.place)
-    return Decimal(size.digits if size is shown else f"-{size.digits}")
-
-
-def _rounds_to(value: Term, rounded: Decimal) -> tuple[Term, Term]:
-    """Halves round away from zero."""
-    centre, half = Fraction(rounded), Fraction(10) ** int(rounded.as_tuple().exponent) / 2
-    return (
-        test(subtract(value, terms.number(centre - half)), "+0" if centre > 0 else "+"),
-        test(subtract(value, terms.number(centre + half)), "0-" if centre < 0 else "-"),
-    )

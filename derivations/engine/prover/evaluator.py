@@ -19,10 +19,12 @@ from typing import Any, Generic
 from ..functions import Function
 from ..semantics import terms
 from ..semantics.builtins import at
+from ..semantics.slopes import specified
 from ..semantics.terms import Head, Rational, Term, number
 from . import obstacles
 from .budget import spend
 from .intervals import Arithmetic, Interval, Number, Numbers, Real, signs_of
+from .linear import Matrix
 from .obstacles import Obstacle, Stuck, Undefined
 from .signs import ANY, NIL, NONNEGATIVE, NONZERO, POSITIVE, Signs, spelt
 
@@ -142,6 +144,7 @@ class Evaluator(Walk[Real]):
         self.point = dict(point)
         self.numbers = Arithmetic(digits)
         self.done: dict[Term, Real] = {}
+        self.matrices: dict[Term, Matrix] = {}
         self.bound: set[str] = set()
         root = point.get(ROOT.name)
         self.zero = root.subject if isinstance(root, Root) else None
@@ -189,7 +192,50 @@ class Evaluator(Walk[Real]):
                 return self.repeated(term)
             case Head.INTEGRAL | Head.LIMIT | Head.UNKNOWN, _:
                 return self.beyond_arithmetic(term)
-        raise Undefined(obstacles.WITHOUT_VALUE[term.head])
+            case Head.UNSPECIFIED, parts if isinstance(function := self.point[term.name], Term):
+                return self(specified(function)(*parts))
+            case Head.DET | Head.INVERSE | Head.MATRIX_POWER, _:
+                return self.of_matrix(term)
+            case Head.GREATEST, (array,):
+                return reduce(self.numbers.maximum, self.entries(array).values())
+            case Head.PLACE, (array,):
+                return self.place_of_greatest(self.entries(array))
+            case head, _ if head in obstacles.WITHOUT_VALUE:
+                raise Undefined(obstacles.WITHOUT_VALUE[head])
+        raise Stuck
+
+    def entries(self, array: Term) -> dict[int, Any]:
+        """Those of a term with the head ARRAY by their subscripts, or its rows."""
+        body, index, *ends = array.parts
+        first, last = (self.whole(end, obstacles.BAD_LIMITS) for end in ends)
+        if last < first:
+            raise Undefined(obstacles.NO_ENTRIES)
+        read = self.entries if body.head == Head.ARRAY else self
+        return {n: self.at(body, index, n, read) for n in range(first, last + 1)}
+
+    def of_matrix(self, term: Term) -> Real:
+        array, *others = term.parts
+        if not (matrix := self.matrices.get(array)):
+            rows = [list(row.values()) for row in self.entries(array).values()]
+            matrix = Matrix(rows, self.numbers)
+            if self.bound.isdisjoint(array.free):
+                self.matrices[array] = matrix
+        if term.head == Head.DET:
+            return matrix.determinant
+        i, j = (self.whole(each, obstacles.BAD_SUBSCRIPT) - 1 for each in others[-2:])
+        if term.head == Head.INVERSE:
+            return matrix.inverse[i][j]
+        return matrix.power(self.whole(others[0], obstacles.BAD_EXPONENT))[i][j]
+
+    def place_of_greatest(self, entries: dict[int, Real]) -> int:
+        for place, value in entries.items():
+            others = (other for n, other in entries.items() if n != place)
+            leads = [signs_of(self.numbers.subtract(value, other)) for other in others]
+            if all(lead == POSITIVE for lead in leads):
+                return place
+            if all(lead in (POSITIVE, NIL) for lead in leads):
+                raise Undefined(obstacles.TIE)
+        raise Stuck
 
     def call(self, function: Function, argument: Term) -> Real:
         value = self(argument)
@@ -279,12 +325,12 @@ class Evaluator(Walk[Real]):
         repeat = self.numbers.multiply if term.head == Head.SUM else self.numbers.power
         return repeat(value, count)
 
-    def at(self, body: Term, bound: Term, value: Real) -> Real:
+    def at(self, body: Term, bound: Term, value: Real, read: Callable | None = None) -> Any:
         outer = self.point.get(bound.name, 0)
         self.bound.add(bound.name)
         self.point[bound.name] = value
         try:
-            return self(body)
+            return (read or self)(body)
         finally:
             self.point[bound.name] = outer
 

@@ -94,9 +94,9 @@ class Normaliser:
                 return integral(case, term)
             case Term(Head.LIMIT):
                 return limit(case, term)
-            case Term(Head.UNKNOWN):
-                raise Stuck
-        raise Undefined(obstacles.WITHOUT_VALUE[term.head])
+            case Term(head) if head in obstacles.WITHOUT_VALUE:
+                raise Undefined(obstacles.WITHOUT_VALUE[head])
+        raise Stuck
 
     def argument(self, term: Term) -> Poly:
         if self.checks:

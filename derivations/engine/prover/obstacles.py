@@ -12,6 +12,10 @@ BAD_ROOT = "a fractional power of a negative number"
 BAD_SUBSCRIPT = "a subscript out of range"
 BAD_LIMITS = "the limits of a sum are not whole numbers"
 NO_DERIVATIVE = "a derivative at a kink"
+SINGULAR = "the inverse of a singular matrix"
+BAD_EXPONENT = "a matrix power whose exponent is not a count"
+TIE = "a tie for the greatest or least entry"
+NO_ENTRIES = "a vector with no entries"
 WITHOUT_VALUE = {
     Head.GAP: "no case applies",
     Head.KINK: NO_DERIVATIVE,

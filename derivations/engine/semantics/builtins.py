@@ -10,8 +10,19 @@ from typing import Any
 from ..functions import FUNCTIONS, Action, Function
 from ..syntax.errors import FormulaError
 from ..syntax.parser import parse, parse_given
-from ..syntax.tree import Binary, Call, Definition, Name, Negation, Node, Number, Relation, Tuple
-from . import terms
+from ..syntax.tree import (
+    Binary,
+    Call,
+    Definition,
+    Name,
+    Negation,
+    Node,
+    Number,
+    Relation,
+    Transpose,
+    Tuple,
+)
+from . import matrices, terms
 from .terms import GAP, ONE, PI, Term, choice, guard
 from .vectors import Value, Vector, entrywise, written_out
 
@@ -20,7 +31,7 @@ _OPERATIONS: dict[str, Callable[..., Term]] = {
     "-": terms.subtract,
     "*": terms.mul,
     "/": terms.divide,
-    "^": terms.power,
+    "^": matrices.power,
 }
 OF_NUMBERS = {name for name, each in FUNCTIONS.items() if each.action is Action.ENTRYWISE}
 
@@ -41,12 +52,18 @@ def form_of(function: Function, count: int) -> tuple[tuple[str, ...], Node | Non
     for form in map(tree_of, (function.form, *function.other_forms)):
         call, body = (form.target, form.body) if isinstance(form, Definition) else (form, None)
         names = tuple(each.name for each in call.children() if isinstance(each, Name))
-        if len(names) == count or (function.is_associative and count > len(names)):
+        if len(names) == count or function.is_associative:
             return names, body
     raise FormulaError(f"`{function.name}` does not take {count} argument(s).")
 
 
 def applied(function: Function, values: Sequence[Value]) -> Value:
+    if function.action is Action.ON_ARRAYS:
+        values = matrices.fitted(function, values)
+        primitive = matrices.PRIMITIVES.get(function.name)
+        return primitive(*values) if primitive else _unfolded(function, *values)
+    if function.is_associative and len(values) == 1:
+        return matrices.extreme(function.name, values[0])
     if function.action is Action.ENTRYWISE:
         return entrywise(partial(_unfolded, function), *values)
     vectors = [isinstance(value, Vector) for value in values]
@@ -57,6 +74,8 @@ def applied(function: Function, values: Sequence[Value]) -> Value:
             "A vector is needed here. Declare one (`P in simplex(K)`, `z in reals(K)`), "
             "write one out (`(1/4, 3/4)`), or use `Bernoulli(p)`."
         )
+    if function.action is Action.VECTOR_TO_VECTOR:
+        return matrices.row_by_row(partial(_unfolded, function), *values)
     return _unfolded(function, *values)
 
 
@@ -75,6 +94,10 @@ def computed(node: Node, value_of: Callable[[Node], Value], first: int = 1) -> V
             return terms.number(node.value)
         case Negation(operand):
             return entrywise(terms.negative, value_of(operand))
+        case Transpose(operand):
+            return matrices.transposed(value_of(operand))
+        case Binary("@", left, right):
+            return matrices.product(value_of(left), value_of(right))
         case Binary(operator, left, right):
             return entrywise(_OPERATIONS[operator], value_of(left), value_of(right))
         case Tuple(items):

@@ -2,17 +2,19 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, replace
-from functools import lru_cache
+from functools import partial
 from itertools import product
 
 from ..syntax.errors import FormulaError, did_you_mean
+from ..syntax.operators import IMPLICATIONS, OPTIMA
 from ..syntax.tree import (
     Call,
     Definition,
     ForAll,
     Index,
+    Logic,
     Membership,
     Name,
     Names,
@@ -22,8 +24,11 @@ from ..syntax.tree import (
     Set,
 )
 from .given import Given
-from .meaning import Reading, Scope
-from .shapes import VECTOR_KINDS
+from .matrices import determinant, transposed
+from .matrices import product as matrix_product
+from .scope import Scope
+from .shapes import SQUARE_KINDS, VECTOR_KINDS, declared_sizes
+from .statements import everywhere, tests_of, truth
 from .terms import (
     ONE,
     ZERO,
@@ -35,17 +40,17 @@ from .terms import (
     fresh,
     infinite_sign,
     mul,
-    number,
     substitute,
     subtract,
     test,
     variable,
 )
-from .vectors import Value, Vector
+from .vectors import Value, Vector, entrywise
 
 # Stands for any entry in the conditions that all entries of a vector meet.
 ANY_ENTRY = variable("'entry")
 IS_POSITIVE = test(ANY_ENTRY, "+")
+_POSITIVE_KINDS = ("positives", "simplex", "stochastic")
 
 
 @dataclass(frozen=True)
@@ -70,6 +75,12 @@ class Domain:
     whole: set[str] = field(default_factory=set)
     choices: dict[str, tuple[Term, ...]] = field(default_factory=dict)
     vectors: dict[str, VectorDomain] = field(default_factory=dict)
+    functions: set[str] = field(default_factory=set)  # any smooth ones
+
+    def assuming(self, *tests: Term, whole: Iterable[str] = ()) -> Domain:
+        """A part of it, perhaps with some new whole names."""
+        conditions = [*self.conditions, *(Condition(each, Node()) for each in tests)]
+        return replace(self, conditions=conditions, whole=self.whole.union(whole))
 
     def needs(self, name: str) -> frozenset[str]:
         """The names whose values must be known before this one can be chosen."""
@@ -96,29 +107,70 @@ class Domain:
             names = tied
 
 
-@lru_cache(maxsize=256)
 def domain_of(given: Given) -> Domain:
-    builder = _Builder(given)
-    for line in sorted(given.lines, key=lambda line: isinstance(line, ForAll)):
+    from . import meaning
+
+    return meaning.domain_of(given)
+
+
+def read_domain(scope: Scope, lines: Iterable[Node]) -> Domain:
+    builder = _Builder(scope)
+    for line in sorted(lines, key=lambda line: isinstance(line, ForAll)):
         builder.read(line)
     return builder.domain
 
 
+def range_of(name: str, inside: Scope) -> tuple[str, list[Term]]:
+    """The kind of an optimum's variable, and the tests on it, as the optimum's body sees them."""
+    given = inside.given
+    lines = (line for line in given.lines if not _holds_an_optimum(line, given))
+    domain = read_domain(Scope(inside.reading), lines)
+    tests = [each.test for each in domain.conditions if name in each.test.free]
+    kind = "whole" if name in domain.whole else ""
+    if name in domain.choices:
+        tests.append(_is_among(variable(name), domain.choices[name]))
+    if vector := domain.vectors.get(name):
+        kind, entries = vector.kind, Scope(inside.reading).named(name)
+        among = [_is_among(ANY_ENTRY, vector.choices)] if vector.choices else []
+        for each in (*vector.tests, *among):
+            tests += everywhere(entrywise(partial(_of_entry, each), entries))
+    held = {n: v.entry if isinstance(v, Vector) else v for n, v in inside.held.items()}
+    return kind, [substitute(each, held) for each in tests]
+
+
+def _of_entry(condition: Term, entry: Term) -> Term:
+    return substitute(condition, {ANY_ENTRY.name: entry})
+
+
+def _holds_an_optimum(line: Node, given: Given) -> bool:
+    seen, waiting = set[str](), [line]
+    while waiting:
+        for node in waiting.pop().walk():
+            name = getattr(node, "name", getattr(node, "unprimed", ""))
+            if name in given.definitions.keys() - seen:
+                seen.add(name)
+                waiting.append(given.definitions[name].body)
+            elif isinstance(node, Call) and name in OPTIMA and len(node.arguments) > 1:
+                return True
+    return False
+
+
 class _Builder:
-    def __init__(self, given: Given) -> None:
-        self.given = given
-        self.scope = Scope(Reading(given))
+    def __init__(self, scope: Scope) -> None:
+        self.given = scope.given
+        self.scope = scope
         self.domain = Domain()
 
     def read(self, line: Node) -> None:
         match line:
-            case Relation():
+            case Relation() | Logic():
                 self.require(line, *_tests(self.scope, line))
             case Membership(members, domain):
                 for member in members:
                     self.declare(member, domain, line)
-            case ForAll():
-                self.restrict_entries(line)
+            case ForAll(statement, indices):
+                if not self.restrict_entries(line):
+                    self.require(line, *_tests_for_all(self.scope, statement, indices))
             case Definition():
                 _ = self.given.definitions  # refuses a name that is defined twice
             case _:
@@ -130,8 +182,10 @@ class _Builder:
 
     def declare(self, member: Node, domain: Node, line: Node) -> None:
         match domain:
-            case Call(kind, sizes) if kind in VECTOR_KINDS:
-                self.declare_vector(member, kind, sizes, line)
+            case Call(kind) if kind in VECTOR_KINDS:
+                self.declare_vector(member, kind, declared_sizes(domain), line)
+            case Name("functions") if isinstance(member, Name):
+                self.domain.functions.add(member.name)
             case Range(first, last):
                 value, low, high = map(self.scope.number, (member, first, last))
                 self.require_whole(line, value)
@@ -153,9 +207,10 @@ class _Builder:
             case _:
                 word = getattr(domain, "function", getattr(domain, "name", ""))
                 raise FormulaError(
-                    "After `in` comes `1..K`, `{0, 1}`, `counts`, `reals(K)`, `positives(K)`, "
-                    "`simplex(K)` or `onehot(K)`; an interval is written `0 < p < 1`."
-                    + did_you_mean(word, {"counts", *VECTOR_KINDS} - {word}),
+                    "After `in` comes `1..K`, `{0, 1}`, `counts`, `functions`, "
+                    + ", ".join(f"`{kind}(K)`" for kind in VECTOR_KINDS)
+                    + "; an interval is written `0 < p < 1`."
+                    + did_you_mean(word, {"counts", "functions", *VECTOR_KINDS} - {word}),
                     domain.place,
                 )
 
@@ -179,38 +234,46 @@ class _Builder:
         sizes = tuple(map(self.scope.number, lengths))
         self.require_limits(line, *sizes)
         self.require(line, *(test(subtract(size, ONE), "+0") for size in sizes))
+        if kind in SQUARE_KINDS and sizes != (sizes[0], sizes[0]):
+            raise FormulaError(f"Such a matrix is square: `{kind}(n)`.", line.place)
         if member.name in self.given.definitions:
             self.require(line, *_membership_tests(self.scope.value(member), kind, sizes))
             return
         if kind == "onehot" and len(sizes) > 1:
             raise FormulaError("A one-hot vector has one subscript: `onehot(K)`.", line.place)
-        tests = (IS_POSITIVE,) if kind in ("positives", "simplex") else ()
-        if len(set(self.given.memberships[member.name])) > 1:
+        tests = (IS_POSITIVE,) if kind in _POSITIVE_KINDS else ()
+        new = VectorDomain(kind, sizes, tests)
+        old = self.domain.vectors.get(member.name, new)
+        declarations = self.given.memberships[member.name]
+        is_refined = old.kind == kind or {old.kind, kind} <= {"reals", *SQUARE_KINDS}
+        if (
+            old.sizes != sizes
+            or not is_refined
+            or not all(isinstance(d, Call) for d in declarations)
+        ):
             raise FormulaError(f"`{member.name}` is declared twice.", member.place)
-        self.domain.vectors[member.name] = VectorDomain(kind, sizes, tests)
+        if old.kind in (kind, "reals"):
+            self.domain.vectors[member.name] = new
+        else:
+            self.require(line, *_membership_tests(self.scope.value(member), kind, sizes))
 
-    def restrict_entries(self, line: ForAll) -> None:
-        """`0 < p[i], q[i] < 1 for all i` or `y[i] in {0, 1} for all i`."""
+    def restrict_entries(self, line: ForAll) -> bool:
+        """Whether it bounds each entry by itself, as `0 < p[i], q[i] < 1 for all i` does."""
         statement, indices = line.statement, line.indices
         entries = [n for n in statement.walk() if isinstance(n, Index) and n.indices == indices]
         names = dict.fromkeys(n.base.name for n in entries if isinstance(n.base, Name))
         letters = {index.name for index in indices if isinstance(index, Name)}
-        refusal = FormulaError(
-            "`for all` bounds each entry of a declared vector by itself, over its whole length, "
-            "and alike for each: `0 < p[i] < 1 for all i` or `y[i] in {0, 1} for all i`.",
-            statement.place,
-        )
         if len(letters) < len(indices) or not names:
-            raise refusal
+            return False
         if not all(self.covers(name, indices) for name in names):
-            raise refusal
+            return False
         scope = self.scope
         for letter in sorted(letters):
             scope = scope.binding(letter, fresh("i"))
         bound = {value.name for value in scope.local.values()}
         match statement:
             case Relation():
-                typical = {scope.number(each) for each in entries}
+                typical = {scope.value(each) for each in entries}
                 for each in _tests(scope, statement):
                     if each.free.isdisjoint(bound):  # the `m <= z[j]` of `z[i] <= m <= z[j]`
                         self.require(line, each)
@@ -218,19 +281,20 @@ class _Builder:
                     used = {part for part in each.walk() if part.head == Head.ENTRY}
                     general = substitute(each, {part.name: ANY_ENTRY for part in used})
                     if len(used) != 1 or not used <= typical or general.free & bound:
-                        raise refusal
+                        return False
                     self.restrict(used.pop().name, general)
+                return True
             case Membership(members, Set(items)) if list(members) == entries:
                 choices = tuple(map(scope.number, items))
                 if any(choice.free & bound for choice in choices):
-                    raise refusal
+                    return False
                 for name in names:
                     if (vector := self.domain.vectors[name]).choices:
                         self.restrict(name, _is_among(ANY_ENTRY, choices))
                     else:
                         self.domain.vectors[name] = replace(vector, choices=choices)
-            case _:
-                raise refusal
+                return True
+        return False
 
     def restrict(self, name: str, condition: Term) -> None:
         vector = self.domain.vectors[name]
@@ -259,36 +323,81 @@ def _membership_tests(vector: Value, kind: str, sizes: tuple[Term, ...]) -> list
     tests = [delta(length, size) for length, size in zip(lengths, sizes, strict=True)]
     whole = replace(vector, spans=tuple(spans))
 
-    def everywhere(condition: Callable[[Term], Term]) -> list[Term]:
-        if whole.written_out:
-            ranges = (range(int(first.value), int(last.value) + 1) for first, last in spans)
-            return [condition(whole.entry(*map(number, place))) for place in product(*ranges)]
-        misses = whole.total(lambda *place: subtract(ONE, condition(whole.entry(*place))))
-        return [test(misses, "0")]
+    def each(condition: Callable[..., Term], *operands: Value) -> list[Term]:
+        return everywhere(entrywise(condition, *operands))
 
-    if kind in ("positives", "simplex"):
-        tests += everywhere(lambda entry: test(entry, "+"))
+    if kind in _POSITIVE_KINDS:
+        tests += each(lambda entry: test(entry, "+"), whole)
     if kind == "onehot":
-        tests += everywhere(lambda entry: delta(mul(entry, entry), entry))
+        tests += each(lambda entry: delta(mul(entry, entry), entry), whole)
     if kind in ("simplex", "onehot"):
         tests.append(delta(whole.total(whole.entry), ONE))
+    if kind not in SQUARE_KINDS:
+        return tests
+    if spans[0] != spans[1]:
+        return [test(ZERO, "+")]
+    ones = Vector(whole.spans[:1], lambda _: ONE, whole.written_out)
+    if kind in ("symmetric", "spd"):
+        tests += each(delta, whole, transposed(whole))
+    if kind == "spd":  # by its leading minors
+        minors = replace(ones, entry=lambda k: determinant(replace(whole, spans=((ONE, k),) * 2)))
+        tests += each(lambda minor: test(minor, "+"), minors)
+    if kind == "invertible":
+        tests.append(test(determinant(whole), "+-"))
+    if kind == "orthogonal":
+        tests += each(delta, matrix_product(transposed(whole), whole), Vector(whole.spans, delta))
+    if kind == "stochastic":
+        tests += each(delta, matrix_product(whole, ones), ONE)
     return tests
 
 
-def _tests(scope: Scope, relation: Relation) -> list[Term]:
-    if "~=" in relation.operators:
-        raise FormulaError("`~=` is for claims. Give a range, as `0.1 < p < 0.2`.", relation.place)
-    groups = [side.items if isinstance(side, Names) else (side,) for side in relation.operands]
-    sides = [[scope.number(item) for item in group] for group in groups]
+def _tests(scope: Scope, statement: Node) -> list[Term]:
+    """They all hold where the statement does."""
+    if isinstance(statement, Logic) and statement.operator == "and":
+        return [each for part in statement.operands for each in _tests(scope, part)]
+    if not isinstance(statement, Relation) or statement.operators[0] in IMPLICATIONS:
+        return [truth(statement, scope)]
+    if "~=" in statement.operators:
+        raise FormulaError("`~=` is for claims. Give a range, as `0.1 < p < 0.2`.", statement.place)
+    groups = [side.items if isinstance(side, Names) else (side,) for side in statement.operands]
     return [
-        comparisons(list(pair), (operator,))[0]
-        for left, operator, right in zip(sides, relation.operators, sides[1:], strict=False)
-        for pair in product(left, right)
-        if not _goes_without_saying(operator, *pair)
+        each
+        for lefts, operator, rights in zip(groups, statement.operators, groups[1:], strict=False)
+        for left, right in product(lefts, rights)
+        if not _goes_without_saying(operator, scope.value(left), scope.value(right))
+        for each in tests_of(left, operator, right, scope)
     ]
 
 
-def _goes_without_saying(operator: str, left: Term, right: Term) -> bool:
+def _tests_for_all(scope: Scope, statement: Node, indices: tuple[Node, ...]) -> list[Term]:
+    names = [index.name for index in indices if isinstance(index, Name)]
+    spans = [span for name in names if (span := scope.declared_span(name))]
+    if (
+        len(set(names)) < len(indices)
+        or len(spans) < len(names)
+        or isinstance(statement, Membership)
+    ):
+        raise FormulaError(
+            "`for all` takes a relation and indices with declared ranges, as in "
+            "`0 < p[i] < 1 for all i`, or an entry and a set: `y[i] in {0, 1} for all i`.",
+            statement.place,
+        )
+    bound = [fresh(name) for name in names]
+    for name, index, span in zip(names, bound, spans, strict=True):
+        scope.reading.bound_spans[index] = span
+        scope = scope.binding(name, index)
+    tests = _tests(scope, statement)
+    for index, span in zip(bound, spans, strict=True):
+        tests = [
+            test(Term(Head.PRODUCT, (each, index, *span)), "+") if index.name in each.free else each
+            for each in tests
+        ]
+    return tests
+
+
+def _goes_without_saying(operator: str, left: Value, right: Value) -> bool:
     """`x < oo` and `-oo < x`"""
+    if isinstance(left, Vector) or isinstance(right, Vector):
+        return False
     gap = infinite_sign(right) - infinite_sign(left)
     return gap > 0 if "<" in operator else gap < 0 and ">" in operator

@@ -9,7 +9,7 @@ from typing import Any
 from ..syntax.source import to_text
 from ..syntax.tree import Binary, Call, Index, Name, Node, Number, Range, Tuple
 from .given import Given, as_tree
-from .shapes import declared_shape
+from .shapes import Shapes, declared_shape, is_row
 
 _WHOLE_NUMBERS = (Name("counts"), Name("integers"))
 
@@ -40,6 +40,35 @@ def doubts(tree: Node, given: Given) -> Iterator[tuple[Node, str]]:
             yield node, f"`{to_text(node)}` {doubt}"
 
 
+def advice_on_refutation(*sides: Node, given: Given) -> str:
+    """What to add to the message where entrywise arithmetic may have been meant as a matrix's."""
+    shapes, advice = Shapes(given), {}
+    waiting, seen = list(sides), set[str]()
+    while waiting:
+        for node in shapes.marked(waiting.pop(), {}).walk():
+            if isinstance(node, Name) and node.name in given.definitions.keys() - seen:
+                seen.add(node.name)
+                waiting.append(given.definitions[node.name].body)
+            elif isinstance(node, Binary) and (meant := _perhaps_meant(node)):
+                advice.setdefault(meant, f". Note that `{to_text(node)}` is entrywise: {meant}")
+    return "".join(advice.values())
+
+
+def _perhaps_meant(node: Binary) -> str | None:
+    left, right = node.left.sense.shape, node.right.sense.shape
+    if node.operator == "^" and left and node.right == Name("T"):
+        return "the transpose is `A.T`"
+    if len(left) < 2 and not is_row(left):
+        return None
+    if node.operator == "*" and right:
+        return "the matrix product is `A @ B`"
+    if node.operator == "^" and to_text(node.right) == "-1":
+        return "the inverse is `inv(A)`"
+    if node.operator == "^" and len(left) == 2 and left[0] == left[1]:
+        return "the matrix power is `A @ A` or `matrix_power(A, k)`"
+    return None
+
+
 def _doubt(node: Node, whole: Node, given: Given) -> str | None:
     match node:
         case Call("Max" | "Min" as function, (first, *rest)) if function not in given.definitions:
@@ -47,7 +76,7 @@ def _doubt(node: Node, whole: Node, given: Given) -> str | None:
                 if _runs_over(first, name, given):
                     return (
                         f"compares `{to_text(first)}` with the number `{name}`; it does not run "
-                        f"over `{name}`. List the entries, as in `{function}(z[1], z[2])`, or "
+                        f"over `{name}`. Write `{function}(z)` for the entries of a vector, or "
                         f"write `{name}` first if you mean the number."
                     )
         case Call("Derivative", (_, _, *more)):
@@ -67,7 +96,7 @@ def _doubt(node: Node, whole: Node, given: Given) -> str | None:
             if not _is_introduced("T", whole, given):
                 return (
                     "raises each entry to the power `T`; it is not a transpose. "
-                    "Swap the subscripts, or declare `T`."
+                    f"Write `{base}.T`, or declare `T`."
                 )
     return None
 

@@ -7,33 +7,41 @@ declarations, and refuses a formula whose ranges do not fit together.
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import replace
 
-from ..functions import FUNCTIONS, Action
-from ..syntax.operators import bound_names
+from ..functions import FUNCTIONS, Action, Function
+from ..syntax.operators import GRADIENTS, OPTIMA, REPEATED, bound_names
 from ..syntax.tree import (
+    Across,
     Binary,
     Call,
     Definition,
     Index,
+    Logic,
     Name,
     Negation,
     Node,
     Range,
+    Relation,
     Sense,
     Shape,
+    Statement,
+    Transpose,
     Tuple,
     number,
 )
 from .builtins import tree_of
 from .given import Given
+from .matrices import signatures
 
 Local = Mapping[str, Shape]
 
-VECTOR_KINDS = ("reals", "positives", "simplex", "onehot")
+SQUARE_KINDS = ("symmetric", "spd", "invertible", "orthogonal", "stochastic")
+VECTOR_KINDS = ("reals", "positives", "simplex", "onehot", *SQUARE_KINDS)
 _OF_VECTORS = (Action.VECTORS_TO_NUMBER, Action.VECTOR_TO_VECTOR)
+_ON_ARRAYS = [name for name, each in FUNCTIONS.items() if each.action is Action.ON_ARRAYS]
 
 
 def declared_range(index: Node, given: Given) -> Range | None:
@@ -46,14 +54,34 @@ def declared_shape(name: str, given: Given) -> tuple[Range, ...]:
     """The `1..K` and `1..D` of `W in reals(K, D)`."""
     for domain in given.memberships.get(name, ()):
         if isinstance(domain, Call) and domain.function in VECTOR_KINDS:
-            return tuple(Range(number(1), size) for size in domain.arguments)
+            return tuple(Range(number(1), size) for size in declared_sizes(domain))
     return ()
+
+
+def declared_sizes(kind: Call) -> tuple[Node, ...]:
+    is_square = kind.function in SQUARE_KINDS and len(kind.arguments) == 1
+    return kind.arguments * 2 if is_square else kind.arguments
+
+
+def is_unspecified(name: str, given: Given) -> bool:
+    return Name("functions") in given.memberships.get(name, ()) and name not in given.definitions
+
+
+def uses_matrix_notation(*trees: Node) -> bool:
+    return any(
+        isinstance(node, Transpose)
+        or (isinstance(node, Binary) and node.operator == "@")
+        or (isinstance(node, Call) and node.function in (*GRADIENTS, *SQUARE_KINDS, *_ON_ARRAYS))
+        for tree in trees
+        for node in tree.walk()
+    )
 
 
 class Shapes:
     def __init__(self, given: Given) -> None:
         self.given = given
         self._bodies: dict[tuple[str, tuple[Shape, ...]], Node | None] = {}
+        self._sequences: dict[str, Shape] = {}
 
     def of(self, node: Node) -> Shape:
         return self.marked(node, {}).sense.shape
@@ -65,7 +93,7 @@ class Shapes:
         if isinstance(node, Call) and not self.is_defined(node) and (bound := bound_names(node)):
             body, *others = node.arguments
             others = [self.marked(other, local) for other in others]
-            shape = others[-1].sense.shape if node.function == "Subs" else ()
+            shape = others[-1].sense.shape if node.function in ("Subs", *OPTIMA) else ()
             body = self.marked(body, {**local, **dict.fromkeys(bound, shape)})
             node = replace(node, arguments=(body, *others))
         else:
@@ -78,12 +106,27 @@ class Shapes:
         return call.function in self.given.definitions
 
     def of_name(self, name: str) -> Shape:
+        if name in self.given.sequences:
+            return self._of_sequence(name)
         match self.given.definitions.get(name):
             case Definition(Index() as target):
-                return tuple(declared_range(index, self.given) for index in target.indices)
+                body = self._body(name, ((),) * len(target.indices))
+                ranges = tuple(declared_range(index, self.given) for index in target.indices)
+                return ranges + (body.sense.shape if body else ())
             case Definition(Name()) if body := self._body(name, ()):
                 return body.sense.shape
         return declared_shape(name, self.given)
+
+    def _of_sequence(self, name: str) -> Shape:
+        """Its first subscript picks a term. A rule is read with the shape that the start shows."""
+        if name not in self._sequences:
+            self._sequences[name] = (None,)
+            for line in self.given.sequences[name] * 2:
+                _, *further = getattr(line.target, "indices", (None,))
+                ranges = (declared_range(index, self.given) for index in further)
+                shape = (None, *ranges, *self.of(line.body))
+                self._sequences[name] = _largest([self._sequences[name], shape])
+        return self._sequences[name]
 
     def _shape(self, node: Node, local: Local) -> Shape:
         """From those of its children."""
@@ -95,9 +138,31 @@ class Shapes:
                 return (Range(number(1), number(len(items))), *shapes[0])
             case Index(_, indices):
                 return shapes[0][len(indices) :]
+            case Transpose():
+                return _transposed(shapes[0])
+            case Binary("@"):
+                return _of_product(*shapes)
             case Call(name) if self.is_defined(node):
                 body = self._body(name, shapes)
                 return body.sense.shape if body else ()
+            case Call(name) if node.primes or is_unspecified(name, self.given):
+                return shapes[0]
+            case Call(name, [_]) if name in FUNCTIONS and FUNCTIONS[name].is_associative:
+                return ()
+            case Call("indicator", [Relation() | Logic() as statement]):
+                return _largest(part.sense.shape for part in _sides(statement))
+            case Call(name, [_, _, *_]) if name in (*REPEATED, "Subs"):
+                return shapes[0]
+            case Call("argmin" | "argmax", [_, _]):
+                return shapes[1]
+            case Call("hessian", [_, _]):
+                return _upright(shapes[1]) * 2
+            case Call("jacobian", [_, _]):
+                return _upright(shapes[0] + shapes[1]) if shapes[0] else _transposed(shapes[1])
+            case Call("Derivative" | "grad"):
+                return _largest(shapes)
+            case Call(name, arguments) if _action(node) is Action.ON_ARRAYS:
+                return _by_signature(FUNCTIONS[name], arguments)
             case Call() if _action(node) is Action.DISTRIBUTION:
                 *_, outcomes = tree_of(FUNCTIONS[node.function].form).children()
                 return (Range(number(0), number(len(list(outcomes.children())) - 1)),)
@@ -119,6 +184,8 @@ class Shapes:
 
     def _acts_on_entries(self, call: Call) -> bool:
         """Whether it is a function of numbers that was given a vector or a matrix."""
+        if call.primes or is_unspecified(call.function, self.given):
+            return True
         if not self.is_defined(call):
             return _action(call) is Action.ENTRYWISE
         on_numbers = self._body(call.function, ((),) * len(call.arguments))
@@ -153,6 +220,51 @@ class Shapes:
         return next((shape for shape in products if len(shape) > 1), ())
 
 
+def _sides(statement: Node) -> Iterator[Node]:
+    for part in statement.children():
+        yield from _sides(part) if isinstance(part, Statement) else [part]
+
+
+def is_row(shape: Shape) -> bool:
+    return len(shape) == 1 and isinstance(shape[0], Across)
+
+
+def _upright(shape: Shape) -> Shape:
+    return tuple(each and Range(each.first, each.last) for each in shape)
+
+
+def _transposed(shape: Shape) -> Shape:
+    match shape:
+        case (Range(first, last),) if not is_row(shape):
+            return (Across(first, last),)
+    return _upright(shape[::-1])
+
+
+def _of_product(left: Shape, right: Shape) -> Shape:
+    rows = () if is_row(left) else left[:1]
+    columns = _upright(right[-1:]) if len(right) > 1 or is_row(right) else ()
+    if set(rows + columns) == {Range(number(1), number(1))}:
+        return ()
+    return rows + columns if rows else _transposed(columns)
+
+
+def _by_signature(function: Function, arguments: tuple[Node, ...]) -> Shape:
+    for wanted, result in signatures(function):
+        if len(wanted) != len(arguments):
+            continue
+        sizes: dict[str, Range | None] = {}
+        for pattern, argument in zip(wanted, arguments, strict=True):
+            if isinstance(pattern, str):
+                sizes[pattern] = Range(number(1), argument)
+            elif len(pattern) == len(argument.sense.shape):
+                sizes.update(zip(pattern, _upright(argument.sense.shape), strict=True))
+            else:
+                break
+        else:
+            return tuple(sizes[letter] for letter in result)
+    return ()
+
+
 def _used_as_arrays(body: Node) -> Local:
     """The names not known to be vectors that have a subscript, or stand where a vector must."""
     uses: list[tuple[Node, int]] = []
@@ -160,6 +272,11 @@ def _used_as_arrays(body: Node) -> Local:
         match node:
             case Index(base, indices):
                 uses.append((base, len(indices)))
+            case Binary("@") | Transpose() | Call("Sum" | "Max" | "Min", [_]):
+                uses += [(operand, 1) for operand in node.children()]
+            case Call(name, [argument, *_]) if _action(node) is Action.ON_ARRAYS:
+                [pattern, *_], _ = signatures(FUNCTIONS[name])[0]
+                uses += [] if isinstance(pattern, str) else [(argument, len(pattern))]
             case Call("Expectation", [_, _, distribution]):
                 uses.append((distribution, 1))
             case Call(_, arguments) if _action(node) in _OF_VECTORS:

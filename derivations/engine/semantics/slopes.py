@@ -14,8 +14,12 @@ from functools import cache
 
 from .builtins import at
 from .terms import (
+    ARGUMENT,
+    BINDERS,
     KINK,
+    NAMED,
     ONE,
+    OPTIMA,
     PATCH,
     UNKNOWN,
     ZERO,
@@ -40,6 +44,7 @@ from .terms import (
     subtract,
     test,
 )
+from .vectors import Vector, entry_of
 
 MAX_NUDGED_SIZE = 300  # each order of a derivative holds the last one twice
 
@@ -51,6 +56,18 @@ def derivative(function: Term, by: Term) -> Term:
     if smooth.met_kink:
         slopes += [_Beside(by, side).unless_it_jumps(function) for side in (1, -1)]
     return Term(Head.SLOPE, (function, _nudged(function, by), *slopes))
+
+
+def specified(function: Term) -> Callable[[Term, Term], Term]:
+    """What `substitute` takes to put a term in ARGUMENT for an unspecified function."""
+
+    def at_order(argument: Term, order: Term) -> Term:
+        result = function
+        for _ in range(int(order.value)):
+            result = _Beside(ARGUMENT, side=0).slope(result)
+        return guard(substitute(result, {ARGUMENT.name: argument}), argument)
+
+    return at_order
 
 
 def _nudged(function: Term, by: Term) -> Term:
@@ -106,9 +123,7 @@ class _Beside:
                 u, v = self.value(base), self.value(exponent)
                 # 0^v jumps where v is 0.
                 return guard(power(u, v), choice(delta(u, ZERO), _unless_zero(v), ONE))
-            case Term(Head.INTEGRAL | Head.LIMIT | Head.SUM | Head.PRODUCT) if not self.is_tame(
-                term
-            ):
+            case Term(head) if head in BINDERS and not self.is_tame(term):
                 return UNKNOWN
         parts = tuple(map(self.value, term.parts))
         return term if parts == term.parts else term.over(parts)
@@ -153,7 +168,47 @@ class _Beside:
                 return self.of_product(term)
             case Term(Head.INTEGRAL) if self.is_tame(term):
                 return self.of_integral(term)
+            case Term(Head.UNSPECIFIED, (inner, order)):
+                return _times(term.over((value(inner), number(order.value + 1))), slope(inner))
+            case Term(Head.DET | Head.INVERSE, (array, *place)) if self.is_steady(array, *place):
+                return self.of_matrix(array, *place)
+            case Term(Head.GREATEST, (array,)) if self.is_steady(array):
+                return self.of_greatest(array)
+            case Term(Head.PLACE, (array,)) if self.is_steady(array):
+                return guard(ZERO, value(term))
         return UNKNOWN
+
+    def is_steady(self, array: Term, *subscripts: Term) -> bool:
+        return self.is_constant(*array.parts[2:], *subscripts)
+
+    def of_matrix(self, array: Term, *place: Term) -> Term:
+        """An entry of -A⁻¹ dA A⁻¹, or with no place, det(A) trace(A⁻¹ dA)."""
+        matrix = self.value(array)
+        if matrix.head != Head.ARRAY:
+            return UNKNOWN
+
+        def inverse(row: Term, column: Term) -> Term:
+            return Term(Head.INVERSE, (matrix, row, column))
+
+        def change(k: Term, m: Term) -> Term:
+            sides = (inverse(place[0], k), inverse(m, place[1])) if place else (inverse(m, k),)
+            return _times(*sides, self.slope(entry_of(array, k, m)))
+
+        span = array.parts[2], array.parts[3]
+        total = Vector((span, span), change).total(change, index="k")
+        return negative(total) if place else mul(Term(Head.DET, (matrix,)), total)
+
+    def of_greatest(self, array: Term) -> Term:
+        """Of the entries that tie for the lead, the one that gains most beside the point."""
+        self.met_kink = True
+        body, *span = array.parts
+        values, slope, side = self.value(array), self.slope(body), number(self.side)
+        if not self.side:
+            return entry_of(array.over((slope, *span)), Term(Head.PLACE, (values,)))
+        least = negative(Term(Head.GREATEST, (array.over((absolute(slope), *span)),)))
+        leads = delta(self.value(body), Term(Head.GREATEST, (values,)))
+        gains = array.over((choice(leads, mul(side, slope), least), *span))
+        return mul(side, Term(Head.GREATEST, (gains,)))
 
     def is_tame(self, binder: Term) -> bool:
         """Whether it is as smooth as its parts, which a series or a limit need not be."""
@@ -161,7 +216,7 @@ class _Beside:
         if binder.head == Head.INTEGRAL:
             return self.is_constant(body) or _is_entire(body, *ends)
         is_finite = not any(map(infinite_sign, ends))
-        return binder.head != Head.LIMIT and is_finite and self.is_constant(*ends)
+        return binder.head not in (Head.LIMIT, *OPTIMA) and is_finite and self.is_constant(*ends)
 
     def by_base(self, base: Term, exponent: Term) -> Term:
         u, n = self.value(base), self.value(exponent)
@@ -247,7 +302,7 @@ def _unless_zero(subject: Term) -> Term:
 def _is_entire(*terms: Term) -> bool:
     """Built from sums, products, whole powers and functions that are smooth everywhere."""
     return all(
-        part.head in (Head.NUMBER, Head.VARIABLE, Head.ENTRY, Head.PI, Head.ADD, Head.MUL)
+        part.head in (Head.NUMBER, *NAMED, Head.PI, Head.ADD, Head.MUL)
         or ((function := part.function) and function.derivative and not function.domain)
         or (part.head == Head.POWER and _is_count(part.parts[1]))
         for term in terms

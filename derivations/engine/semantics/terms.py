@@ -44,6 +44,21 @@ class Head(Enum):
     INTEGRAL = auto()
     LIMIT = auto()  # body, bound variable, point; `name` is the side: "+", "-" or ""
 
+    UNSPECIFIED = auto()  # argument, order of the derivative; `name` is any smooth function's
+
+    # An array is no number, and stands only under the five heads after it.
+    ARRAY = auto()  # entry, bound variable, first, last; a matrix is an array of its rows
+    DET = auto()  # array
+    INVERSE = auto()  # array, row, column
+    MATRIX_POWER = auto()  # array, whole exponent from 0 up, row, column
+    GREATEST = auto()  # array
+    PLACE = auto()  # array; the subscript of the greatest entry, undefined at a tie
+
+    # Body, bound variable, its sizes if it is a vector. The body is `oo` outside the range.
+    # `name` is "whole", a kind of vector, or "".
+    MINIMUM = auto()
+    MINIMISER = auto()  # the same, then a subscript for each size
+
     TEST = auto()  # u; 1 if u has one of the signs in `name` ("+", "0", "-"), else 0
     # Test, value if it holds, value otherwise. Only the chosen value need be defined.
     # If `name` is PATCH, the two values agree wherever the second is defined.
@@ -61,7 +76,11 @@ class Head(Enum):
     __hash__ = object.__hash__  # Enum's own is written in Python, and terms hash heads all the time
 
 
-BINDERS = (Head.SUM, Head.PRODUCT, Head.INTEGRAL, Head.LIMIT, Head.NUDGED)
+OPTIMA = (Head.MINIMUM, Head.MINIMISER)
+BINDERS = frozenset(
+    {Head.SUM, Head.PRODUCT, Head.INTEGRAL, Head.LIMIT, Head.NUDGED, Head.ARRAY, *OPTIMA}
+)
+NAMED = (Head.VARIABLE, Head.ENTRY, Head.UNSPECIFIED)
 PATCH = "patch"
 HEAD_OF = {"exp": Head.EXP, "log": Head.LOG, "Abs": Head.ABS, "Max": Head.MAX, "Min": Head.MIN}
 _FUNCTION_OF = {head: FUNCTIONS[name] for name, head in HEAD_OF.items()}
@@ -82,7 +101,7 @@ class Term(str):
     head: Head
     parts: tuple[Term, ...]
     name: str
-    free: frozenset[str]  # the names of its free variables and vectors
+    free: frozenset[str]  # the names of its free variables, vectors and functions
     heads: frozenset[Head]  # every head that occurs in it
     size: int
     height: int
@@ -103,7 +122,7 @@ class Term(str):
             body, bound, *limits = parts
             term.free = (body.free - {bound.name}).union(*(limit.free for limit in limits))
         else:
-            own = [name] if head in (Head.VARIABLE, Head.ENTRY) else []
+            own = [name] if head in NAMED else []
             term.free = frozenset(own).union(*(part.free for part in parts))
         return term
 
@@ -152,6 +171,14 @@ def variable(name: str) -> Term:
 
 def entry(name: str, *subscripts: Term) -> Term:
     return Term(Head.ENTRY, subscripts, name)
+
+
+def called(name: str) -> Callable[..., Term]:
+    """What renames a variable or a vector, in `substitute`."""
+    return lambda *subscripts: entry(name, *subscripts) if subscripts else variable(name)
+
+
+ARGUMENT = variable("'x")  # of a function that is given as a term
 
 
 def fresh(name: str) -> Term:
@@ -269,10 +296,10 @@ def substitute(term: Term, values: Mapping[str, Term | Callable[..., Term]]) -> 
         if term.head in BINDERS:
             body, bound, *limits = term.parts
             renamed = fresh(bound.name)
-            body = substitute(body, {**values, bound.name: renamed})
+            body = substitute(body, {**values, bound.name: called(renamed.name)})
             return term.over((body, renamed, *map(visit, limits)))
         parts = tuple(map(visit, term.parts))
-        if term.head in (Head.VARIABLE, Head.ENTRY) and term.name in values:
+        if term.head in NAMED and term.name in values:
             value = values[term.name]
             return value if isinstance(value, Term) else value(*parts)
         return term.over(parts)

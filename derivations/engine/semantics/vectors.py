@@ -3,13 +3,30 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
+from itertools import product
 
 from ..syntax.errors import FormulaError
-from .terms import Head, Term, add, choice, entry, fresh, guard, number, substitute, subtract, test
+from .terms import (
+    ONE,
+    Head,
+    Term,
+    add,
+    choice,
+    entry,
+    fresh,
+    guard,
+    mul,
+    number,
+    substitute,
+    subtract,
+    test,
+    written,
+)
 
 Span = tuple[Term, Term]
+UNIT = (ONE, ONE)
 
 
 @dataclass(frozen=True)
@@ -20,19 +37,39 @@ class Vector:
     entry: Callable[..., Term]
     written_out: bool = False
     name: str = ""  # set where the entries are free to vary
+    is_row: bool = False  # with one span, it is otherwise a column
 
-    def total(self, summand: Callable[..., Term], *outer: Term, index: str = "i") -> Term:
-        """The sum of `summand(*subscripts)` over all entries."""
+    def total(
+        self, summand: Callable[..., Term], *outer: Term, index: str = "i", head: Head = Head.SUM
+    ) -> Term:
+        """The sum of `summand(*subscripts)` over all entries, or their product, or their array."""
         if len(outer) == len(self.spans):
             return summand(*outer)
         span = self.spans[len(outer)]
         if span is None:
             raise FormulaError("This vector has no length. Declare its index: `i in 1..K`.")
-        if self.written_out:
-            subscripts = map(number, range(int(span[0].value), int(span[1].value) + 1))
-            return add(*(self.total(summand, *outer, each) for each in subscripts))
+        inner = partial(self.total, summand, *outer, index=index, head=head)
+        if self.written_out and head != Head.ARRAY:
+            return (add if head == Head.SUM else mul)(*map(inner, _subscripts(span)))
         bound = fresh(index)
-        return Term(Head.SUM, (self.total(summand, *outer, bound, index=index), bound, *span))
+        return Term(head, (inner(bound), bound, *span))
+
+    @property
+    def array(self) -> Term:
+        return self.total(self.entry, head=Head.ARRAY)
+
+    @property
+    def places(self) -> list[tuple[Term, ...]]:
+        """The subscripts of each entry of one that is written out."""
+        return list(product(*(_subscripts(span) for span in self.spans if span)))
+
+    @property
+    def as_matrix(self) -> Vector:
+        if len(self.spans) != 1:
+            return self
+        if self.is_row:
+            return Vector((UNIT, *self.spans), lambda _, j: self.entry(j), self.written_out)
+        return Vector((*self.spans, UNIT), lambda i, _: self.entry(i), self.written_out)
 
     def row(self, *leading: Term) -> Value:
         if len(leading) == len(self.spans):
@@ -42,6 +79,66 @@ class Vector:
 
 
 Value = Term | Vector
+
+
+def _subscripts(span: Span) -> list[Term]:
+    return [number(n) for n in range(int(span[0].value), int(span[1].value) + 1)]
+
+
+def collapsed(value: Value) -> Value:
+    """What is 1 by 1 is a number."""
+    if isinstance(value, Vector) and set(value.spans) == {UNIT}:
+        return value.entry(*(ONE for _ in value.spans))
+    return value
+
+
+def described(value: Value) -> str:
+    """Its shape, for a message."""
+    if isinstance(value, Term):
+        return "a number"
+    sizes = " by ".join(map(_length, value.spans))
+    if len(value.spans) > 1:
+        return f"a matrix ({sizes})"
+    return f"a {'row' if value.is_row else 'vector'} (length {sizes})"
+
+
+def _length(span: Span | None) -> str:
+    if span is None:
+        return "undeclared"
+    return _size(span[1]) if span[0] == ONE else "..".join(map(_size, span))
+
+
+def _size(term: Term) -> str:
+    match term.head:
+        case Head.NUMBER:
+            return str(term.value)
+        case Head.VARIABLE:
+            return written(term.name)
+        case Head.ADD:
+            return " + ".join(map(_size, term.parts)).replace("+ -", "- ")
+        case Head.MUL if Head.ADD not in term.heads:
+            return "*".join(map(_size, term.parts)).replace("-1*", "-")
+    return "?"
+
+
+def shaped_like(model: Vector, vector: Vector) -> Vector:
+    """A matrix of one column serves as a vector, and one of one row as a row."""
+    if (vector.spans, vector.is_row) == (model.spans, model.is_row):
+        return vector
+    matrix = vector.as_matrix
+    if matrix.spans != model.as_matrix.spans:
+        raise FormulaError(f"The shapes do not fit: {described(model)} and {described(vector)}.")
+    if len(model.spans) > 1:
+        return matrix
+    at = partial(matrix.entry, ONE) if model.is_row else lambda i: matrix.entry(i, ONE)
+    return replace(model, entry=at, written_out=vector.written_out, name="")
+
+
+def entry_of(array: Term, *subscripts: Term) -> Term:
+    """That of a term with the head ARRAY."""
+    for subscript in subscripts:
+        array = substitute(array.parts[0], {array.parts[1].name: subscript})
+    return array
 
 
 def written_out(items: Sequence[Value], first: int = 1) -> Vector:
@@ -74,24 +171,25 @@ def entrywise(operation: Callable[..., Term], *operands: Value) -> Value:
     vectors = [operand for operand in operands if isinstance(operand, Vector)]
     if not vectors:
         return operation(*operands)
-    if any(vector.spans != vectors[0].spans for vector in vectors):
-        raise FormulaError("These vectors must be declared with the same length.")
+    model = vectors[0]
+    fitted = [shaped_like(model, o) if isinstance(o, Vector) else o for o in operands]
 
     def result_at(*subscripts: Term) -> Term:
-        return operation(*(o.entry(*subscripts) if isinstance(o, Vector) else o for o in operands))
+        return operation(*(o.entry(*subscripts) if isinstance(o, Vector) else o for o in fitted))
 
-    return Vector(vectors[0].spans, result_at, any(vector.written_out for vector in vectors))
+    is_written_out = any(vector.written_out for vector in vectors)
+    return Vector(model.spans, result_at, is_written_out, is_row=model.is_row)
 
 
-def free_vector(name: str, spans: tuple[Span | None, ...], written_out: bool = False) -> Vector:
-    return Vector(spans, partial(entry, name), written_out, name)
+def free_vector(name: str, spans: tuple[Span | None, ...]) -> Vector:
+    return Vector(spans, partial(entry, name), name=name)
 
 
 def stand_in_for(name: str, value: Value) -> Value:
     """A new variable or vector of the value's shape, to differentiate by and then replace."""
     new = fresh(name)
     if isinstance(value, Vector):
-        return free_vector(new.name, value.spans, value.written_out)
+        return replace(value, entry=partial(entry, new.name), name=new.name)
     return new
 
 

@@ -41,8 +41,8 @@ class FormulaError(ValueError):
         return f"{line}{self.reason}\n{self.place.pointer()}"
 
 
-def did_you_mean(word: str, known: Iterable[str]) -> str:
+def did_you_mean(word: str, known: Iterable[str], likeness: float = 0.6) -> str:
     """' Did you mean `x`?' for the closest known word, or nothing."""
     by_lower_case = {name.lower(): name for name in known}
-    close = get_close_matches(word.lower(), by_lower_case, n=1)
+    close = get_close_matches(word.lower(), by_lower_case, n=1, cutoff=likeness)
     return f" Did you mean `{by_lower_case[close[0]]}`?" if close else ""

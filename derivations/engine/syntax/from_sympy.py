@@ -10,7 +10,8 @@ import sympy
 
 from ..functions import FUNCTIONS
 from .errors import FormulaError
-from .parser import parse, require_shallow, spelt_out
+from .parser import parse, require_shallow
+from .tokens import spelt_out
 from .tree import Binary, Call, Index, Name, Negation, Node, Number, Relation, Side, Tuple, number
 
 _FUNCTIONS = {getattr(sympy, f.sympy): name for name, f in FUNCTIONS.items() if f.sympy} | {

@@ -24,11 +24,14 @@ OPERATORS = {
     "-": Precedence.SUM,
     "*": Precedence.PRODUCT,
     "/": Precedence.PRODUCT,
+    "@": Precedence.PRODUCT,
     "^": Precedence.POWER,
 }
 # The signs of `left - right` for which each exact relation holds.
 SIGNS_OF = {"=": "0", "!=": "+-", "<": "-", "<=": "0-", ">": "+", ">=": "+0"}
 RELATIONS = (*SIGNS_OF, "~=")
+IMPLICATIONS = ("<=>", "=>")
+CONNECTIVES = ("or", "and", "not")  # the loosest first
 
 
 @dataclass(frozen=True)
@@ -44,6 +47,8 @@ class Binder:
     binds: bool = True  # if not, the result still depends on the variable
 
 
+GRADIENTS = ("grad", "jacobian", "hessian")
+OPTIMA = ("argmin", "argmax", "minimum", "maximum")
 BINDERS = {
     "Sum": Binder(takes_several=True),
     "Product": Binder(takes_several=True),
@@ -52,6 +57,8 @@ BINDERS = {
     "Limit": Binder(reaches_definitions=True),
     "Subs": Binder(reaches_definitions=True),
     "Derivative": Binder(takes_several=True, reaches_definitions=True, binds=False),
+    **dict.fromkeys(GRADIENTS, Binder(reaches_definitions=True, binds=False)),
+    **dict.fromkeys(OPTIMA, Binder(reaches_definitions=True)),
 }
 REPEATED = {"Sum": "+", "Product": "*"}  # the binders whose variable counts through a range
 INDEX_LETTERS = "ikjlmrs"
@@ -128,7 +135,7 @@ def free_names(node: Node) -> frozenset[str]:
     if not isinstance(node, Call):
         return frozenset().union(*map(free_names, node.children()))
     if not bound_names(node):
-        return frozenset([f"{node.function}()"]).union(*map(free_names, node.arguments))
+        return frozenset([f"{node.unprimed}()"]).union(*map(free_names, node.arguments))
     named = variables(node)
     found = free_names(node.arguments[0])
     for variable in named:

@@ -1,24 +1,22 @@
-"""From text to the formula tree, accepting the signs and letters that people type and paste.
-
-The parser climbs precedences. Nothing here runs the text.
-"""
+"""From text to the formula tree, by climbing precedences. Nothing here runs the text."""
 
 from __future__ import annotations
 
-import re
-import unicodedata
-from dataclasses import dataclass, replace
-from typing import Literal
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
 
 from ..functions import FUNCTIONS, Layout
 from .errors import FormulaError, Place
-from .operators import OPERATORS, RELATIONS, Precedence
+from .operators import CONNECTIVES, IMPLICATIONS, OPERATORS, RELATIONS, Precedence
+from .tokens import Token, tokens_of
 from .tree import (
     Binary,
     Call,
     Definition,
     ForAll,
     Index,
+    Logic,
     Membership,
     Name,
     Names,
@@ -29,44 +27,14 @@ from .tree import (
     Relation,
     Set,
     Side,
+    Statement,
+    Transpose,
     Tuple,
 )
 
 MAX_NESTING = 40
 MAX_DEPTH = 120
-MAX_CHARACTERS = 4000
-MAX_DIGITS = 100
-MAX_DECIMAL_EXPONENT = 400
 
-_SUPERSCRIPTS = "⁰¹²³⁴⁵⁶⁷⁸⁹"
-_FRACTIONS = "¼-¾⅐-⅞"  # which Unicode counts among the letters and digits
-_NOT_IN_NAMES = rf"\W{_SUPERSCRIPTS}{_FRACTIONS}"
-_TOKEN = re.compile(
-    rf"""(?P<space>[\s\u200b\ufeff]+)
-    | (?P<number>(?:[0-9]+\.(?!\.)[0-9]*|\.[0-9]+|[0-9]+)(?:[eE](?P<exponent>[-+]?[0-9]+))?)
-    | (?P<superscript>⁻?[{_SUPERSCRIPTS}]+)
-    | (?P<name>∞|[^{_NOT_IN_NAMES}\d_](?:[^{_NOT_IN_NAMES}]|[\u0300-\u036f])*)
-    | (?P<side>['"‘’“”][-+−]['"‘’“”])
-    | (?P<sign>\*\*|:=|<=|>=|!=|~=|==|\.\.|[-+*/^()\[\]{{}},<>=−–·⋅×∗÷≤≥⩽⩾≠≈≔∈])""",
-    re.VERBOSE,
-)
-_SIGNS = {
-    "**": "^", "==": "=", "−": "-", "–": "-", "·": "*", "⋅": "*", "×": "*", "∗": "*", "÷": "/",
-    "≤": "<=", "⩽": "<=", "≥": ">=", "⩾": ">=", "≠": "!=", "≈": "~=", "≔": ":=", "∈": "in",
-}  # fmt: skip
-_ACCENTS = {"\u0302": "hat", "\u0304": "bar", "\u0303": "tilde"}
-_ADVICE = {
-    "|": "Write `Abs(x)` for an absolute value, and `KL(P, Q)` for a divergence.",
-    "\\": "Formulas are not LaTeX: write `a/b`, `log(x)`, `Sum(f, i)`.",
-    "$": "Formulas need no dollar signs.",
-    "'": "Write `Derivative(f(x), x)` for a derivative.",
-    "√": "Write `sqrt(x)`.",
-    "∑": "Write `Sum(f, i)`.",
-    "∂": "Write `Derivative(f, x)`.",
-    "!": "Write `Product(k, (k, 1, n))` for a factorial.",
-    "%": "Write `5/100` for a percentage.",
-    **dict.fromkeys("¼½¾⅓⅔", "Write a fraction as `1/2`."),
-}
 _CLOSING = {"(": ")", "[": "]", "{": "}"}
 _SPELLINGS = {other: name for name, function in FUNCTIONS.items() for other in function.spellings}
 # A book prints these without brackets, so people type them so.
@@ -76,7 +44,7 @@ _BARE_LAYOUTS = (Layout.OPERATOR, Layout.POWER_OF_E, Layout.ROOT)
 def parse(text: str, line: int | None = None) -> Node:
     """A formula, or formulas joined by relations."""
     parser = _Parser(text, line)
-    return parser.whole(parser.relation())
+    return parser.whole(parser.statement())
 
 
 def parse_given(text: str, line: int | None = None) -> Node:
@@ -97,82 +65,9 @@ def require_shallow(tree: Node) -> Node:
     )
 
 
-@dataclass(frozen=True)
-class Token:
-    kind: Literal["number", "name", "side", "sign", "end"]
-    text: str
-    place: Place
-
-
-def _tokens(text: str, line: int | None) -> list[Token]:
-    if len(text) > MAX_CHARACTERS:
-        raise FormulaError(
-            f"This formula is too long: the limit is {MAX_CHARACTERS} characters.",
-            Place(text, MAX_CHARACTERS, len(text), line),
-        )
-    tokens: list[Token] = []
-    position = 0
-    while position < len(text):
-        match = _TOKEN.match(text, position)
-        if not match:
-            character = text[position]
-            reason = f"`{character}` is not part of a formula. {_ADVICE.get(character, '')}"
-            raise FormulaError(reason.strip(), Place(text, position, position + 1, line))
-        tokens += _read(match, Place(text, position, match.end(), line))
-        position = match.end()
-    return [*tokens, Token("end", "", Place(text, len(text.rstrip()), len(text), line))]
-
-
-def leading_relation(text: str) -> tuple[str | None, str]:
-    """The relation that a line starts with, if any, and the rest of the line."""
-    match = _TOKEN.match(text)
-    sign = _SIGNS.get(match.group(), match.group()) if match else ""
-    return (sign, text[match.end() :].strip()) if match and sign in RELATIONS else (None, text)
-
-
-def _read(match: re.Match[str], place: Place) -> list[Token]:
-    text = match.group()
-    if match["number"]:
-        if len(text) > MAX_DIGITS or abs(int(match["exponent"] or 0)) > MAX_DECIMAL_EXPONENT:
-            raise FormulaError(
-                f"This number is too large: the limits are {MAX_DIGITS} digits "
-                f"and an exponent of {MAX_DECIMAL_EXPONENT}.",
-                place,
-            )
-        return [Token("number", ("0" + text if text[0] == "." else text).rstrip("."), place)]
-    if match["superscript"]:
-        digits = unicodedata.normalize("NFKC", text.lstrip("⁻"))
-        signs = "^-" if text[0] == "⁻" else "^"
-        return [*(Token("sign", sign, place) for sign in signs), Token("number", digits, place)]
-    if match["name"]:
-        name = spelt_out(text)
-        return [Token("sign" if name in ("in", "for") else "name", name, place)]
-    if match["side"]:
-        return [Token("side", _SIGNS.get(text[1], text[1]), place)]
-    return [Token("sign", _SIGNS.get(text, text), place)] if match["sign"] else []
-
-
-def spelt_out(name: str) -> str:
-    """`σ` is `sigma`, `p̂` is `phat` and `x₁` is `x1`."""
-    if name.isascii():
-        return name
-    if name == "∞":
-        return "oo"
-    letters = unicodedata.normalize("NFKD", name)
-    return unicodedata.normalize("NFC", "".join(map(_spelt_letter, letters)))
-
-
-def _spelt_letter(letter: str) -> str:
-    greek = re.fullmatch(r"GREEK (SMALL|CAPITAL) LETTER (\w+)", unicodedata.name(letter, ""))
-    if not greek:
-        return _ACCENTS.get(letter, letter)
-    word = greek[2].lower().replace("lamda", "lambda")
-    return word if greek[1] == "SMALL" else word.capitalize()
-
-
 class _Parser:
     def __init__(self, text: str, line: int | None) -> None:
-        self.tokens = _tokens(text, line)
+        self.tokens = tokens_of(text, line)
         self.position = 0
         self.nesting = 0
 
@@ -202,10 +97,14 @@ class _Parser:
         first = self.next
         items = self.listed()
         line: Node
+        is_compound = any(token.text in (*CONNECTIVES, *IMPLICATIONS) for token in self.tokens)
         if len(items) == 1 and self.skip(":="):
             return Definition(items[0], self.formula(), place=self.since(first))
         if self.skip("in"):
             line = Membership(items, self.domain(), place=self.since(first))
+        elif is_compound and len(items) == 1:
+            self.position = 0
+            line = self.statement()
         else:
             line = self.ranges(items, first)
         if not self.skip("for"):
@@ -244,14 +143,43 @@ class _Parser:
             items.append(self.formula())
         return tuple(items)
 
-    def relation(self) -> Node:
+    def statement(self) -> Node:
+        """Or a formula, where there is no relation."""
+        return self.chain(IMPLICATIONS, self.joined)
+
+    def joined(self, word: str = "or") -> Node:
         first = self.next
-        operands, operators = [self.formula()], []
-        while self.sees(*RELATIONS):
+        operand = partial(self.joined, "and") if word == "or" else self.denied
+        operands = [operand()]
+        while self.next.text == word:  # a name elsewhere, but no name may stand here
+            self.take()
+            operands.append(operand())
+        if len(operands) == 1:
+            return operands[0]
+        return Logic(word, require_statements(word, operands), place=self.since(first))
+
+    def denied(self) -> Node:
+        first, denials = self.next, 0
+        while self.next.text == "not":
+            after = self.tokens[self.position + 1]
+            if after.kind not in ("name", "number") and after.text not in ("(", "-"):
+                break
+            denials += bool(self.take())
+        node = self.chain(RELATIONS, self.formula)
+        for _ in range(denials):
+            node = Logic("not", require_statements("not", [node]), place=self.since(first))
+        return node
+
+    def chain(self, signs: tuple[str, ...], operand: Callable[[], Node]) -> Node:
+        first = self.next
+        operands, operators = [operand()], []
+        while self.sees(*signs):
             operators.append(self.take().text)
-            operands.append(self.formula())
+            operands.append(operand())
         if not operators:
             return operands[0]
+        if signs == IMPLICATIONS:
+            require_statements(operators[0], operands)
         return Relation(tuple(operands), tuple(operators), place=self.since(first))
 
     def formula(self, lowest: int = Precedence.SUM) -> Node:
@@ -279,16 +207,22 @@ class _Parser:
         if self.skip("+"):
             return self.formula(Precedence.NEGATION)
         node = self.primary()
-        while self.sees("["):
+        while self.sees("[", ".T"):
             if isinstance(node, Number):
                 raise self.unexpected()
-            node = Index(node, self.enclosed(), place=self.since(first))
+            if self.skip(".T"):
+                node = Transpose(node, place=self.since(first))
+            else:
+                node = Index(node, self.enclosed(), place=self.since(first))
         return node
 
     def primary(self) -> Node:
         first = self.next
         if self.sees("(", "["):
+            opens_rows = first.text == self.tokens[self.position + 1].text == "["
             items = self.enclosed()
+            if len(items) == 1 and opens_rows and isinstance(items[0], Tuple):
+                return Transpose(items[0], place=self.since(first))
             if len(items) == 1:
                 return replace(items[0], bracketed=True)
             return Tuple(items, place=self.since(first))
@@ -299,16 +233,17 @@ class _Parser:
             return Number(first.text, place=first.place)
         if first.kind == "side":
             return Side(first.text, place=first.place)
+        primes = self.take().text if self.next.kind == "primes" else ""
         if self.sees("("):
-            function = _SPELLINGS.get(first.text, first.text)
+            function = _SPELLINGS.get(first.text, first.text) + primes
             return Call(function, self.enclosed(), place=self.since(first))
         return Name(first.text, place=first.place)
 
     def enclosed(self) -> tuple[Node, ...]:
         opening = self.take()
-        items = [self.relation()]
+        items = [self.statement()]
         while self.skip(","):
-            items.append(self.relation())
+            items.append(self.statement())
         if self.skip(_CLOSING[opening.text]):
             return tuple(items)
         if self.next.kind == "end":
@@ -344,6 +279,15 @@ class _Parser:
         else:
             reason = f"`{token.text}` does not belong here."
         return FormulaError(reason, token.place)
+
+
+def require_statements(sign: str, operands: list[Node]) -> tuple[Node, ...]:
+    for operand in operands:
+        if not isinstance(operand, Statement):
+            advice = ' For "at least", write `>=`.' if sign == "=>" else ""
+            reason = f"`{sign}` needs a relation here, such as `x = 1`.{advice}"
+            raise FormulaError(reason, operand.place)
+    return tuple(operands)
 
 
 def _names(items: tuple[Node, ...]) -> Node:

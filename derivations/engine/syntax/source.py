@@ -4,13 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 
-from .operators import OPERATORS, Precedence
+from .operators import CONNECTIVES, IMPLICATIONS, OPERATORS, Precedence
 from .tree import (
     Binary,
     Call,
     Definition,
     ForAll,
     Index,
+    Logic,
     Membership,
     Name,
     Names,
@@ -21,6 +22,7 @@ from .tree import (
     Relation,
     Set,
     Side,
+    Transpose,
     Tuple,
 )
 
@@ -35,20 +37,27 @@ def to_text(node: Node) -> str:
             return f"{function}({_listed(arguments)})"
         case Negation(operand):
             return f"-{_operand(operand, Precedence.POWER)}"
+        case Transpose(operand):
+            return f"{_operand(operand, Precedence.ATOM)}.T"
         case Binary("^", base, exponent):
             return f"{_operand(base, Precedence.ATOM)}^{_operand(exponent, Precedence.ATOM)}"
         case Binary(operator, left, right):
             level = OPERATORS[operator]
-            sign = f" {operator} " if level == Precedence.SUM else operator
+            sign = f" {operator} " if operator in "+-@" else operator
             second = _operand(right, level + 1)
             return _operand(left, level) + sign + (f"({second})" if second[0] == "-" else second)
         case Tuple(items):
             return f"({_listed(items)})"
         case Side(sign):
             return f"'{sign}'"
-        case Relation((first, *rest), operators):
-            links = zip(operators, map(to_text, rest), strict=True)
-            return " ".join([to_text(first), *(f"{sign} {side}" for sign, side in links)])
+        case Relation(operands, operators):
+            first, *rest = (_clause(operand, node) for operand in operands)
+            links = zip(operators, rest, strict=True)
+            return " ".join([first, *(f"{sign} {side}" for sign, side in links)])
+        case Logic("not", (operand,)):
+            return f"not {_clause(operand, node)}"
+        case Logic(operator, operands):
+            return f" {operator} ".join(_clause(operand, node) for operand in operands)
         case Names(items):
             return _listed(items)
         case Range(first, last):
@@ -66,6 +75,23 @@ def to_text(node: Node) -> str:
 
 def _listed(nodes: Iterable[Node]) -> str:
     return ", ".join(map(to_text, nodes))
+
+
+def needs_brackets(part: Node, statement: Node) -> bool:
+    return _tightness(part) <= _tightness(statement)
+
+
+def _tightness(node: Node) -> int:
+    match node:
+        case Relation(_, operators):
+            return -1 if operators[0] in IMPLICATIONS else len(CONNECTIVES)
+        case Logic(operator):
+            return CONNECTIVES.index(operator)
+    return len(CONNECTIVES) + 1
+
+
+def _clause(part: Node, statement: Node) -> str:
+    return f"({to_text(part)})" if needs_brackets(part, statement) else to_text(part)
 
 
 def _operand(node: Node, needed: int) -> str:

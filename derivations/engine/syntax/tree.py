@@ -95,6 +95,15 @@ class Call(Node):
     function: str
     arguments: tuple[Node, ...]
 
+    @property
+    def unprimed(self) -> str:
+        """The `f` of `f'(x)`."""
+        return self.function.rstrip("'")
+
+    @property
+    def primes(self) -> int:
+        return self.function.count("'")
+
 
 @dataclass(frozen=True)
 class Negation(Node):
@@ -104,8 +113,15 @@ class Negation(Node):
 
 
 @dataclass(frozen=True)
+class Transpose(Node):
+    """`A.T`. The row `[[1, 2]]` is that of the vector `(1, 2)`."""
+
+    operand: Node
+
+
+@dataclass(frozen=True)
 class Binary(Node):
-    """The operator is one of `+ - * / ^`."""
+    """The operator is one of `+ - * / @ ^`."""
 
     operator: str
     left: Node
@@ -128,10 +144,24 @@ class Side(Node):
 
 @dataclass(frozen=True)
 class Relation(Node):
-    """`a = b` or a chain `0 < p <= 1`. Each operator is one of `= != < <= > >= ~=`."""
+    """`a = b` or a chain `0 < p <= 1`.
+
+    `= != < <= > >= ~=` join formulas. `<=>` and `=>` join statements: relations, and their Logic.
+    """
 
     operands: tuple[Node, ...]
     operators: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Logic(Node):
+    """Statements joined by `and` or by `or`, or one after `not`."""
+
+    operator: str
+    operands: tuple[Node, ...]
+
+
+Statement = Relation | Logic
 
 
 # The nodes below occur in `given` lines only.
@@ -150,6 +180,11 @@ class Range(Node):
 
     first: Node
     last: Node
+
+
+@dataclass(frozen=True)
+class Across(Range):
+    """In a shape, the range of a row's one subscript."""
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,7 @@ import pytest
 from derivations import derive
 from derivations.engine.printing import LATEX, in_context, to_latex, to_speech
 from derivations.engine.semantics.given import Given
-from derivations.engine.semantics.meaning import Reading, Scope
+from derivations.engine.semantics.meaning import scope_of
 from derivations.engine.syntax.parser import parse, parse_given
 from derivations.engine.tex import to_mathml
 from derivations.engine.tex import to_typst as tex_to_typst
@@ -75,7 +75,7 @@ def test_typst_draws_the_glyphs_that_the_latex_stands_for():
 
 @pytest.mark.parametrize("text", FORMULAS)
 def test_the_shape_is_that_of_the_meaning(text):
-    value = Scope(Reading(GIVEN)).value(parse(text))
+    value = scope_of(GIVEN).value(parse(text))
     assert len(placed(text).sense.shape) == len(getattr(value, "spans", ()))
 
 

@@ -8,7 +8,7 @@ import pytest
 from derivations import check
 
 
-def claims(kind, files="*.toml"):
+def claims(kind, files="**/*.toml"):
     for path in sorted(Path(__file__).parent.glob(files)):
         for group in tomllib.loads(path.read_text(encoding="utf-8"))["group"]:
             for entry in group.get(kind, []):

@@ -8,15 +8,14 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from derivations.engine.prover.budget import allowance
-from derivations.engine.prover.claims import read_claim
+from derivations.engine.prover.claims import read_claims
 from derivations.engine.prover.evaluator import Array, Evaluator
 from derivations.engine.prover.intervals import signs_of
 from derivations.engine.prover.obstacles import Split, Stuck, Undefined
 from derivations.engine.prover.prover import Prover
 from derivations.engine.prover.region import Region
-from derivations.engine.semantics.domain import domain_of
 from derivations.engine.semantics.given import Given
-from derivations.engine.semantics.meaning import meaning
+from derivations.engine.semantics.meaning import domain_of, meaning
 from derivations.engine.syntax.parser import parse
 from tests.derivations.engine.prover import generated, oracle
 
@@ -28,7 +27,7 @@ def evaluator_at(point):
 
 def normal_form_around(term, lines, evaluate):
     """Follows the prover's cases to the one that holds the point."""
-    claim = read_claim(parse("x + w + i + j + K"), "=", parse("0"), lines)
+    [claim] = read_claims(parse("x + w + i + j + K"), "=", parse("0"), lines)
     setting = Prover(claim.tests[0], domain_of(lines)).whole
     for _ in range(12):
         try:
@@ -91,7 +90,7 @@ def test_a_bracket_under_a_root_and_beside_it_is_one_factor():
     lines = Given.read("a, b > 0")
 
     def proves(right):
-        claim = read_claim(parse("1/(a + b)^(3/2)"), "=", parse(right), lines)
+        [claim] = read_claims(parse("1/(a + b)^(3/2)"), "=", parse(right), lines)
         return Prover(claim.tests[0], domain_of(lines)).proves()
 
     assert proves("(a + b)^(-3/2)")

@@ -11,10 +11,10 @@ from hypothesis import strategies as st
 
 from derivations.engine.prover.budget import allowance
 from derivations.engine.prover.checker import check
-from derivations.engine.prover.claims import read_claim
+from derivations.engine.prover.claims import read_claims
 from derivations.engine.prover.prover import Prover
-from derivations.engine.semantics.domain import domain_of
 from derivations.engine.semantics.given import Given
+from derivations.engine.semantics.meaning import domain_of
 from derivations.engine.syntax.parser import parse
 from tests.derivations.engine.prover import generated, oracle
 from tests.derivations.engine.prover.test_claims import claims
@@ -30,7 +30,7 @@ def example(seed):
 def prover_alone(text, lines, work=15_000):
     """`check` tries a few points first, which would hide most of the prover's mistakes."""
     tree, lines = parse(text), Given.read(lines)
-    claim = read_claim(tree.operands[0], tree.operators[0], tree.operands[1], lines)
+    [claim] = read_claims(tree.operands[0], tree.operators[0], tree.operands[1], lines)
     with allowance(work):
         return all(Prover(test, domain_of(lines)).proves() for test in claim.tests)
     return False

@@ -3,7 +3,7 @@
 import pytest
 
 from derivations.engine.semantics.given import Given
-from derivations.engine.semantics.meaning import Reading, Scope
+from derivations.engine.semantics.meaning import scope_of
 from derivations.engine.semantics.shapes import Shapes
 from derivations.engine.syntax.operators import BINDERS, free_names, substitute
 from derivations.engine.syntax.parser import parse
@@ -61,7 +61,7 @@ GIVEN = Given.read(
     ],
 )
 def test_a_shape_has_the_ranges_of_the_meaning(formula, rank):
-    scope = Scope(Reading(GIVEN))
+    scope = scope_of(GIVEN)
     spans = tuple(each and scope.span(each) for each in Shapes(GIVEN).of(parse(formula)))
     assert spans == getattr(scope.value(parse(formula)), "spans", ())
     assert len(spans) == rank

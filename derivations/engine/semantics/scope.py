@@ -1,0 +1,259 @@
+"""What names and formulas mean at one spot: definitions unfolded, and shapes checked."""
+
+from __future__ import annotations
+
+import inspect
+from collections.abc import Callable, Mapping
+from functools import cache
+from typing import TypeVar
+
+from ..functions import FUNCTIONS, WRITTEN_OTHERWISE
+from ..syntax.errors import FormulaError, did_you_mean
+from ..syntax.names import dissect, is_letter
+from ..syntax.operators import BINDERS
+from ..syntax.source import to_text
+from ..syntax.tree import Call, Definition, Index, Name, Node, Range
+from . import builtins, terms
+from .given import Given, parameters
+from .shapes import declared_range, declared_shape, is_unspecified
+from .slopes import derivative
+from .terms import INFINITY, PI, Head, Term, fresh, guard, variable
+from .vectors import (
+    Span,
+    Value,
+    Vector,
+    collapsed,
+    described,
+    entrywise,
+    free_vector,
+    put,
+    stand_in_for,
+)
+
+MAX_DEFINITION_DEPTH = 30
+MAX_READING_STEPS = 100_000
+MAX_ORDER = 8
+PI_IS_CONSTANT = "`pi` is the constant 3.14..., unless you declare it: `pi in reals`."
+
+_signature = cache(inspect.signature)
+Result = TypeVar("Result")
+
+
+def pointing_at(node: Node, read: Callable[..., Result], *arguments: object) -> Result:
+    """Errors that have no place yet get that of the node."""
+    try:
+        return read(*arguments)
+    except RecursionError:
+        raise terms.TooLarge("This formula is too deep once it is unfolded.") from None
+    except FormulaError as error:
+        if error.place or not node.place:
+            raise
+        raise type(error)(error.reason, node.place) from None
+
+
+class Reading:
+    """What all the scopes of one formula share."""
+
+    def __init__(self, given: Given, forms: Mapping[str, Callable[..., Value]]) -> None:
+        self.given = given
+        self.forms = forms  # the built-ins that read their own arguments
+        self.bound_spans: dict[Term, Span] = {}
+        self.steps = 0
+
+
+class Scope:
+    """What names mean at one spot of a formula.
+
+    `local` names (summation indices, parameters) are seen only where they are written. `held`
+    names (the variable of a derivative, a limit, ...) are seen inside definitions as well.
+    """
+
+    def __init__(
+        self,
+        reading: Reading,
+        local: Mapping[str, Value] | None = None,
+        held: Mapping[str, Value] | None = None,
+        unfolding: tuple[str, ...] = (),
+    ) -> None:
+        self.reading = reading
+        self.given = reading.given
+        self.local = local or {}
+        self.held = held or {}
+        self.unfolding = unfolding
+
+    def binding(self, name: str, value: Value) -> Scope:
+        return Scope(self.reading, {**self.local, name: value}, self.held, self.unfolding)
+
+    def under(self, binder: str, name: str, value: Value) -> Scope:
+        """That of the binder's body."""
+        if name in self.local or not BINDERS[binder].reaches_definitions:
+            return self.binding(name, value)
+        return Scope(self.reading, self.local, {**self.held, name: value}, self.unfolding)
+
+    def outermost(self, *, held: bool = False) -> Scope:
+        return Scope(self.reading, None, self.held if held else None, self.unfolding)
+
+    def number(self, node: Node) -> Term:
+        value = collapsed(self.value(node))
+        if isinstance(value, Vector):
+            text, shape = to_text(node), described(value)
+            raise FormulaError(
+                f"`{text}` is {shape}, but a number is needed here. Give it a subscript.",
+                node.place,
+            )
+        return value
+
+    def value(self, node: Node) -> Value:
+        self.reading.steps += 1
+        if self.reading.steps > MAX_READING_STEPS:
+            raise terms.TooLarge(
+                f"This formula is too large to unfold: the limit is {MAX_READING_STEPS} steps."
+            )
+        return pointing_at(node, self._value, node)
+
+    def _value(self, node: Node) -> Value:
+        match node:
+            case Name(name):
+                return self.named(name)
+            case Index():
+                vector, subscripts = self.subscripted(node)
+                return vector.row(*subscripts)
+            case Call():
+                return self.called(node)
+        if (value := builtins.computed(node, self.value)) is None:
+            raise FormulaError(f"`{to_text(node)}` is not a value.")
+        return value
+
+    def named(self, name: str) -> Value:
+        if name in self.local or name in self.held:
+            return self.local[name] if name in self.local else self.held[name]
+        if definition := self.given.definitions.get(name):
+            return self.defined(name, definition)
+        if shape := declared_shape(name, self.given):
+            return free_vector(name, tuple(map(self.outermost().entering(name).span, shape)))
+        if is_unspecified(name, self.given):
+            raise FormulaError(f"`{name}` is a function: write `{name}(x)`.")
+        if name in self.given.memberships:
+            return variable(name)
+        return {"pi": PI, "oo": INFINITY}.get(name) or variable(name)
+
+    def defined(self, name: str, definition: Definition) -> Value:
+        inner = self.outermost(held=True).entering(name)
+        if isinstance(definition.target, Call):
+            raise FormulaError(f"`{name}` is a function: write `{to_text(definition.target)}`.")
+        if isinstance(definition.target, Name):
+            return inner.value(definition.body)
+        indices = parameters(definition)
+
+        def defined_entry(*subscripts: Term) -> Term:
+            scope = inner
+            for index, subscript in zip(indices, subscripts, strict=True):
+                scope = scope.binding(index, subscript)
+            body = scope.number(definition.body)
+            return guard(body, *(each for each in subscripts if each.head == Head.WITHIN))
+
+        return Vector(tuple(map(inner.declared_span, indices)), defined_entry)
+
+    def entering(self, name: str) -> Scope:
+        if name in self.unfolding:
+            cycle = " -> ".join((*self.unfolding[self.unfolding.index(name) :], name))
+            raise FormulaError(f"`{name}` is defined in terms of itself: {cycle}.")
+        if len(self.unfolding) >= MAX_DEFINITION_DEPTH:
+            raise FormulaError(f"Definitions may nest at most {MAX_DEFINITION_DEPTH} deep.")
+        return Scope(self.reading, self.local, self.held, (*self.unfolding, name))
+
+    def declared_span(self, index: str) -> Span | None:
+        if declared := declared_range(Name(index), self.given):
+            return self.outermost(held=True).entering(f"the range of {index}").span(declared)
+        return None
+
+    def span(self, ends: Range) -> Span:
+        return self.number(ends.first), self.number(ends.last)
+
+    def subscripted(self, node: Index) -> tuple[Vector, list[Term]]:
+        vector, base = self.value(node.base), to_text(node.base)
+        if not isinstance(vector, Vector):
+            raise FormulaError(
+                f"`{base}` is not a vector. Declare it in a given line, as `{base} in reals(K)`.",
+                node.place,
+            )
+        if len(node.indices) > len(vector.spans):
+            raise FormulaError(f"`{base}` takes {len(vector.spans)} subscript(s).", node.place)
+        subscripts = map(self.number, node.indices)
+        return vector, [self.within(*pair) for pair in zip(subscripts, vector.spans, strict=False)]
+
+    def within(self, subscript: Term, span: Span | None) -> Term:
+        """The subscript, made undefined outside the span unless it is plainly inside."""
+        if span is None or self.reading.bound_spans.get(subscript) == span:
+            return subscript
+        is_index = subscript.head == Head.VARIABLE
+        if is_index and self.outermost().declared_span(subscript.name) == span:
+            return subscript
+        first, last = span
+        if subscript.head == first.head == last.head == Head.NUMBER:
+            value = subscript.value
+            if value.denominator == 1 and first.value <= value <= last.value:
+                return subscript
+        return Term(Head.WITHIN, (subscript, first, last))
+
+    def called(self, call: Call) -> Value:
+        name, definitions, forms = call.function, self.given.definitions, self.reading.forms
+        if call.primes or is_unspecified(name, self.given):
+            return self.of_one_number(call)
+        if name in definitions and isinstance(definitions[name].target, Call):
+            return self.applied(call, definitions[name])
+        if name in definitions or name not in {*forms, *FUNCTIONS}:
+            raise FormulaError(self.why_not_callable(call))
+        if name not in forms:
+            builtins.form_of(FUNCTIONS[name], len(call.arguments))
+            return builtins.applied(FUNCTIONS[name], [self.value(each) for each in call.arguments])
+        try:
+            _signature(forms[name]).bind(self, *call.arguments)
+        except TypeError:
+            count = len(call.arguments)
+            raise FormulaError(f"`{name}` does not take {count} argument(s).") from None
+        return forms[name](self, *call.arguments)
+
+    def of_one_number(self, call: Call) -> Value:
+        """`f(x)` for an unspecified function, and `f'(x)` for any."""
+        name = call.unprimed
+        if len(call.arguments) != 1 or call.primes > MAX_ORDER:
+            raise FormulaError(f"`{name}` takes one argument here, and at most {MAX_ORDER} primes.")
+        argument, order = self.value(call.arguments[0]), terms.number(call.primes)
+        if is_unspecified(name, self.given):
+            return entrywise(lambda x: Term(Head.UNSPECIFIED, (x, order), name), argument)
+        point = fresh("x")
+        slope = self.binding("x", point).number(Call(name, (Name("x"),)))
+        for _ in range(call.primes):
+            slope = derivative(slope, point)
+        return entrywise(lambda x: put(slope, {point.name: x}), argument)
+
+    def why_not_callable(self, call: Call) -> str:
+        name, inside = call.function, ", ".join(map(to_text, call.arguments))
+        own = [n for n, line in self.given.definitions.items() if isinstance(line.target, Call)]
+        known = [*own, *self.reading.forms, *FUNCTIONS]
+        if name in WRITTEN_OTHERWISE and name not in self.given.definitions:
+            return f"`{name}` is not a function. Write `{WRITTEN_OTHERWISE[name]}`."
+        if len(name) > 2 and name not in known and (guess := did_you_mean(name, known, 0.8)):
+            return f"`{name}` is not a function.{guess} Or define it: `{name}(x) := ...`."
+        is_a_value = name in {*self.given.definitions, *self.given.memberships, *self.local}
+        if not is_a_value and not is_letter(dissect(name).stem):
+            return f"`{name}` is not a function that is built in. Define it: `{name}(x) := ...`."
+        return (
+            f"`{name}` is not a function. To multiply, write `{name}*({inside})`; "
+            f"to define it, give `{name}(x) := ...`; for any function, give `{name} in functions`."
+        )
+
+    def applied(self, call: Call, definition: Definition) -> Value:
+        names = parameters(definition)
+        if len(names) != len(call.arguments):
+            target = to_text(definition.target)
+            raise FormulaError(f"`{target}` takes {len(names)} argument(s).")
+        inner = self.outermost(held=True).entering(call.function)
+        arguments: dict[str, Value] = {}
+        for name, argument in zip(names, call.arguments, strict=True):
+            value = self.value(argument)
+            stand_in = stand_in_for(name, value)
+            inner = inner.binding(name, stand_in)
+            arguments[stand_in.name] = value
+        return entrywise(lambda body: put(body, arguments), inner.value(definition.body))
