@@ -15,7 +15,7 @@ from ..syntax.operators import SIGNS_OF
 from ..syntax.tree import Logic, Node, Relation
 from .algebra.case import Setting
 from .budget import allowance
-from .claims import ALWAYS, Claim, endlessness, read_claims
+from .claims import Claim, as_chain, endlessness, read_claims
 from .prover import Prover
 from .search.counterexamples import Refuter
 from .search.points import inhabited_domain
@@ -41,21 +41,24 @@ def check(claim: Any, given: Any = None, *, audit: bool = False) -> Verdict:
     refuted at x = -1: the left side is 1 and the right side is -1
     """
     lines = Given.read(given)
-    tree = read_and_warn(claim, lines)
-    if isinstance(tree, Logic):
-        tree = Relation((ALWAYS, tree), ("=>",))
-    if not isinstance(tree, Relation):
-        raise FormulaError(
-            "A claim needs a relation: `=`, `<`, `<=`, `>`, `>=` or `~=`.", tree.place
-        )
-    composed(tree.operators, tree.operands[1:])
-    links = list(zip(tree.operands, tree.operators, tree.operands[1:], strict=False))
-    seconds = SECONDS / len(tree.operators)
+    links = links_of(read_and_warn(claim, lines))
+    seconds = SECONDS / len(links)
     verdicts = [_check_link(*link, lines, seconds) for link in links]
     if audit:
         audited = (_audited(*link, lines) for link, ok in zip(links, verdicts, strict=True) if ok)
         verdicts = [*sorted(audited, key=_doubt, reverse=True), *verdicts]
     return _weakest(verdicts)
+
+
+def links_of(tree: Node) -> list[tuple[Node, str, Node]]:
+    """Each operator of a chain, with its two sides."""
+    tree = as_chain(tree) if isinstance(tree, Logic) else tree
+    if not isinstance(tree, Relation):
+        raise FormulaError(
+            "A claim needs a relation: `=`, `<`, `<=`, `>`, `>=` or `~=`.", tree.place
+        )
+    composed(tree.operators, tree.operands[1:])
+    return list(zip(tree.operands, tree.operators, tree.operands[1:], strict=False))
 
 
 def _weakest(verdicts: list[Verdict]) -> Verdict:

@@ -23,7 +23,7 @@ from ..semantics.vectors import Value, Vector
 from ..syntax.errors import FormulaError, Place
 from ..syntax.names import Anatomy, dissect
 from ..syntax.operators import IMPLICATIONS, SIGNS_OF
-from ..syntax.tree import Name, Node, Number, Relation
+from ..syntax.tree import Logic, Name, Node, Number, Relation
 from .evaluator import Evaluator
 from .intervals import signs_of
 from .obstacles import Obstacle
@@ -62,6 +62,10 @@ class Claim:
     @property
     def free(self) -> frozenset[str]:
         return self.left.free | self.right.free
+
+
+def as_chain(statement: Relation | Logic) -> Relation:
+    return Relation((ALWAYS, statement), ("=>",)) if isinstance(statement, Logic) else statement
 
 
 def read_claims(left: Node, operator: str, right: Node, given: Given) -> list[Claim]:

@@ -21,7 +21,9 @@ from ..syntax.tree import Logic, Negation, Node, Number, Relation, Transpose, Tu
 from . import terms
 from .scope import Scope, pointing_at
 from .terms import ONE, ZERO, Head, Term, choice, subtract, test
-from .vectors import Value, Vector, collapsed, described, entrywise, shaped_like
+from .vectors import Span, Value, Vector, collapsed, described, entrywise, shaped_like
+
+TRUE, FALSE = test(ONE, "+"), test(ONE, "0-")
 
 
 def all_of(tests: Sequence[Term]) -> Term:
@@ -40,6 +42,47 @@ def implied(premise: Term, operator: str, conclusion: Term) -> Term:
     if operator == "<=>":
         return terms.delta(premise, conclusion)
     return test(choice(premise, conclusion, ONE), "+")
+
+
+def fork(statement: Term) -> tuple[Term, Term, Term] | None:
+    """Its first part, what it says where that holds, and what it says elsewhere."""
+    match statement.parts[0]:
+        case Term(Head.CHOICE, (first, *values)) if statement.name in ("+", "0-"):
+            a, b = ({ONE: TRUE, ZERO: FALSE}.get(value, value) for value in values)
+            is_denied = statement.name != "+"
+        case Term(Head.ADD, (first, Term(Head.MUL, (terms.MINUS_ONE, a)))) if a.head == Head.TEST:
+            if statement.name not in ("0", "+-"):
+                return None
+            b, is_denied = denial(a), statement.name != "0"
+        case _:
+            return None
+    if any(part.head != Head.TEST for part in (first, a, b)):
+        return None
+    return (first, denial(a), denial(b)) if is_denied else (first, a, b)
+
+
+def conjuncts(statement: Term) -> list[Term]:
+    match fork(statement):
+        case first, then, otherwise if otherwise == FALSE:
+            return [*conjuncts(first), *conjuncts(then)]
+    return [statement]
+
+
+def for_each(statement: Term) -> tuple[dict[Term, Span], Term]:
+    """The indices that it runs over, if any, with their ranges, and what it says of each."""
+    if (statement.head, statement.name) == (Head.TEST, "+") and statement.parts[
+        0
+    ].head == Head.PRODUCT:
+        factor, index, first, last = statement.parts[0].parts
+        spans, body = for_each(test(factor, "+") if factor.head == Head.PRODUCT else factor)
+        if (spans or factor.head == Head.TEST) and index not in spans:
+            return {index: (first, last), **spans}, body
+    return {}, statement
+
+
+def is_relation(statement: Term) -> bool:
+    """Whether it is one relation between numbers."""
+    return not (fork(statement) or for_each(statement)[0] or for_each(denial(statement))[0])
 
 
 def everywhere(tests: Value) -> list[Term]:

@@ -10,7 +10,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from derivations.engine.prover.budget import allowance
-from derivations.engine.prover.checker import check
+from derivations.engine.prover.checker import check, links_of
 from derivations.engine.prover.claims import read_claims
 from derivations.engine.prover.prover import Prover
 from derivations.engine.semantics.given import Given
@@ -29,10 +29,10 @@ def example(seed):
 
 def prover_alone(text, lines, work=15_000):
     """`check` tries a few points first, which would hide most of the prover's mistakes."""
-    tree, lines = parse(text), Given.read(lines)
-    [claim] = read_claims(tree.operands[0], tree.operators[0], tree.operands[1], lines)
+    lines = Given.read(lines)
+    claims = [claim for link in links_of(parse(text)) for claim in read_claims(*link, lines)]
     with allowance(work):
-        return all(Prover(test, domain_of(lines)).proves() for test in claim.tests)
+        return all(Prover(t, c.within(domain_of(lines))).proves() for c in claims for t in c.tests)
     return False
 
 
@@ -123,6 +123,9 @@ def test_a_false_claim_has_no_proof(claim, lines):
     assert check(claim, VECTORS + lines).status == "refuted"
 
 
-@pytest.mark.parametrize(("claim", "lines"), list(claims("false", "side_conditions.toml")))
+@pytest.mark.parametrize(
+    ("claim", "lines"),
+    [*claims("false", "side_conditions.toml"), *claims("false", "side_conditions/*.toml")],
+)
 def test_no_rule_applies_without_its_conditions(claim, lines):
     assert not prover_alone(claim, lines, work=100_000)
