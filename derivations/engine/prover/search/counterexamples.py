@@ -15,8 +15,9 @@ from ...semantics.slopes import derivative
 from ...semantics.terms import Head, Term, TooLarge, substitute
 from ..budget import allowance, bits
 from ..claims import Claim
-from ..evaluator import ROOT, Array, Assigned, Point
+from ..evaluator import ROOT, Array, Assigned, Evaluator, Point
 from ..intervals import Interval
+from ..obstacles import Obstacle
 from .moves import Mover, Place, value_at
 from .samples import PLAIN, NoValue, Sampler, nearest
 from .sweeps import Explorer, middle_of
@@ -143,13 +144,23 @@ class Refuter:
             for place in self.mover.lone_places(point):
                 move = partial(self.mover.moved, point, place)
                 line = move(ROOT)
-                subjects = [*self.subjects, *self.slopes(place[0]), *edges]
+                subjects = [*self.subjects, *self.slopes(place[0]), *edges, *self.steps(point)]
                 for subject in (each for each in subjects if place[0] in each.free):
                     for root in roots_at(subject, ROOT.name, line):
                         close = nearest(root)
                         values = (root, close + 1, close - 1, 2 * close)
                         for moved in filter(self.mover.allows, map(move, values)):
                             self.attempt(moved, "exact")
+
+    def steps(self, point: Point) -> Iterator[Term]:
+        """Jumps and poles lie at whole arguments: the gaps to the nearest of those."""
+        for part in (part for test in self.claim.tests for part in test.walk()):
+            function = part.function if part.head == Head.CALL else None
+            if function and (function.breaks or function.domain) and part.free <= point.keys():
+                with suppress(Obstacle):
+                    evaluator = Evaluator(point)
+                    below = evaluator.numbers.floor(evaluator(part.parts[0]))
+                    yield from (terms.add(part.parts[0], terms.number(-below - n)) for n in (0, 1))
 
     def slopes(self, name: str) -> Iterator[Term]:
         """An inequality is likeliest to fail where the gap between its sides is flat."""
@@ -227,6 +238,8 @@ def _delicate(test: Term) -> Iterator[Term]:
     for part in test.walk():
         subject = None
         if part.head in (Head.LOG, Head.ABS, Head.TEST, Head.POWER):
+            subject = part.parts[0]
+        elif part.function and (part.function.breaks or part.function.domain):
             subject = part.parts[0]
         elif part.head in (Head.MAX, Head.MIN):
             subject = terms.subtract(*part.parts)

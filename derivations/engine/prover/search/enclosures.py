@@ -11,6 +11,8 @@ from fractions import Fraction
 from functools import reduce
 from typing import Any, NamedTuple
 
+from ...functions import Function
+from ...functions.rounding import FLOOR
 from ...semantics import terms
 from ...semantics.slopes import derivative
 from ...semantics.terms import (
@@ -66,6 +68,12 @@ class Encloser(Evaluator):
             return self.numbers.hull(self(chosen), self(otherwise))
         except Undefined:
             raise Stuck from None
+
+    def call(self, function: Function, argument: Term) -> Real:
+        if function is FLOOR and isinstance(span := self(argument), Interval):
+            ends = (self.numbers.floor(Interval(end, end)) for end in (span.low, span.high))
+            return self.numbers.hull(*ends)
+        return super().call(function, argument)
 
     def beyond_arithmetic(self, term: Term) -> Real:
         match term.head:

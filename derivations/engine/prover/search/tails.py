@@ -10,6 +10,8 @@ from functools import reduce
 from typing import NamedTuple
 
 from ...functions import Function
+from ...functions.rounding import FLOOR
+from ...functions.special import GAMMA
 from ...semantics import terms
 from ...semantics.builtins import at
 from ...semantics.terms import Head, Rational, Term
@@ -215,6 +217,8 @@ class Tail(Walk[Trend]):
                 return self(inverse)
             case Head.POWER, (base, exponent):
                 return self.power(self(base), exponent)
+            case Head.CALL, (argument,) if term.function is FLOOR:
+                return self.floor(argument)
             case Head.CALL, (argument,) if term.function:
                 return self.call(term.function, self(argument))
             case Head.PRODUCT, parts:
@@ -240,20 +244,43 @@ class Tail(Walk[Trend]):
         return trends.total([Piece(raised(factor, n), tuple(reals.multiply(n, e) for e in scale))])
 
     def call(self, function: Function, argument: Trend) -> Trend:
-        """Far out, a record tells nothing but the bounds that its function never passes."""
+        """Far out, a record tells nothing but its function's limits, or else its bounds."""
+        reals, trends = self.reals, self.numbers
 
         def evaluated(text: str, value: Real) -> Real:
-            return Evaluator({self.x.name: value}, self.reals.digits)(at(function, text, self.x))
+            return Evaluator({self.x.name: value}, reals.digits)(at(function, text, self.x))
 
-        if self.numbers.settles(argument):
-            span = self.numbers.bounds(argument)
-            evaluated(function.form, span)  # Stuck if its domain has a hole on the way
+        if trends.settles(argument):
+            span = trends.bounds(argument)
+            values = evaluated(function.form, span)  # Stuck at a hole in its domain, or a jump
+            if not function.derivative:
+                return Trend(values)
             slope = evaluated(function.derivative, span)
-            return self.numbers.bent(argument, evaluated(function.form, argument.steady), slope)
+            return trends.bent(argument, evaluated(function.form, argument.steady), slope)
+        if function.limits and function.is_increasing:
+            with suppress(Stuck):
+                factor, scale = trends.leading(argument)
+                limit = function.limits[self.has(argument, POSITIVE)]
+                share = reals.highest(trends.reach(trends.ratio(LEVEL, scale)))
+                nearest = evaluated(function.form, reals.divide(factor, share))
+                return Trend(reals.hull(nearest, evaluated(limit, 0)))
         least, most = function.bounds
         if least is None or most is None:
             raise Stuck
-        return Trend(self.reals.hull(least, most))
+        return Trend(reals.hull(least, most))
+
+    def floor(self, argument: Term) -> Trend:
+        """Where it goes on jumping, it still stays within 1 of its argument."""
+        reals, trends, trend = self.reals, self.numbers, self(argument)
+        if self.is_whole_polynomial(_unguarded(argument)):
+            return trend
+        with suppress(Stuck):
+            return self.call(FLOOR, trend)
+        if isinstance(trend.steady, Rational) and trend.steady % 1 == 0 and trends.settles(trend):
+            above = trends.bounds(trends.add(trend, Trend(1 - trend.steady)))
+            if signs_of(trend.factor) == NEGATIVE and signs_of(above) == POSITIVE:
+                return Trend(trend.steady - 1)  # it rises towards a whole number
+        return trends.add(trend, Trend(reals.hull(-1, 0)))
 
     def inverted(self, term: Term) -> Term | None:
         """What grows faster than any scale is out of reach, but its inverse is not."""
@@ -266,6 +293,12 @@ class Tail(Walk[Trend]):
                 return terms.mul(*(terms.divide(terms.ONE, part) for part in parts))
             case Term(Head.PRODUCT, (body, *rest)):
                 return term.over((terms.divide(terms.ONE, body), *rest))
+            case Term(Head.CALL, (argument,)) if term.function is GAMMA:
+                last = terms.subtract(_unguarded(argument), terms.ONE)
+                if self.x.name in last.free and self.is_whole_polynomial(last):
+                    k = terms.fresh("k")
+                    inverse = Term(Head.PRODUCT, (terms.divide(terms.ONE, k), k, terms.ONE, last))
+                    return terms.guard(inverse, argument)
         return None
 
     def shrinking_product(self, body: Term, index: Term, first: Term, last: Term) -> Trend:
@@ -299,3 +332,10 @@ class Tail(Walk[Trend]):
         if term.head == Head.POWER:
             is_plain = term.parts[1].head == Head.NUMBER and term.parts[1].value > 0
         return self.whole and is_plain and all(map(self.is_whole_polynomial, term.parts))
+
+
+def _unguarded(term: Term) -> Term:
+    """The same value wherever the term has one."""
+    if term.head == Head.GUARD:
+        return _unguarded(term.parts[0])
+    return term.over(tuple(map(_unguarded, term.parts))) if Head.GUARD in term.heads else term
