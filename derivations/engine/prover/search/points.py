@@ -3,21 +3,25 @@
 from __future__ import annotations
 
 from collections import Counter
-from functools import lru_cache
+from collections.abc import Callable, Iterator
+from functools import lru_cache, partial
 
-from ...semantics.domain import Domain, domain_of
+from ...semantics.domain import Domain
 from ...semantics.given import Given
-from ...semantics.meaning import PI_IS_CONSTANT
+from ...semantics.meaning import domain_of
+from ...semantics.scope import PI_IS_CONSTANT
 from ...semantics.terms import Head, TooLarge, add
 from ...syntax.errors import FormulaError
 from ...syntax.source import to_text
 from ...syntax.tree import Definition, Name
 from ..budget import allowance
 from ..claims import refuse_enormous_numbers
+from ..evaluator import Point
 from .samples import MAX_ENTRIES, NoValue, Sampler, TooLong
+from .solutions import DENSE, Solver
 from .trials import truth_at
 
-ATTEMPTS, WORK = 400, 300_000  # to find one point of a domain
+ATTEMPTS, SOLVED_ATTEMPTS, WORK = 400, 60, 300_000  # to find one point of a domain
 
 
 @lru_cache(maxsize=1024)
@@ -35,16 +39,30 @@ def inhabited_domain(given: Given) -> Domain:
             raise FormulaError(message, condition.line.place)
     tests = [condition.test for condition in domain.conditions]
     declared, _ = domain.about(frozenset([*domain.vectors, *domain.choices]))
-    sampler = Sampler(domain, declared.union(*(test.free for test in tests)), tests, tests)
+    names = declared.union(*(test.free for test in tests))
+    solver = Solver(domain, names, tests, tests)
     failures: list[NoValue] = []
-    with allowance(WORK):
-        for attempt in range(ATTEMPTS):
-            try:
-                sampler.sample(min(0.9, attempt / 10))
-                return domain
-            except NoValue as failure:
-                failures.append(failure)
+    for draws in (_solved(solver), _sampled(Sampler(domain, names, tests, tests))):
+        with allowance(WORK):
+            for draw in draws:
+                try:
+                    draw()
+                    return domain
+                except NoValue as failure:
+                    failures.append(failure)
     raise _refusal(given, domain, failures)
+
+
+def _solved(solver: Solver) -> Iterator[Callable[[], Point]]:
+    """The smallest sizes first, since those are the quickest."""
+    for attempt in range(SOLVED_ATTEMPTS if solver.hard else 0):
+        largest = min(1 + attempt // 2, 2 + attempt % 5)
+        yield partial(solver.small, (largest, largest, max(largest - 1, 1)), DENSE)
+        yield partial(solver.sample, min(0.9, attempt / 10))
+
+
+def _sampled(sampler: Sampler) -> Iterator[Callable[[], Point]]:
+    return (partial(sampler.sample, min(0.9, attempt / 10)) for attempt in range(ATTEMPTS))
 
 
 def _refusal(given: Given, domain: Domain, failures: list[NoValue]) -> FormulaError:

@@ -2,44 +2,53 @@
 
 from __future__ import annotations
 
+import math
+from collections.abc import Callable
 from contextlib import suppress
+from dataclasses import replace
 from decimal import ROUND_CEILING, ROUND_DOWN, ROUND_FLOOR, Decimal
 from fractions import Fraction
+from functools import partial
+from itertools import islice
 from typing import Any
 
 import sympy
 
 from ...semantics import terms
 from ...semantics.symbolic import term_to_sympy
-from ...semantics.terms import Rational, Term, infinite_sign
+from ...semantics.terms import Head, Rational, Term, infinite_sign
 from ...syntax.decimals import context, rounded_units
 from ..algebra.factors import factored
 from ..budget import allowance, bits
 from ..claims import Claim
-from ..evaluator import ROOT, Array, Assigned, Evaluator, Point, Root
+from ..evaluator import ROOT, Array, Assigned, Evaluator, Point, Root, Scalar
 from ..intervals import Arithmetic, Interval, Real, signs_of
 from ..obstacles import Obstacle, Stuck, Undefined
 from ..verdict import Verdict
+from .comparisons import at_each
 from .enclosures import Encloser
 from .trials import ENCLOSING, Trial, exactly
+from .unspecified import is_function
 
 DIGITS, POINT_DIGITS, ROOT_DIGITS, MAX_DIGITS = 6, 8, 18, 600
 WORK_PER_VALUE = 120_000
-MAX_SHOWN_ENTRIES = 12
+MAX_SHOWN_ENTRIES, MAX_MATRIX_ENTRIES = 12, 16
 MAX_FRACTION_BITS = 64
 MAX_ROOT_DEGREE = 20
 MAX_ROUNDED_EXPONENT = 30
 
+SIDES = "the left side is {} and the right side is {}"
+TOO_HARD = "too hard to evaluate"
+_NO_PREMISE = terms.delta(terms.ZERO, terms.ZERO)
+
 
 def refutation(claim: Claim, failure: Trial, names: frozenset[str]) -> Verdict:
     point = failure.point
+    names -= {subscript.name for subscript in claim.subscripts}
     in_order = sorted(names, key=lambda name: (name.lower(), name))
-    where = ", ".join(f"{name} = {_shown(point[name], point)}" for name in in_order)
-    left, right = (_value(side, failure) for side in (claim.left, claim.right))
-    if claim.rounded is not None and not isinstance(left, str):
-        story = _rounding(left, claim.rounded)
-    else:
-        story = _comparison(claim, failure, left, right)
+    where = ", ".join(_setting(name, point, claim) for name in in_order)
+    tell = _of_statement if claim.connective else _of_arrays if claim.wholes else _of_numbers
+    story = tell(claim, failure)
     if euler := next((name for name in ("e", "E") if name in names), None):
         story += f" (`{euler}` is a name like any other; Euler's number is `exp(1)`)"
     root = {sympy.Symbol(ROOT.name): _root(point)} if ROOT.name in point else {}
@@ -47,18 +56,63 @@ def refutation(claim: Claim, failure: Trial, names: frozenset[str]) -> Verdict:
     return Verdict("refuted", f"refuted{' at ' if where else ''}{where}: {story}", values)
 
 
+def _of_numbers(claim: Claim, failure: Trial) -> str:
+    left, right = (_value(side, failure) for side in (claim.left, claim.right))
+    if claim.rounded is not None and not isinstance(left, str):
+        return _rounding(left, claim.rounded)
+    return _comparison(claim, failure, left, right)
+
+
+def _of_statement(claim: Claim, failure: Trial) -> str:
+    left, right = (_value(side, failure) for side in (claim.left, claim.right))
+    words: dict[Real | str, str] = {0: "false", 1: "true"}
+    if claim.left == _NO_PREMISE:
+        return f"the statement is {words.get(right, right)}"
+    return SIDES.format(words.get(left, left), words.get(right, right))
+
+
+def _of_arrays(claim: Claim, failure: Trial) -> str:
+    """Both in full, if that shows how they differ, and otherwise an entry in which they do."""
+    with suppress(Stuck), allowance(WORK_PER_VALUE):
+        left, right = (_in_full(whole, failure) for whole in claim.wholes)
+        if left != right and claim.rounded is None:
+            return SIDES.format(left, right)
+    subscripts = ", ".join(str(Evaluator(failure.point)(each)) for each in claim.subscripts)
+    return f"in entry [{subscripts}], {_of_numbers(claim, failure)}"
+
+
+def _in_full(array: Term, failure: Trial) -> str:
+    ranges, entry = [], array
+    while entry.head == Head.ARRAY:
+        ranges.append(entry.parts[1:])
+        entry = entry.parts[0]
+    try:
+        places = list(islice(at_each(tuple(ranges), failure.point), MAX_MATRIX_ENTRIES + 1))
+    except Undefined:
+        raise Stuck from None
+    if not 0 < len(places) <= MAX_MATRIX_ENTRIES:
+        raise Stuck
+    values = [_value(entry, replace(failure, point=place)) for place in places]
+    if TOO_HARD in values:
+        raise Stuck
+    if undefined := [value for value in values if isinstance(value, str)]:
+        return undefined[0]
+    shape = tuple(len({place[bound.name] for place in places}) for bound, *_ in ranges)
+    texts = iter(_told(*values, digits=DIGITS))
+    return _rows(shape, lambda _: next(texts), as_matrix=True)
+
+
 def _comparison(claim: Claim, failure: Trial, left: Real | str, right: Real | str) -> str:
     """With as many digits as it takes to tell the sides apart."""
-    sides = "the left side is {} and the right side is {}"
     brief, *finer = (_told(left, right, digits=n * DIGITS) for n in (1, 2, 4))
     if failure.undefined or brief[0] != brief[1]:
-        return sides.format(*brief)
+        return SIDES.format(*brief)
     gap = _value(terms.subtract(claim.left, claim.right), failure)
     if "0" not in claim.tests[0].name and (isinstance(gap, str) or 0 in signs_of(gap)):
         return f"both sides are {brief[0]}"
     if telling := [texts for texts in finer if texts[0] != texts[1]]:
-        return sides.format(*telling[0])
-    return f"{sides.format(*brief)}, but their difference is {_told(gap, digits=DIGITS)[0]}"
+        return SIDES.format(*telling[0])
+    return f"{SIDES.format(*brief)}, but their difference is {_told(gap, digits=DIGITS)[0]}"
 
 
 def _rounding(value: Real, claimed: Decimal) -> str:
@@ -84,7 +138,7 @@ def _value(side: Term, failure: Trial) -> Real | str:
         lambda: Evaluator({}, digits=500)(exactly(side, point)[1].term),
         lambda: Encloser(point)(side),
     )
-    value: Real | str = "too hard to evaluate"
+    value: Real | str = TOO_HARD
     try:
         for method in methods:
             with suppress(Stuck), allowance(WORK_PER_VALUE):
@@ -114,7 +168,13 @@ def _as_sympy(value: Assigned, root: dict[Any, Any]) -> Any:
     assert not isinstance(value, Interval)
     if isinstance(value, Array):
         return value.nested(lambda entry: _as_sympy(entry, root), tuple)
+    if isinstance(value, Term) and is_function(value):
+        return sympy.Lambda(sympy.Symbol("x"), _in_x(value))
     return term_to_sympy(value if isinstance(value, Term) else terms.number(value)).xreplace(root)
+
+
+def _in_x(function: Term) -> Any:
+    return term_to_sympy(terms.substitute(function, {terms.ARGUMENT.name: terms.variable("x")}))
 
 
 def _told(*values: Real | str, digits: int) -> list[str]:
@@ -159,10 +219,21 @@ def _text(number: Decimal, digits: int) -> str:
     return (mantissa.rstrip("0").rstrip(".") if "." in mantissa else mantissa) + e + exponent
 
 
-def _shown(value: Assigned, point: Point) -> str:
-    """The value of a name at the point."""
+def _setting(name: str, point: Point, claim: Claim) -> str:
+    value = point[name]
     if isinstance(value, Array):
-        return _rows(value, point, [])
+        entry = partial(_entry, value, point)
+        return f"{name} = {_rows(value.shape, entry, as_matrix=claim.in_matrix_notation)}"
+    if isinstance(value, Term) and is_function(value):
+        return f"{name}(x) = {str(_in_x(value)).replace('**', '^')}"
+    return f"{name} = {_shown(value, point)}"
+
+
+def _entry(array: Array, point: Point, subscripts: list[int]) -> str:
+    return _shown(array.at(subscripts), point)
+
+
+def _shown(value: Scalar | Interval, point: Point) -> str:
     if isinstance(value, Term) and ROOT.name not in value.free:
         return str(term_to_sympy(value))
     value = Evaluator(point)(value) if isinstance(value, Term) else value
@@ -178,12 +249,19 @@ def _rational(value: Rational) -> str:
     return _cut_short(value, POINT_DIGITS)
 
 
-def _rows(array: Array, point: Point, subscripts: list[int]) -> str:
-    if len(subscripts) == len(array.shape):
-        return _shown(array.at(subscripts), point)
-    size = array.shape[len(subscripts)]
-    count = size if array.count <= MAX_SHOWN_ENTRIES else min(size, 3)
-    items = [_rows(array, point, [*subscripts, n + 1]) for n in range(count)]
-    if count < size:
-        items += ["..."] * (count < size - 1) + [_rows(array, point, [*subscripts, size])]
-    return f"({', '.join(items)})"
+def _rows(shape: tuple[int, ...], entry: Callable[[list[int]], str], *, as_matrix: bool) -> str:
+    """Of a long array, the first entries and the last. `entry` takes subscripts, in order."""
+    is_short = math.prod(shape) <= (MAX_MATRIX_ENTRIES if as_matrix else MAX_SHOWN_ENTRIES)
+    brackets = "[{}]" if as_matrix and len(shape) > 1 else "({})"
+
+    def part(subscripts: list[int]) -> str:
+        if len(subscripts) == len(shape):
+            return entry(subscripts)
+        size = shape[len(subscripts)]
+        count = size if is_short else min(size, 3)
+        items = [part([*subscripts, n + 1]) for n in range(count)]
+        if count < size:
+            items += ["..."] * (count < size - 1) + [part([*subscripts, size])]
+        return brackets.format(", ".join(items))
+
+    return part([])

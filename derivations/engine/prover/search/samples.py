@@ -11,16 +11,20 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from fractions import Fraction
 from functools import partial
-from itertools import cycle, islice, pairwise
+from itertools import chain, cycle, islice, pairwise
 from typing import TypeVar
 
 from ...semantics.domain import ANY_ENTRY, Domain, VectorDomain
+from ...semantics.shapes import SQUARE_KINDS
 from ...semantics.terms import Rational, Term
 from ..budget import spend
 from ..evaluator import Array, Assigned, Evaluator, Point, Scalar, landmarks
 from ..intervals import Interval
 from ..obstacles import Obstacle
+from .comparisons import comparisons_in
+from .matrices import made_into, orthogonal
 from .trials import meets, roots_at
+from .unspecified import GENERIC_FUNCTIONS, SIMPLE_FUNCTIONS
 
 Item = TypeVar("Item")
 
@@ -79,6 +83,8 @@ class Sampler:
     def value(self, name: str, point: Point) -> Scalar | Array:
         known = {name, *point}
         tests = [test for test in self.conditions if name in test.free and test.free <= known]
+        if name in self.domain.functions:
+            return self.function(name, point, tests)
         if name not in self.domain.vectors:
             choices = self.domain.choices.get(name, ())
             return self.scalar(name, point, tests, choices, name in self.domain.whole)
@@ -86,6 +92,12 @@ class Sampler:
             array = self.array(name, self.domain.vectors[name], point)
             if meets(tests, {**point, name: array}):
                 return array
+        raise NoValue(name)
+
+    def function(self, name: str, point: Point, tests: Sequence[Term]) -> Term:
+        for function in self.shuffled(GENERIC_FUNCTIONS if self.is_generic else SIMPLE_FUNCTIONS):
+            if meets(tests, {**point, name: function}):
+                return function
         raise NoValue(name)
 
     def scalar(
@@ -106,7 +118,7 @@ class Sampler:
             yield round(guess) if whole else guess
         yield from self.shuffled(self.near(edges, whole))
         yield from PLAIN
-        for test in tests:
+        for test in _plain_parts(tests):
             for root in roots_at(test.parts[0], name, point):
                 yield root
                 yield from self.near([nearest(root)], whole)
@@ -160,11 +172,23 @@ class Sampler:
         if vector.kind == "onehot":
             hot = self.random.randrange(count)
             array = Array(shape, (*[0] * hot, 1, *[0] * (count - hot - 1)))
+        elif vector.kind in SQUARE_KINDS:
+            array = self.square(name, point, shape[0])
         else:
             array = Array(shape, self.entries(name, point, count))
         if not fits(vector, array, point):
             raise NoValue(name)
         return array
+
+    def square(self, name: str, point: Point, size: int) -> Array:
+        kind = self.domain.vectors[name].kind
+        if kind == "orthogonal":
+            is_plain = not self.is_generic and self.random.random() < 0.6
+            return orthogonal(size, self.random, is_plain=is_plain)
+        if kind == "stochastic":
+            rows = [self.distribution(min(size, PATTERN), size) for _ in range(min(size, PATTERN))]
+            return Array((size, size), tuple(chain(*_repeated(rows, size))))
+        return made_into(kind, Array((size, size), self.entries(name, point, size * size)))
 
     def entries(self, name: str, point: Point, count: int) -> tuple[Scalar, ...]:
         vector = self.domain.vectors[name]
@@ -233,12 +257,17 @@ def is_whole(value: Assigned) -> bool:
 def edges_of(tests: Iterable[Term], name: str, point: Point) -> list[Rational]:
     """Where each test's subject would be 0 if it were linear in the name."""
     edges: set[Rational] = set()
-    for test in tests:
+    for test in _plain_parts(tests):
         with suppress(Obstacle):
             at_one, at_two = (Evaluator({**point, name: n})(test.parts[0]) for n in (1, 2))
             if isinstance(at_one, Rational) and isinstance(at_two, Rational) and at_one != at_two:
                 edges.add(1 - Fraction(at_one) / (at_two - at_one))
     return sorted(edges)
+
+
+def _plain_parts(tests: Iterable[Term]) -> Iterator[Term]:
+    """The comparisons of numbers in them, as the two of `x < 0 or x > 1`."""
+    return (each.test for test in tests for each in comparisons_in(test) if not each.ranges)
 
 
 def nearest(value: Scalar) -> Rational:

@@ -6,10 +6,12 @@ from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass
 from decimal import Decimal
+from itertools import islice
 from typing import Any, Literal
 
 from ...semantics import terms
 from ...semantics.domain import Domain
+from ...semantics.slopes import specified
 from ...semantics.terms import Rational, Term, TooLarge, infinite_sign, substitute
 from ...semantics.vectors import written_out
 from ..algebra.case import Case, Setting
@@ -22,7 +24,9 @@ from ..intervals import Interval, signs_of
 from ..obstacles import Impossible, Obstacle, Split, Stuck, Undefined
 from ..region import Region
 from ..signs import Signs, spelt
+from .comparisons import at_each
 from .enclosures import Encloser, Estimator, Sketcher
+from .unspecified import is_function
 
 Result = Literal["holds", "fails", "unsure", "doubtful"]  # doubtful: it fails by an estimate
 Effort = Literal["glance", "sketch", "bounds", "sure", "exact"]
@@ -30,7 +34,7 @@ ENCLOSING = {"sketch": Sketcher, "bounds": Encloser}
 
 CLOSE = Decimal("1e-25")
 CLOSE_ESTIMATE = Decimal("1e-8")
-MAX_EXACT_ENTRIES = 400
+MAX_EXACT_ENTRIES, MAX_TRIED_ENTRIES = 400, 16
 
 
 @dataclass(frozen=True)
@@ -46,8 +50,29 @@ class Trial:
 def trial(claim: Claim, point: Point, effort: Effort) -> Trial:
     """A glance uses intervals alone; "sketch" and "bounds" also enclose integrals and the like.
 
-    "sure" turns to algebra when unsure, and "exact" on any tie.
+    "sure" turns to algebra when unsure, and "exact" on any tie. Of small arrays every entry is
+    tried, and the point of a failure holds its subscripts.
     """
+    outcome = _at_one_entry(claim, point, effort)
+    if outcome.result != "fails" and effort not in ENCLOSING:
+        for other in _other_entries(claim, point):
+            if (found := _at_one_entry(claim, other, "glance")).result == "fails":
+                return found
+    return outcome
+
+
+def _other_entries(claim: Claim, point: Point) -> list[Point]:
+    array, ranges = claim.wholes[0] if claim.wholes else terms.ZERO, []
+    for index in claim.subscripts:
+        array, _, *ends = array.parts
+        ranges += [(index, *ends)] if index.free else []
+    with suppress(Obstacle):
+        entries = list(islice(at_each(tuple(ranges), point), MAX_TRIED_ENTRIES + 1))
+        return [each for each in entries if each != point and len(entries) <= MAX_TRIED_ENTRIES]
+    return []
+
+
+def _at_one_entry(claim: Claim, point: Point, effort: Effort) -> Trial:
     evaluator = ENCLOSING.get(effort, Evaluator)(point)
     close = 0 if effort == "exact" else CLOSE
     try:
@@ -154,10 +179,11 @@ def roots_at(subject: Term, name: str, point: Point) -> list[Scalar]:
 
 
 def _as_term(value: Assigned, point: Point) -> Any:
-    """A term, or for a vector the function from its subscripts to one."""
+    """A term, or for a vector or a function what `substitute` takes for one."""
     if isinstance(value, Term):
         names = value.free & point.keys()
-        return substitute(value, {name: _as_term(point[name], point) for name in names})
+        term = substitute(value, {name: _as_term(point[name], point) for name in names})
+        return specified(term) if is_function(term) else term
     if isinstance(value, Rational):
         return terms.number(value)
     if isinstance(value, Interval) or value.count > MAX_EXACT_ENTRIES:
