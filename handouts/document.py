@@ -186,7 +186,7 @@ class Chain:
     @property
     def has_box(self) -> bool:
         """After an inequality, a box around the last line would pass it off as the value."""
-        return self.boxed and all(line.relation in ("=", "~=") for line in self.lines)
+        return self.boxed and all(line.relation in ("=", "~=", "<=>") for line in self.lines)
 
 
 @dataclass(frozen=True)

@@ -13,7 +13,8 @@ from .exports import exported
 
 if TYPE_CHECKING:
     from .arguments import Unit
-    from .derivation import conclusion, read_line, worked_steps
+    from .arithmetic import arithmetic_lines
+    from .derivation import as_chain, conclusion, is_wrong, links_of, read_line, worked_steps
     from .exercises import (
         drawn_values,
         entrywise,
@@ -42,6 +43,7 @@ if TYPE_CHECKING:
     from .prover.search.points import inhabited_domain
     from .prover.values import (
         Undefined,
+        entries_of,
         fingerprint,
         from_python,
         is_written_out,
@@ -53,6 +55,7 @@ if TYPE_CHECKING:
     from .semantics.doubts import doubts
     from .semantics.given import Given
     from .semantics.instances import with_numbers
+    from .semantics.shapes import is_row
     from .syntax.decimals import (
         SIGNIFICANT_DIGITS,
         decimal_text,
@@ -63,17 +66,23 @@ if TYPE_CHECKING:
     )
     from .syntax.errors import did_you_mean
     from .syntax.names import GREEK
+    from .syntax.operators import IMPLICATIONS
     from .syntax.parser import parse, parse_given
     from .syntax.source import to_text
+    from .syntax.tokens import leading_relation
     from .syntax.tree import (
         Binary,
         Call,
         Definition,
+        Logic,
         Name,
         Negation,
         Node,
         Number,
         Relation,
+        Shape,
+        Statement,
+        Transpose,
         Tuple,
     )
 else:

@@ -12,7 +12,7 @@ from .prover.verdict import Status, Verdict, composed, weakest
 from .semantics.doubts import read_and_warn, warn_of_doubts
 from .semantics.given import Given, as_tree
 from .semantics.shapes import Shapes
-from .syntax.errors import FormulaError, Place
+from .syntax.errors import FormulaError, Place, ShapeError
 from .syntax.operators import IMPLICATIONS, name_of
 from .syntax.parser import parse, require_statements
 from .syntax.source import to_text
@@ -192,10 +192,12 @@ def differentiate(formula: Any, variable: Any, given: Any = None) -> Derivation:
     return Derivation.of(start, worked_steps(start, given), given)
 
 
-def worked_steps(derivative: Node, given: Given) -> list[Step]:
+def worked_steps(derivative: Node, given: Given, relation: str = "=") -> list[Step]:
     """The checked steps from a line that holds derivatives to its simplest form without them."""
     from .steps import refusal, worked_lines
 
+    if isinstance(derivative, Statement):
+        return _worked_on_the_left(derivative, given, relation)
     steps: list[Step] = []
     for formula, reason in worked_lines(derivative, given):
         step = Step(steps[-1].formula if steps else derivative, "=", formula, reason, given)
@@ -207,6 +209,21 @@ def worked_steps(derivative: Node, given: Given) -> list[Step]:
     return steps
 
 
+def _worked_on_the_left(equation: Node, given: Given, relation: str) -> list[Step]:
+    """From `Derivative(f, x) = 0`, with the same right side on each line."""
+    if not isinstance(equation, Relation) or equation.operators[0] in IMPLICATIONS:
+        raise FormulaError("`@steps` needs one equation, as `grad(f, w) = 0`.", equation.place)
+    left, *rest = equation.operands
+
+    def around(side: Node) -> Node:
+        return Relation((side, *rest), equation.operators)
+
+    return [
+        Step(around(step.before), relation, around(step.formula), step.reason, given)
+        for step in worked_steps(left, given)
+    ]
+
+
 def read_line(text: str, line: int | None = None) -> tuple[str | None, str, str, bool]:
     """A line's leading relation, its formula, its reason, and whether it is assumed."""
     mathematics, _, reason = (part.strip() for part in text.partition("#"))
@@ -216,6 +233,21 @@ def read_line(text: str, line: int | None = None) -> tuple[str | None, str, str,
         raise FormulaError(f"A formula is missing after `{relation}`.", place)
     assumed = _ASSUMED.match(reason)
     return relation, formula, reason[assumed.end() :] if assumed else reason, bool(assumed)
+
+
+def is_wrong(step: Step) -> bool:
+    """Whether it is refuted, or has shapes that do not fit, as after a lost transpose."""
+    try:
+        return step.status == "refuted"
+    except ShapeError:
+        return True
+
+
+def as_chain(statement: Node) -> Relation:
+    """`a or b` is no chain, but it is what follows from a truth."""
+    from .prover.claims import ALWAYS
+
+    return statement if isinstance(statement, Relation) else Relation((ALWAYS, statement), ("=>",))
 
 
 def conclusion(steps: Sequence[Step]) -> str:

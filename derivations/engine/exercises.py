@@ -10,10 +10,12 @@ from dataclasses import replace
 from functools import lru_cache, partial
 from itertools import product
 
-from .functions import FUNCTIONS, Action
+from .functions import FUNCTIONS, Action, Layout
 from .prover.values import exact, holds, literal
 from .semantics.given import Given
-from .semantics.meaning import domain_of, meaning
+from .semantics.meaning import domain_of, scope_of
+from .semantics.statements import truth
+from .semantics.terms import ONE, Term
 from .syntax.errors import FormulaError, did_you_mean
 from .syntax.operators import BINDERS
 from .syntax.parser import parse_given
@@ -23,6 +25,7 @@ from .syntax.tree import (
     Call,
     Definition,
     ForAll,
+    Logic,
     Membership,
     Name,
     Names,
@@ -32,12 +35,16 @@ from .syntax.tree import (
     Range,
     Relation,
     Set,
+    Statement,
+    Transpose,
     Tuple,
     number,
 )
 
 MAX_TRIES = 10_000
 _EASILY_DROPPED = 4  # the size of a factor such as `1 - sigma(z)`
+_OF_SIZES = {name for name, each in FUNCTIONS.items() if each.layout is Layout.CONSTANT}
+_TURNED = {"<": ">", ">": "<", "<=": ">=", ">=": "<="}
 
 # For an attempt, a name and a count, one of the whole numbers below the count.
 Choose = Callable[[int, str, int], int]
@@ -51,12 +58,16 @@ def names_in(formula: Node) -> set[str]:
 @lru_cache(maxsize=4096)
 def free_names(formula: Node, given: Given) -> frozenset[str]:
     """The names that the formula depends on once definitions are unfolded."""
-    return meaning(formula, given).free
+    scope = scope_of(given)
+    value = truth(formula, scope) if isinstance(formula, Statement) else scope.value(formula)
+    if isinstance(value, Term):
+        return value.free
+    return (value.array if all(value.spans) else value.entry(*(ONE for _ in value.spans))).free
 
 
 def is_scalar(formula: Node) -> bool:
     """Whether a formula that knows its context is one quantity: no statement and no vector."""
-    is_statement = isinstance(formula, Relation | Definition | Membership | ForAll)
+    is_statement = isinstance(formula, Statement | Definition | Membership | ForAll)
     return not (is_statement or isinstance(formula, Tuple) or formula.sense.shape)
 
 
@@ -65,7 +76,7 @@ def parse_draw(text: str, line: int | None) -> Node:
     match tree := parse_given(text, line):
         case Membership(members, Range() | Set()) if all(isinstance(m, Name) for m in members):
             return tree
-        case Relation() | Definition():
+        case Relation() | Logic() | Definition():
             return tree
     raise FormulaError(
         "A value is drawn from a range, `n in 20..60`, or a set, `p in {0.1, 0.2}`. "
@@ -147,12 +158,12 @@ def _whole_number(formula: Node, given: Callable[[], Given]) -> int:
 @lru_cache(maxsize=256)
 def _conditions(
     own: tuple[Node, ...], domain: Given, drawn: frozenset[str], outer: frozenset[str]
-) -> list[Relation]:
+) -> list[Node]:
     """The comparisons that this draw decides, whether they stand in it or in a `given` block."""
     found = []
     for line in domain.lines:
         for comparison in _comparisons(line):
-            names = frozenset().union(*(free_names(side, domain) for side in comparison.operands))
+            names = frozenset().union(*(free_names(side, domain) for side in comparison.children()))
             missing = sorted(names - drawn - outer)
             if missing and line in own:
                 raise FormulaError(
@@ -165,8 +176,10 @@ def _conditions(
     return found
 
 
-def _comparisons(line: Node) -> Iterator[Relation]:
+def _comparisons(line: Node) -> Iterator[Node]:
     """`0 < p, q` is `0 < p` and `0 < q`."""
+    if isinstance(line, Logic):
+        yield line
     if isinstance(line, Relation):
         groups = [side.items if isinstance(side, Names) else (side,) for side in line.operands]
         for operands in product(*groups):
@@ -190,33 +203,73 @@ def entrywise(formula: Node, change: Callable[[Node], Node]) -> Node:
     """With `change` applied to its operands, if it is a vector or arithmetic on numbers."""
     record = FUNCTIONS.get(formula.function) if isinstance(formula, Call) else None
     is_of_numbers = record is not None and record.action is Action.ENTRYWISE
-    is_arithmetic = is_of_numbers or isinstance(formula, Tuple | Negation | Binary)
+    is_arithmetic = is_of_numbers or isinstance(formula, Tuple | Negation | Binary | Transpose)
     return formula.map(change) if is_arithmetic else formula
 
 
-def slips(formula: Node) -> Iterator[Node]:
-    """The formula with one sign, factor, fraction or number wrong."""
+def slips(line: Node) -> Iterator[Node]:
+    """The line with one sign, factor, fraction, number, transpose or root wrong."""
+    match line:
+        case Relation(_, [sign]) if sign in _TURNED:
+            yield replace(line, operators=(_TURNED[sign],))
+        case Logic("and" | "or", [first, second]):
+            yield from (first, second)
+    if isinstance(line, Statement | Tuple):
+        parts = tuple(line.children())
+        for changed in _with_one_slip(parts, slips):
+            yield (
+                replace(line, items=changed)
+                if isinstance(line, Tuple)
+                else replace(line, operands=changed)
+            )
+    yield from _slips(line)
+
+
+def _with_one_slip(
+    parts: tuple[Node, ...], slips_of: Callable[[Node], Iterator[Node]], count: int | None = None
+) -> Iterator[tuple[Node, ...]]:
+    for position, part in enumerate(parts[:count]):
+        for slip in slips_of(part):
+            yield (*parts[:position], slip, *parts[position + 1 :])
+
+
+def _slips(formula: Node) -> Iterator[Node]:
     match formula:
+        case Transpose(operand) if not isinstance(operand, Tuple):
+            yield operand
+        case Call("inv", [operand]):
+            yield replace(operand, bracketed=False)
         case Negation(operand):
             yield operand
         case Number(digits) if digits.isdecimal():
             yield Number(str(int(digits) + 1))
         case Binary(operator, left, right):
-            if operator in "+-":
+            if operator == "@":
+                yield _swapped(left, right)
+            elif operator in "+-":
                 yield replace(formula, operator="+" if operator == "-" else "-")
             elif operator == "/" and left != Number("1"):
                 yield replace(formula, left=right, right=left)
             elif operator in "*^" and len(list(right.walk())) <= _EASILY_DROPPED:
                 yield left
-            yield from (replace(formula, left=slip) for slip in slips(left))
-            yield from (replace(formula, right=slip) for slip in slips(right))
+            yield from (replace(formula, left=slip) for slip in _slips(left))
+            yield from (replace(formula, right=slip) for slip in _slips(right))
     if isinstance(formula, Negation):
-        yield from map(Negation, slips(formula.operand))
-    if isinstance(formula, Call):
-        arguments = formula.arguments
+        yield from map(Negation, _slips(formula.operand))
+    if isinstance(formula, Transpose):
+        yield from map(Transpose, _slips(formula.operand))
+    if isinstance(formula, Call) and formula.function not in _OF_SIZES:
         # A slip in an index, a variable, a limit or a base would be nonsense.
         only_first = formula.function in BINDERS or formula.function == "log"
-        for position in range(1 if only_first else len(arguments)):
-            for slip in slips(arguments[position]):
-                changed = (*arguments[:position], slip, *arguments[position + 1 :])
-                yield replace(formula, arguments=changed)
+        for changed in _with_one_slip(formula.arguments, _slips, 1 if only_first else None):
+            yield replace(formula, arguments=changed)
+
+
+def _swapped(left: Node, right: Node) -> Node:
+    """The last two factors change places, and a number before them stays in front."""
+    match left:
+        case Binary("*" | "@" as operator, front, factor) if not left.bracketed:
+            return Binary("@", Binary(operator, front, right), factor)
+        case Negation(factor):
+            return Binary("@", Negation(right), factor)
+    return Binary("@", right, left)

@@ -25,6 +25,8 @@ from derivations.engine import (
     from_python,
     inhabited_domain,
     is_scalar,
+    is_written_out,
+    is_wrong,
     literal,
     names_in,
     other_values,
@@ -109,8 +111,9 @@ def _filled(choices: Sequence[Choice], scope: Scope) -> Filled:
 
 
 def _differ(left: Node, right: Node, scope: Scope) -> bool:
-    if free_names(left, scope.particular) or free_names(right, scope.particular):
-        return Step(left, "=", right, given=scope.particular).status == "refuted"
+    sides = left, right
+    if any(scope.shape(side) or free_names(side, scope.particular) for side in sides):
+        return is_wrong(Step(left, "=", right, given=scope.particular))
     # Rounding is certified, so it tells numbers apart at a fraction of a refutation's cost.
     if scope.fine_value(left) != scope.fine_value(right):
         return True
@@ -153,7 +156,8 @@ def _quantity(choice: Choice, prose: Prose) -> Quantity | None:
     match choice.phrase:
         case (Role(meant, is_quantity=True), *_) if shown and shown != UNDEFINED:
             unit = re.fullmatch(_UNIT, _typed(prose[1:]))
-            if unit and is_scalar(shown):
+            is_array = shown.sense.shape and shown.sense.in_matrix_notation
+            if unit and (is_scalar(shown) or is_array):
                 return Quantity(meant, shown, unit[1].strip(), choice.is_right, choice.location)
         case _ if typed := _TYPED_NUMBER.fullmatch(_typed(prose)):
             number = parse(typed[1])
@@ -201,7 +205,11 @@ def answer_of(findings: Findings) -> Answer | None:
     last = chain.end
     if last in (UNDEFINED, Name("oo")) or {line.relation for line in chain.lines} - {"=", "~="}:
         return Answer(last)
-    _check_ticks(findings.quantities, chain.start, last, scope)
+    is_array = bool(scope.shape(last))
+    options = [each for each in findings.quantities if bool(each.shown.sense.shape) == is_array]
+    _check_ticks(options, chain.start, last, scope)
+    if is_array:
+        return Answer(last)
     # `2*x` answers "find the derivative", even where `x` has a value for another part.
     if names_in(last) & scope.particular.definitions.keys() or free_names(last, scope.particular):
         return Answer(last)
@@ -257,10 +265,12 @@ def _agreement(option: Quantity, answers: Sequence[Node], scope: Scope) -> Step:
     if _is_decimal(option.meant):
         forms.append(("~=", option.meant))
     claims = [Step(a, sign, form, given=scope.particular) for sign, form in forms for a in answers]
-    return next((claim for claim in claims if claim.status != "refuted"), claims[0])
+    return next((claim for claim in claims if not is_wrong(claim)), claims[0])
 
 
 def _is_decimal(formula: Node) -> bool:
+    if is_written_out(formula) and literal(formula) is None:
+        return "/" not in to_text(formula) and "." in to_text(formula).replace(".T", "")
     text = to_text(formula)
     return literal(formula) is not None and "/" not in text and places(Decimal(text)) > 0
 

@@ -16,17 +16,22 @@ from derivations.engine import (
     Given,
     Name,
     Node,
+    Shape,
+    Statement,
+    Transpose,
     Tuple,
     Undefined,
     decimal_text,
     did_you_mean,
     doubts,
     drawn_values,
+    entries_of,
     entrywise,
     fingerprint,
     free_names,
     in_context,
     inhabited_domain,
+    is_row,
     is_written_out,
     literal,
     significant_text,
@@ -214,12 +219,17 @@ class Scope:
         self, formula: Node, decimals: int | None = None, write: Rounding | None = None
     ) -> Node:
         """The exact value, or the value to so many decimals."""
+        if isinstance(formula, Statement):  # an equation keeps its unknown
+            return formula.map(lambda side: self._value_if_fixed(side, decimals))
         if isinstance(formula, Name):
             typed = self.known.get(formula.name)
             if typed == Name("oo") or (typed and decimals is None and is_written_out(typed)):
                 return typed
         if entries := self.entries(formula):
-            return Tuple(tuple(self.value(entry, decimals, write) for entry in entries))
+            values = tuple(self.value(entry, decimals, write) for entry in entries)
+            if len(values) == 1:  # a matrix of one row, or a vector of one entry
+                return Transpose(values[0]) if isinstance(values[0], Tuple) else values[0]
+            return Transpose(Tuple(values)) if is_row(self.shape(formula)) else Tuple(values)
         try:
             return value_of(formula, self.particular, decimals, write or self.rounding)
         except Undefined:
@@ -231,11 +241,21 @@ class Scope:
             self._require_known_names(formula)
             raise
 
+    def _value_if_fixed(self, side: Node, decimals: int | None) -> Node:
+        is_fixed = isinstance(side, Statement) or not free_names(side, self.particular)
+        return self.value(side, decimals) if is_fixed else side
+
     def entries(self, formula: Node) -> tuple[Node, ...]:
-        """Those of a vector that is written out, here or in its definition."""
+        """Those of a vector, or the rows of a matrix, as they are written if they are."""
+        return self._written_entries(formula) or entries_of(formula, self.particular)
+
+    def _written_entries(self, formula: Node) -> tuple[Node, ...]:
         if isinstance(formula, Name) and formula.name in self.particular.definitions:
             formula = self.particular.definitions[formula.name].body
         return formula.items if isinstance(formula, Tuple) else ()
+
+    def shape(self, formula: Node) -> Shape:
+        return self.for_print(formula)[0].sense.shape
 
     def as_drawn(self, line: Node) -> Node:
         """`w := (a, b)` and `m := a` only name drawn values, so they are printed with them."""
@@ -244,13 +264,13 @@ class Scope:
             if isinstance(node, Name) and node.name in self.values:
                 self.prints(node)
                 return self.values[node.name]
-            if isinstance(node, Name) and (entries := self.entries(node)):
+            if isinstance(node, Name) and (entries := self._written_entries(node)):
                 row = Tuple(tuple(map(filled, entries)))
                 return node if row.items == entries else row
             return entrywise(node, filled)
 
         match line:
-            case Definition(Name() as name, Tuple() | Name() as body):
+            case Definition(Name() as name, Tuple() | Transpose(Tuple()) | Name() as body):
                 return Definition(name, filled(body))
         return line
 
@@ -292,6 +312,7 @@ class Scope:
     def number(self, formula: Node) -> object:
         """The value as an int, a float or a list of them."""
         value = formula if is_written_out(formula) else self.fine_value(formula)
+        value = value.operand if isinstance(value, Transpose) else value
         if isinstance(value, Tuple):
             return list(map(self.number, value.items))
         if (fraction := literal(value)) is None:

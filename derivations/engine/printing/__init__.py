@@ -12,7 +12,7 @@ import re
 from collections.abc import Mapping
 
 from ..syntax.tree import Node
-from . import arithmetic, calls, statements  # they register their layouts
+from . import arithmetic, calls, matrices, statements  # they register their layouts
 from .boxes import Break, Notation, Piece
 from .context import in_context
 from .notations import LATEX, SPEECH, TYPST
@@ -37,7 +37,7 @@ def to_speech(formula: Node | str, notation: Mapping[str, str] | None = None) ->
     else:
         words = Printer(formula, SPEECH, notation or {}).print(formula).text
     paused = re.sub(r" ?,[ ,]*", ", ", " ".join(words.split())).rstrip(", ")
-    return re.sub(r"(, end (sum|product|limit|derivative))+$", "", paused)
+    return re.sub(r"(, end (sum|product|limit|derivative|gradient|optimum))+$", "", paused)
 
 
 def relation_latex(relation: str) -> str:

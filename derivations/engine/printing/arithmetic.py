@@ -5,13 +5,13 @@ from __future__ import annotations
 from dataclasses import replace
 
 from ..functions import Layout
-from ..syntax.operators import bound_names, free_names
+from ..syntax.operators import OPTIMA, bound_names, free_names
 from ..syntax.tree import Binary, Call, Negation, Node, Number, Tuple
 from .boxes import Break, Edge, Level, Printed, row
 from .context import layout_of
-from .printer import Printer, is_entrywise, laid_out
+from .printer import Printer, is_entrywise, is_upright, laid_out
 
-_OPEN_ENDED = ("Sum", "Product", "Limit", "Derivative")
+_OPEN_ENDED = ("Sum", "Product", "Limit", "Derivative", *OPTIMA)
 
 
 @laid_out.register
@@ -27,8 +27,8 @@ def _operation(node: Binary, printer: Printer, followed: bool) -> Printed:
             return _terms(printer, node)
         case _ if is_entrywise(node):
             return _entrywise(printer, node, followed)
-        case "*":
-            return _product(printer, left, right, followed)
+        case "*" | "@":
+            return product(printer, left, right, followed)
         case "/" if node in printer.slashed:
             return printer.slash(left, right)
         case "/":
@@ -61,12 +61,19 @@ def _quotient(printer: Printer, top: Node, bottom: Node) -> Printed:
     return _negative(printer, fraction) if unsigned else fraction
 
 
-def _product(printer: Printer, left: Node, right: Node, followed: bool) -> Printed:
-    first = printer.operand(left, Level.PRODUCT, followed=True, leading=True)
-    second = printer.operand(right, Level.PRODUCT, followed)
+def product(printer: Printer, left: Node, right: Node, followed: bool) -> Printed:
+    # Beside a vector or a matrix, the factors of the number xᵀy would seem to go on.
+    levels = [
+        Level.POWER
+        if other.sense.shape and not one.sense.shape and _multiplies(one)
+        else Level.PRODUCT
+        for one, other in ((left, right), (right, left))
+    ]
+    first = printer.operand(left, levels[0], followed=True, leading=True)
+    second = printer.operand(right, levels[1], followed)
     gap = printer.setter.gap("dot", 3)
     like_a_call = isinstance(right, Negation) or (
-        isinstance(right, Tuple) and first.last is not Edge.DIGIT
+        isinstance(right, Tuple) and not is_upright(right) and first.last is not Edge.DIGIT
     )
     dotted = _needs_dot(first, second) or like_a_call or _bars_meet(left, right)
     if not (printer.setter.table.spoken or printer.in_subscript or dotted):
@@ -83,12 +90,23 @@ def _entrywise(printer: Printer, node: Binary, followed: bool) -> Printed:
     is_product = node.operator == "*"
     goes_on = is_product and is_entrywise(left) and getattr(left, "operator", "") == "*"
     lowest = Level.EVALUATED if goes_on else Level.PRODUCT
+    lowest = Level.FRACTION if _multiplies(left) else lowest
     first = printer.operand(left, lowest, followed=True, leading=True)
-    if is_product:
+    if is_product and not _multiplies(right):
         second = printer.operand(right, Level.PRODUCT, followed)
     else:
         second = printer.operand(right, Level.FRACTION, followed=True)
     return row(Level.EVALUATED, first, printer.setter.gap(f"entrywise {node.operator}", 3), second)
+
+
+def _multiplies(node: Node) -> bool:
+    """Whether a product of matrices stands in it outside all brackets."""
+    match node:
+        case Binary("@"):
+            return True
+        case Binary("*") | Negation() if not is_entrywise(node):
+            return any(_multiplies(part) and not part.bracketed for part in node.children())
+    return layout_of(node) is Layout.OUTER_PRODUCT
 
 
 def entrywise_power(printer: Printer, base: Node, exponent: Node) -> Printed:
@@ -115,7 +133,7 @@ def _without_leading_minus(node: Node) -> Node | None:
     match node:
         case Negation(operand) if not node.bracketed:
             return operand
-        case Binary("*", left, _) if not node.bracketed:
+        case Binary("*" | "@", left, _) if not node.bracketed:
             unsigned = _without_leading_minus(left)
             return unsigned and replace(node, left=unsigned)
     return None
@@ -126,7 +144,7 @@ def _hanging_indices(node: Node) -> set[str]:
     match node:
         case Binary("+" | "-", left, right) if not node.bracketed:
             return _hanging_indices(left) | _hanging_indices(right)
-        case Binary("*", _, last) | Negation(last) if not node.bracketed:
+        case Binary("*" | "@", _, last) | Negation(last) if not node.bracketed:
             return _hanging_indices(last)
         case Call(name, [body, *_]) if not (node.bracketed or node.sense.is_defined):
             if name not in _OPEN_ENDED and layout_of(node) is not Layout.OPERATOR:

@@ -11,10 +11,24 @@ from functools import lru_cache
 
 from ..functions import FUNCTIONS, Layout
 from ..semantics.given import Given
-from ..semantics.shapes import Shapes, declared_range
+from ..semantics.shapes import Shapes, declared_range, is_unspecified, uses_matrix_notation
 from ..syntax.names import Anatomy, dissect
-from ..syntax.operators import REPEATED, bound_names
-from ..syntax.tree import Call, Definition, Index, Name, Node, Number, Range, Shape, Tuple
+from ..syntax.operators import OPTIMA, REPEATED, bound_names
+from ..syntax.tree import (
+    Call,
+    Definition,
+    Index,
+    Membership,
+    Name,
+    Names,
+    Node,
+    Number,
+    Range,
+    Relation,
+    Set,
+    Shape,
+    Tuple,
+)
 
 
 def layout_of(node: Node) -> Layout | None:
@@ -43,20 +57,41 @@ class _Context:
         subscripted = [node for node in nodes if isinstance(node, Index)]
         self.indices = {i.name for n in subscripted for i in n.indices if isinstance(i, Name)}
         self.subscripted = {n.base.name for n in subscripted if isinstance(n.base, Name)}
+        arrays = [node for node in nodes if node.sense.shape]
+        # Without another array beside it, nothing would tell the size of I.
+        self.shows_sizes = not any(isinstance(node, Name | Tuple) for node in arrays)
+        compared = [node.operands for node in nodes if isinstance(node, Relation)]
+        self.in_matrix_notation = (
+            uses_matrix_notation(*lines)
+            or _uses_matrix_notation(self.given)
+            or any(
+                len(sides) > 1 and all(s.sense.shape for s in sides) for sides in (lines, *compared)
+            )
+        )
 
     def noted(self, node: Node, running: frozenset[str]) -> Node:
         """`running` are the indices of the sums around it."""
-        sense = replace(node.sense, is_known=True)
+        sense = replace(node.sense, is_known=True, in_matrix_notation=self.in_matrix_notation)
         inside = running
         match node:
             case Name(name):
                 sense = replace(sense, clashes=self._reads_as_an_entry(name, running))
-            case Call() if self.shapes.is_defined(node):
+            case Call() if self._is_the_authors(node.unprimed):
                 sense = replace(sense, is_defined=True)
             case Call(function) if layout_of(node) is Layout.SUBSCRIPTS:
                 sense = replace(sense, clashes=len(self.shapes.of_name(function)) == 2)
             case Call() if layout_of(node) is Layout.POWER_OF_E:
                 sense = replace(sense, clashes="e" in self.names)
+            case Call() if layout_of(node) is Layout.CONSTANT:
+                is_filled_matrix = len(node.arguments) > 1  # or it would read as a vector
+                shown = (
+                    sense.shape[: len(node.arguments)]
+                    if self.shows_sizes or is_filled_matrix
+                    else ()
+                )
+                sense = replace(sense, clashes="I" in self.names, ranges=shown)
+            case Call(function, [_, Name() as variable]) if function in OPTIMA:
+                sense = replace(sense, over=self._condition_on(variable))
             case Call("Derivative" | "Integral"):
                 sense = replace(sense, clashes="d" in self.names)
             case Call(function, [body, *indices]) if function in REPEATED:
@@ -77,6 +112,26 @@ class _Context:
             if subscript == index
         }
         return None if spans and spans <= {declared, None} else declared
+
+    def _is_the_authors(self, function: str) -> bool:
+        return function in self.given.definitions or is_unspecified(function, self.given)
+
+    def _condition_on(self, variable: Name) -> Node | None:
+        """The `0 < p < 1` or `y in {0, 1}` that is all that the `given` lines say of it."""
+        lines = [
+            line
+            for line in self.given.lines
+            if not isinstance(line, Definition) and variable in line.walk()
+        ]
+        match lines:
+            case [Relation(sides) as line]:
+                own = [
+                    variable if isinstance(s, Names) and variable in s.items else s for s in sides
+                ]
+                return replace(line, operands=tuple(own)) if variable in own else None
+            case [Membership(members, Range() | Set()) as line] if variable in members:
+                return replace(line, members=(variable,))
+        return None
 
     def _reads_as_an_entry(self, name: str, running: frozenset[str]) -> bool:
         """`x_i` in a sum over `i`, or `z1` beside a vector `z` whose first entry it is not."""
@@ -117,6 +172,11 @@ class _Context:
 def _names_in(given: Given) -> frozenset[str]:
     nodes = (node for line in given.lines for node in line.walk())
     return frozenset(node.name for node in nodes if isinstance(node, Name))
+
+
+@lru_cache(maxsize=256)
+def _uses_matrix_notation(given: Given) -> bool:
+    return uses_matrix_notation(*given.lines)
 
 
 def _spans(entry: Index) -> Shape:

@@ -24,6 +24,13 @@ _SIGNS: dict[str, tuple[str, str, str]] = {
     ">": (">", ">", "is greater than"),
     ">=": (r"\geq", "≥", "is at least"),
     "~=": (r"\approx", "≈", "is approximately"),
+    "<=>": (r"\Leftrightarrow", "⇔", "if and only if"),
+    "=>": (r"\Rightarrow", "⇒", "implies"),
+    "long <=>": (r"\iff", "thick ⟺ thick", ", if and only if,"),
+    "long =>": (r"\implies", "thick ⟹ thick", ", implies,"),
+    "joined by and": (r"\text{ and }", 'thick "and" thick', "and"),
+    "joined by or": (r"\text{ or }", 'thick "or" thick', "or"),
+    "not": (r"\text{not } ", '"not" thick ', "not "),
     ":=": ("=", "=", "is defined as"),
     "in": (r"\in", "∈", "in"),
     "negative": ("-", "- ", "minus "),
@@ -49,6 +56,13 @@ _SIGNS: dict[str, tuple[str, str, str]] = {
     "Sum": (r"\sum", "∑", "the sum"),
     "Product": (r"\prod", "∏", "the product"),
     "Integral": (r"\int", "∫", "the integral"),
+    "grad": (r"\nabla_{#1}", "∇_(#1)", "the gradient by #1"),
+    "hessian": (r"\nabla_{#1}^2", "∇_(#1)^2", "the Hessian by #1"),
+    "argmin": (r"\operatorname*{arg\,min}", 'op("arg min", limits: #true)', "the arg min"),
+    "argmax": (r"\operatorname*{arg\,max}", 'op("arg max", limits: #true)', "the arg max"),
+    "minimum": (r"\min", "min", "the minimum"),
+    "maximum": (r"\max", "max", "the maximum"),
+    "indicator": (r"\mathbb{I}", "𝕀", "the indicator"),
     "counts": (r"\{0, 1, 2, \dots\}", r"\{ 0 \, 1 \, 2 \, … \}", "the whole numbers from 0 up"),
     "reals": (r"\mathbb{R}", "ℝ", "the reals"),
     "positives": (r"\mathbb{R}_{>0}", "ℝ_(> 0)", "the positive reals"),
@@ -66,6 +80,25 @@ _SIGNS: dict[str, tuple[str, str, str]] = {
     "entrywise": (r"#1^{\circ}", "#1^(∘)", "#1, entrywise,"),
     "Frobenius": ("#1_F", "#1_F", "the Frobenius inner product of #1"),
     "transpose": (r"#1^\top", "#1^(⊤)", "#1 transpose"),
+    "inverse": ("#1^{-1}", "#1^(-1)", "#1 inverse"),
+    "prime": ("#1'", "#1'", "#1 prime"),
+    "factorial": ("#1!", '#1 class("closing", !)', "#1 factorial"),
+    "binomial": (r"\binom{#1}{#2}", "binom(#1, #2)", "#1, choose #2,"),
+    "norm of order": ("#1_{#2}", "#1_(#2)", "#1 of order #2,"),
+    "Frobenius norm": ("#1_F", "#1_F", "#1 by Frobenius,"),
+    "sized": ("#1_{#2}", "#1_(#2)", "#1 of size #2,"),
+    "matrix": (
+        r"\begin{bmatrix} #1 \end{bmatrix}",
+        'mat(delim: "[", column-gap: #(0.9em), row-gap: #(0.35em), #1)',
+        "the matrix with rows #1; end matrix,",
+    ),
+    "wide matrix": (
+        r"\left[ \begin{array}{#2} #1 \end{array} \right]",
+        'mat(delim: "[", #1)',
+        "the matrix with rows #1; end matrix,",
+    ),
+    "next entry": (" & ", ", ", ", "),
+    "next row": (r" \\ ", " ; ", "; "),
     "fraction": (r"\frac{#1}{#2}", "frac(#1, #2)", "the fraction #1, over #2, end fraction,"),
     "root": (r"\sqrt{#1}", "sqrt(#1)", "the square root of #1, end root,"),
     "base": ("#1_{#2}", "#1_(#2)", "#1 base #2"),
@@ -107,6 +140,7 @@ _SIGNS: dict[str, tuple[str, str, str]] = {
         r'#1 ∈ \{ 0 \, 1 \}^(#2) "one-hot"',
         "#1 one-hot of length #2",
     ),
+    "of a kind": (r"#1 \text{ #2}", '#1 "#2"', "#1, #2"),
     "for all": (r"#1 \text{ for all } #2", '#1 "for all" #2', "#1 for all #2"),
     **{f"{name}()": function.sign for name, function in FUNCTIONS.items() if function.sign},
 }
@@ -135,6 +169,10 @@ LATEX = Notation(
         "base": "#1_#2",
         "over": "#1_#2",
         "space": "#1^#2",
+        "sized": "#1_#2",
+        "norm of order": "#1_#2",
+        "grad": r"\nabla_#1",
+        "hessian": r"\nabla_#1^2",
     },
     is_brief=lambda text: len(text) == 1,
     brackets={
@@ -143,6 +181,9 @@ LATEX = Notation(
         "curly": (r"\{", r"\}"),
         "angle": (r"\langle ", r"\rangle "),
         "absolute": (r"\lvert ", r"\rvert "),
+        "norm": (r"\lVert ", r"\rVert "),
+        "floor": (r"\lfloor ", r"\rfloor "),
+        "ceiling": (r"\lceil ", r"\rceil "),
         "evaluated": (".", r"\vert"),
     },
     sizes={
@@ -167,6 +208,9 @@ TYPST = Notation(
         "curly": (r"\{", r"\}"),
         "angle": (r"\⟨", r"\⟩"),
         "absolute": (r'class("opening", \|)', r'class("closing", \|)'),
+        "norm": (r'class("opening", \‖)', r'class("closing", \‖)'),
+        "floor": (r"\⌊", r"\⌋"),
+        "ceiling": (r"\⌈", r"\⌉"),
         "evaluated": ("", r'class("closing", \|)'),
     },
     sizes={
@@ -180,8 +224,10 @@ TYPST = Notation(
     from_latex=lambda latex: tex.to_typst(latex),  # which loads the parser
 )
 
+_VECTORS_ALOUD = {"column": "the vector #1; end vector,", "row": "the row #1; end row,"}
+
 SPEECH = Notation(
-    signs=_column(2) | {"power 2": "#1 squared", "power 3": "#1 cubed"},
+    signs=_column(2) | {"power 2": "#1 squared", "power 3": "#1 cubed"} | _VECTORS_ALOUD,
     letters={name: f"capital {name.lower()}" if name.istitle() else name for name in GREEK}
     | {"oo": "infinity"},
     brief_forms={
@@ -198,6 +244,9 @@ SPEECH = Notation(
         "curly": ("the set ", ""),
         "angle": (" open bracket ", " close bracket "),
         "absolute": ("the absolute value of ", ", end absolute value,"),
+        "norm": ("the norm of ", ", end norm,"),
+        "floor": ("the floor of ", ", end floor,"),
+        "ceiling": ("the ceiling of ", ", end ceiling,"),
         "evaluated": ("", ""),
     },
     sizes=dict.fromkeys([*Height, None], ("#1", "#1")),

@@ -18,7 +18,7 @@ from ..syntax.tree import (
     Negation,
     Node,
     Number,
-    Relation,
+    Statement,
     Tuple,
 )
 from .boxes import Break, Edge, Height, Level, Notation, Printed, Setter, row
@@ -38,6 +38,7 @@ _FUNCTION_LETTERS = {
 }
 # Against the next letter, these would make a differential or a difference of it.
 _PREFIXES = ("d", "Delta")
+_TALLEST_COLUMN = 10
 
 
 class Printer:
@@ -58,7 +59,7 @@ class Printer:
         self._printed: dict[tuple[int, ...], tuple[Node, Printed]] = {}
         nodes = list(whole.walk())
         calls = [node for node in nodes if isinstance(node, Call)]
-        self.functions = _FUNCTION_LETTERS | {call.function for call in calls}
+        self.functions = _FUNCTION_LETTERS | {call.unprimed for call in calls}
         names = {node.name for node in nodes if isinstance(node, Name)} | {
             call.function for call in calls
         }
@@ -187,11 +188,6 @@ def _entry(node: Index, printer: Printer, _followed: bool) -> Printed:
     return printer.indexed(node)
 
 
-@laid_out.register
-def _tuple(node: Tuple, printer: Printer, _followed: bool) -> Printed:
-    return printer.setter.bracket(printer.listed(node.items))
-
-
 def is_entrywise(node: Node) -> bool:
     """Whether it needs a mark, so as not to read as matrix algebra. 2v and v/2 do not."""
     match node:
@@ -204,6 +200,16 @@ def is_entrywise(node: Node) -> bool:
     return False
 
 
+def is_upright(node: Node) -> bool:
+    """Whether it is written out in square brackets, and not as a list in round ones."""
+    if not isinstance(node, Tuple) or len(node.sense.shape) > 2:
+        return False
+    if all(isinstance(item, Tuple) for item in node.items):
+        return len({len(list(item.children())) for item in node.items}) == 1
+    is_column = len(node.sense.shape) == 1 and len(node.items) <= _TALLEST_COLUMN
+    return is_column and node.sense.in_matrix_notation
+
+
 def has_partials(node: Node) -> bool:
     """Whether it needs a `∂`. Then so does the rest of its line, or of its derivation."""
     calls = (part for part in node.walk() if isinstance(part, Call))
@@ -214,6 +220,8 @@ def _is_ordinary(call: Call) -> bool:
     """Whether the function is seen to have no other variable, so that `d` will do for `∂`."""
     body, *variables = call.arguments
     names = {node.name for node in body.walk() if isinstance(node, Name)} - {"pi", "oo"}
+    if any(variable.sense.shape for variable in variables):
+        return False
     return len(names) <= 1 and all(
         isinstance(variable, Number) or (isinstance(variable, Name) and names <= {variable.name})
         for variable in variables
@@ -231,7 +239,7 @@ def low_quotients(node: Node, alone: bool = True) -> list[Node]:
             return [node]
         case Binary():
             return []
-    alone = alone and isinstance(node, Relation | Definition)
+    alone = alone and isinstance(node, Statement | Definition)
     return [quotient for child in node.children() for quotient in low_quotients(child, alone)]
 
 

@@ -3,18 +3,25 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 from fractions import Fraction
-from itertools import pairwise, product
+from itertools import chain, pairwise, product
 
+from ..semantics.shapes import SQUARE_KINDS, declared_sizes
 from ..syntax import tree
-from ..syntax.operators import SIGNS_OF, free_names
+from ..syntax.operators import IMPLICATIONS, SIGNS_OF, free_names
+from ..syntax.source import needs_brackets
 from ..syntax.tree import Call, Name, Names, Negation, Node, Number, Relation
-from .boxes import Break, Height, Level, Printed, row
+from .boxes import Height, Level, Printed, row
 from .printer import Printer, laid_out
 
 # Two sides, and the signs that their difference may have.
 Link = tuple[Node, Node, str]
 
+_KINDS = {
+    "spd": "symmetric positive definite",
+    "stochastic": "with positive entries and rows that sum to 1",
+}
 _OPPOSITE = str.maketrans("+-", "-+")
 
 
@@ -23,20 +30,32 @@ def _statement(node: Node, printer: Printer, _followed: bool) -> Printed:
     setter = printer.setter
     match node:
         case Relation() if chains := _separate_chains(node):
-            return setter.listed([printer.print(chain) for chain in chains], "and")
-        case Relation((first, *others), operators):
-            items: list[Printed | Break] = [printer.print(first)]
-            for operator, operand in zip(operators, others, strict=True):
-                items += [setter.gap(operator, 0), printer.print(operand)]
-            return row(Level.STATEMENT, *items)
+            return setter.listed([printer.print(each) for each in chains], "and")
+        case Relation(_, operators):
+            signs = [f"long {sign}" if sign in IMPLICATIONS else sign for sign in operators]
+            return _joined(printer, node, signs)
+        case tree.Logic("not", [operand]):
+            return row(
+                Level.STATEMENT, printer.signs["not"], setter.bracket(printer.print(operand))
+            )
+        case tree.Logic(operator, operands):
+            return _joined(printer, node, [f"joined by {operator}"] * (len(operands) - 1))
         case tree.Definition(target, body):
             sides = printer.print(target), printer.print(body)
             return row(Level.STATEMENT, sides[0], setter.gap(":=", 0), sides[1])
         case tree.Membership(members, Call("simplex", sizes)):
             form = "simplex" if len(members) == 1 else "simplices"
-            return setter.form(form, printer.listed(members), _size(printer, sizes, printer.print))
+            return setter.form(
+                form, printer.listed(members), size_of(printer, sizes, printer.print)
+            )
         case tree.Membership(members, Call("onehot", [size])):
             return setter.form("onehot", printer.listed(members), printer.script(size))
+        case tree.Membership(members, Call(kind) as domain) if kind in SQUARE_KINDS:
+            real = replace(node, domain=Call("reals", declared_sizes(domain)))
+            return setter.form("of a kind", printer.print(real), _KINDS.get(kind, kind))
+        case tree.Membership(members, Name("functions")):
+            words = "any smooth function" + "s" * (len(members) > 1)
+            return setter.form("of a kind", printer.listed(members), words)
         case tree.Membership(members, domain):
             sign = setter.gap("in", 0)
             return row(Level.STATEMENT, printer.listed(members), sign, _domain(printer, domain))
@@ -53,17 +72,32 @@ def _statement(node: Node, printer: Printer, _followed: bool) -> Printed:
     raise TypeError(f"There is no notation for {type(node).__name__}.")
 
 
+def _joined(printer: Printer, statement: Node, signs: Sequence[str]) -> Printed:
+    def clause(part: Node) -> Printed:
+        # Not every reader knows that `and` binds tighter than `or`.
+        is_mixed = isinstance(statement, tree.Logic) and getattr(part, "operator", "") == "and"
+        is_loose = is_mixed or needs_brackets(part, statement)
+        return printer.setter.bracket(printer.print(part)) if is_loose else printer.print(part)
+
+    first, *others = map(clause, statement.children())
+    cost = 0 if first.level > Level.STATEMENT else -1  # a line should break between statements
+    links = (
+        (printer.setter.gap(sign, cost), part) for sign, part in zip(signs, others, strict=True)
+    )
+    return row(Level.STATEMENT, first, *chain.from_iterable(links))
+
+
 def _domain(printer: Printer, domain: Node) -> Printed:
     match domain:
         case Name("counts" | "reals" | "positives" as name):
             return printer.setter.sign(name)
         case Call("reals" | "positives" as name, sizes):
-            size = _size(printer, sizes, printer.script)
+            size = size_of(printer, sizes, printer.script)
             return printer.setter.form("space", printer.signs[name], size)
     return printer.print(domain)
 
 
-def _size(printer: Printer, sizes: tuple[Node, ...], print_one: Callable[[Node], Printed]) -> str:
+def size_of(printer: Printer, sizes: tuple[Node, ...], print_one: Callable[[Node], Printed]) -> str:
     shown = list(map(print_one, sizes))
     if len(shown) > 1:
         shown = [s if s.level >= Level.POWER else printer.setter.bracket(s) for s in shown]

@@ -4,21 +4,38 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
+from dataclasses import replace
 from decimal import Decimal
 from fractions import Fraction
 from functools import lru_cache, partial, reduce
 
 from ..semantics.given import Given
-from ..semantics.terms import Head, Rational, Term, TooLarge, comparisons
+from ..semantics.meaning import scope_of
+from ..semantics.shapes import Shapes
+from ..semantics.statements import truth
+from ..semantics.terms import Head, Rational, Term, TooLarge
+from ..semantics.vectors import Vector
 from ..syntax.decimals import decimal_text, places, rounded_units, to_decimals
 from ..syntax.errors import FormulaError
+from ..syntax.operators import subscripted
 from ..syntax.source import to_text
-from ..syntax.tree import Binary, Call, Name, Negation, Node, Number, Relation, Tuple, number
+from ..syntax.tree import (
+    Binary,
+    Call,
+    Name,
+    Negation,
+    Node,
+    Number,
+    Statement,
+    Transpose,
+    Tuple,
+    number,
+)
 from . import checker, obstacles
 from .algebra.factors import cancelled, factored
 from .algebra.poly import ZERO, Poly, bracket, inside_of
 from .budget import allowance
-from .claims import MAX_DIGITS, read_side
+from .claims import MAX_DIGITS, read_side, refuse_enormous_numbers
 from .evaluator import Evaluator
 from .intervals import Arithmetic, Interval, Real
 from .search.enclosures import Estimator
@@ -26,6 +43,7 @@ from .search.trials import exactly, meets
 
 Rounding = Callable[[Fraction, int], str]
 
+MAX_ENTRIES_SHOWN = 100
 _MAX_DECIMALS_SHOWN = 6
 _MAX_ZEROS_SHOWN = 15
 
@@ -81,16 +99,37 @@ def fingerprint(formula: Node, given: Given, values: Mapping[str, Node]) -> str 
 
 def holds(relation: Node, given: Given) -> bool:
     """False also where a side is undefined."""
-    if not isinstance(relation, Relation) or "~=" in relation.operators:
+    if not isinstance(relation, Statement) or "~=" in getattr(relation, "operators", ()):
         raise FormulaError("A condition compares values, as in `a < b`.", relation.place)
-    sides = [_closed(side, given) for side in relation.operands]
+    test = truth(relation, scope_of(given))
+    refuse_enormous_numbers(test, relation.place)
+    _closed(relation, given, test)
     with allowance(checker.PROOF_WORK, checker.SECONDS):
-        return meets(comparisons(sides, relation.operators), {})
+        return meets([test], {})
     return False
 
 
-def _closed(formula: Node, given: Given) -> Term:
-    term = read_side(formula, given)
+@lru_cache(maxsize=4096)
+def entries_of(formula: Node, given: Given) -> tuple[Node, ...]:
+    """A formula for each entry of a vector, or each row of a matrix. A number has none."""
+    if not Shapes(given).of(formula) or not isinstance(
+        array := scope_of(given).value(formula), Vector
+    ):
+        return ()
+    ends = array.spans[0]
+    if not ends or any(end.free for end in ends):
+        return ()
+    first, last = (Evaluator({}).whole(end, obstacles.BAD_LIMITS) for end in ends)
+    if last - first >= MAX_ENTRIES_SHOWN:
+        raise FormulaError(f"At most {MAX_ENTRIES_SHOWN} entries are written out.", formula.place)
+    return tuple(
+        replace(subscripted(formula, number(n)), place=formula.place)
+        for n in range(first, last + 1)
+    )
+
+
+def _closed(formula: Node, given: Given, term: Term | None = None) -> Term:
+    term = term or read_side(formula, given)
     if term.free:
         names = ", ".join(f"`{name}`" for name in sorted(term.free))
         message = f"`{to_text(formula)}` is not a number, as it depends on {names}."
@@ -139,7 +178,9 @@ def literal(formula: Node) -> Fraction | None:
 
 
 def is_written_out(formula: Node) -> bool:
-    """Whether it is a literal number or a vector of them."""
+    """Whether it is a literal number or a vector or a matrix of them."""
+    if isinstance(formula, Transpose) and isinstance(row := formula.operand, Tuple):
+        return None not in map(literal, row.items)
     if isinstance(formula, Tuple):
         return all(map(is_written_out, formula.items))
     return literal(formula) is not None
@@ -189,6 +230,10 @@ def _digits_used(formula: Node, given: Given, seen: set[str]) -> Iterator[str]:
         elif name in given.definitions and name not in seen:
             seen.add(name)
             yield from _digits_used(given.definitions[name].body, given, seen)
+        elif name in given.sequences and name not in seen:
+            seen.add(name)
+            for line in given.sequences[name]:
+                yield from _digits_used(line.body, given, seen)
 
 
 def _closed_form(poly: Poly) -> Node:

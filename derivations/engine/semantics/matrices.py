@@ -9,7 +9,7 @@ from functools import cache, partial, reduce
 from math import prod
 
 from ..functions import Function
-from ..syntax.errors import FormulaError
+from ..syntax.errors import FormulaError, ShapeError
 from . import terms
 from .terms import ONE, ZERO, Head, Term, add, delta, mul, negative, number, subtract
 from .vectors import UNIT, Value, Vector, collapsed, described, entrywise, written_out
@@ -41,7 +41,7 @@ def fitted(function: Function, values: Sequence[Value]) -> list[Value]:
             return [each for each in fits if each is not None]
     needs = " or ".join(" and ".join(map(_in_words, wanted)) for wanted in options)
     found = " and ".join(map(described, values))
-    raise FormulaError(f"`{function.name}` takes {needs}, not {found}.{_advice(values[0])}")
+    raise ShapeError(f"`{function.name}` takes {needs}, not {found}.{_advice(values[0])}")
 
 
 def _fit(pattern: Pattern, value: Value) -> Value | None:
@@ -95,7 +95,7 @@ def product(left: Value, right: Value) -> Value:
     a, b = _as_array(left), _as_array(right)
     (rows, inner), (other, columns) = a.as_matrix.spans, b.as_matrix.spans
     if inner != other:
-        raise FormulaError(_misfit(left, right))
+        raise ShapeError(_misfit(left, right))
     is_written_out = a.written_out or b.written_out
     summed = Vector((inner,), terms.add, is_written_out)
     at_left, at_right = a.as_matrix.entry, b.as_matrix.entry

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 from itertools import product
 
-from ..syntax.errors import FormulaError
+from ..syntax.errors import FormulaError, ShapeError
 from .terms import (
     ONE,
     Head,
@@ -127,7 +127,7 @@ def shaped_like(model: Vector, vector: Vector) -> Vector:
         return vector
     matrix = vector.as_matrix
     if matrix.spans != model.as_matrix.spans:
-        raise FormulaError(f"The shapes do not fit: {described(model)} and {described(vector)}.")
+        raise ShapeError(f"The shapes do not fit: {described(model)} and {described(vector)}.")
     if len(model.spans) > 1:
         return matrix
     at = partial(matrix.entry, ONE) if model.is_row else lambda i: matrix.entry(i, ONE)

@@ -41,6 +41,10 @@ class FormulaError(ValueError):
         return f"{line}{self.reason}\n{self.place.pointer()}"
 
 
+class ShapeError(FormulaError):
+    """Vectors or matrices that do not fit together."""
+
+
 def did_you_mean(word: str, known: Iterable[str], likeness: float = 0.6) -> str:
     """' Did you mean `x`?' for the closest known word, or nothing."""
     by_lower_case = {name.lower(): name for name in known}

@@ -22,7 +22,9 @@ class Sense:
     by_entry: bool = False  # a function of numbers, given a vector or a matrix
     is_defined: bool = False  # a function of the author's, whatever its name
     clashes: bool = False  # its usual notation stands for something else here
-    ranges: tuple[Range | None, ...] = ()  # to show, for each index of a sum
+    ranges: tuple[Range | None, ...] = ()  # to show, for each index of a sum or size of an `eye`
+    over: Node | None = None  # the condition to show under an `argmax`
+    in_matrix_notation: bool = False  # so a vector that is written out stands upright
     is_known: bool = False
 
 

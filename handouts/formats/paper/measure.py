@@ -13,7 +13,9 @@ from derivations.engine import tex
 
 _SCRIPT = 0.75
 _OPERATOR_ROOM = 0.45
-_RELATIONS = r"= < > \le \leq \ge \geq \ne \neq \approx \in \to \sim \mid"
+_RELATIONS = (
+    r"= < > \le \leq \ge \geq \ne \neq \approx \in \to \sim \mid \Leftrightarrow \Rightarrow"
+)
 _ROOM = dict.fromkeys(_RELATIONS.split(), 0.56) | dict.fromkeys(
     ("+", "-", r"\cdot", r"\times", r"\pm", r"\odot", r"\oslash"), _OPERATOR_ROOM
 )
@@ -26,15 +28,16 @@ _WIDTHS = {
         0.22: r"\Bigl \Bigr",
         0.28: r". : ! | \cdot \lvert \rvert \vert [ ] \;",
         0.35: r"\biggl \biggr i l t",
-        0.39: r"( ) \langle \rangle",
+        0.39: r"( ) \langle \rangle \lfloor \rfloor \lceil \rceil",
         0.45: ", j c s r",
         0.5: "0 1 2 3 4 5 6 7 8 9 / p q e z y",
         0.78: r"+ - \times \pm \odot \oslash " + _RELATIONS,
         0.9: r"m M W K H N \sqrt",
         1.0: r"\quad \infty &",
         1.3: r"\int \dots \ln",
-        1.6: r"\sum \prod \log \exp \lim",
+        1.6: r"\sum \prod \log \exp \lim \det \sin \cos \tan",
         2.1: r"\max \min \tanh \qquad",
+        2.8: r"\iff \implies \bmod",
     }.items()
     for token in tokens.split()
 }
@@ -66,9 +69,9 @@ def math_height(latex: str) -> float:
         return rows * (2.6 if "aligned" in latex and r"\frac" in latex else 1.5)
     if re.search(r"\\(sum|prod)", latex):
         return 3.1 if re.search(r"\\(sum|prod)_\{[^}]*\}\^", latex) else 2.7
-    if re.search(r"\\(d?frac|int)", latex):
+    if re.search(r"\\(d?frac|int|binom)", latex):
         return 3.0 if r"\left" in latex else 2.4
-    return 1.7 if r"\lim" in latex else 1.2
+    return 1.7 if re.search(r"\\lim|(min|max)\}?_", latex) else 1.2
 
 
 def _run(tokens: Iterator[str], depth: int) -> float:
@@ -91,7 +94,7 @@ def _item(token: str, tokens: Iterator[str], depth: int) -> float:
         return _run(tokens, depth)
     if token in ("^", "_"):
         return 0.05 + _argument(tokens, 2)
-    if token in (r"\frac", r"\dfrac", r"\tfrac"):
+    if token in (r"\frac", r"\dfrac", r"\tfrac", r"\binom"):
         return 0.24 + max(_argument(tokens, depth + 1), _argument(tokens, depth + 1))
     if token in (r"\text", r"\operatorname"):
         return scale * text_width("".join(iter(lambda: next(tokens, "}"), "}"))[1:])

@@ -5,18 +5,25 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import Any, ClassVar, Self
 
 from derivations import Step
 from derivations.engine import (
+    IMPLICATIONS,
     Call,
     Given,
+    Logic,
     Name,
     Node,
     Relation,
+    Statement,
+    arithmetic_lines,
     conclusion,
     free_names,
+    is_wrong,
+    leading_relation,
+    links_of,
     literal,
     parse,
     read_line,
@@ -196,10 +203,11 @@ class DeriveBlock(FencedBlock):
 
 def _read_lines(fence: Fence) -> tuple[Written, ...]:
     is_continued = "from" in fence.arguments
+    is_solving = any(leading_relation(text)[0] in IMPLICATIONS for text, _ in fence.lines())
     lines: list[Written] = []
     for position, (text, location) in enumerate(fence.lines()):
         with fence.faults.catching(location):
-            written = _read_written(text, location)
+            written = _read_written(text, location, is_solving)
             lines += written
             if not written[0].relation and (position or is_continued):
                 raise Complaint("A step starts with its relation, as in `= a + b`.")
@@ -210,20 +218,18 @@ def _read_lines(fence: Fence) -> tuple[Written, ...]:
     return tuple(lines)
 
 
-def _read_written(text: str, location: Location) -> list[Written]:
+def _read_written(text: str, location: Location, is_solving: bool) -> list[Written]:
     """Usually one; `a = b = c` on one line is three."""
     if text.startswith("@"):
-        text = ("~= " if text.startswith("@rounded") else "= ") + text
+        text = f"{_relations_before(text, is_solving)[0]} {text}"
     relation, source, reason, assumed = read_line(text, location.line)
     if not source.startswith("@"):
-        if "@" in source:
+        if re.search(rf"({'|'.join(_COMPUTED)})\b", source):
             raise Complaint("A computed step stands alone on its line, as in `= @numbers`.")
-        formula = parse(source, location.line)
-        chain = formula if isinstance(formula, Relation) else Relation((formula,), ())
-        links = zip((relation or "", *chain.operators), chain.operands, strict=True)
+        sides, signs = links_of(parse(source, location.line), relation, is_solving=is_solving)
         return [
-            Written(sign, side, reason if side is chain.operands[-1] else "", assumed, location)
-            for sign, side in links
+            Written(sign, side, reason if side is sides[-1] else "", assumed, location)
+            for sign, side in zip((relation or "", *signs), sides, strict=True)
         ]
     name, argument = re.findall(r"(@\w*)(.*)", source)[0]
     argument = argument.strip(" ()\t")
@@ -231,11 +237,17 @@ def _read_written(text: str, location: Location) -> list[Written]:
         raise Complaint(unknown("computed step", name, _COMPUTED))
     if argument and name != "@rounded":
         raise Complaint(f"`{name}` stands alone after its relation. Remove `{argument}`.")
-    needed = "~=" if name == "@rounded" else "="
-    if relation != needed or assumed:
-        raise Complaint(f"Write `{needed} {name}`, with no `assume`.")
+    allowed = _relations_before(name, is_solving)
+    if relation not in allowed or assumed:
+        raise Complaint(f"Write `{allowed[0]} {name}`, with no `assume`.")
     decimals = read_decimals(argument) if argument else None
-    return [Written(needed, name, reason, False, location, decimals)]
+    return [Written(relation, name, reason, False, location, decimals)]
+
+
+def _relations_before(computed: str, is_solving: bool) -> tuple[str, ...]:
+    if computed.startswith("@rounded"):
+        return ("=>",) if is_solving else ("~=",)
+    return IMPLICATIONS if is_solving else ("=",)
 
 
 def _worked(start: Node, lines: Sequence[Written], scope: Scope) -> Iterator[tuple[Step, Location]]:
@@ -286,7 +298,7 @@ def _no_value(start: Node, lines: Sequence[Written], scope: Scope) -> Node | Non
 def _steps(above: Node, line: Written, given: Given, scope: Scope) -> list[Step]:
     match line.content:
         case "@steps":
-            return _differentiated(above, given)
+            return _differentiated(above, given, line.relation)
         case "@numbers":
             if not scope.known:
                 raise Complaint("There are no numbers to put in. Draw some, or define `p := 1/4`.")
@@ -295,6 +307,10 @@ def _steps(above: Node, line: Written, given: Given, scope: Scope) -> list[Step]
             formula = with_numbers(above, scope.general, scope.known)
         case "@exact":
             formula = scope.value(above)
+            if working := arithmetic_lines(above, given, scope.value):
+                return _calculation(above, [*working, (formula, "")], line.reason, given)
+        case "@rounded" if isinstance(above, Statement):
+            formula = _rounded_solution(above, scope.decimals(line.decimals), scope)
         case "@rounded":
             formula = scope.value(above, scope.decimals(line.decimals))
             if _loses_nothing(above, formula, scope):
@@ -306,8 +322,37 @@ def _steps(above: Node, line: Written, given: Given, scope: Scope) -> list[Step]
     return [Step(above, line.relation, formula, line.reason, given, line.assumed)]
 
 
+def _rounded_solution(statement: Node, decimals: int, scope: Scope) -> Node:
+    """`x = 2/3` gives `x ~= 0.667`."""
+    match statement:
+        case Logic("and" | "or"):
+            return statement.map(lambda part: _rounded_solution(part, decimals, scope))
+        case Relation((unknown, value), ("=",)):
+            rounded = scope.value(value, decimals)
+            sign = "=" if _loses_nothing(value, rounded, scope) else "~="
+            return Relation((unknown, rounded), (sign,))
+    raise Complaint("`@rounded` needs a solved equation above it, such as `x = 2/3`.")
+
+
+def _calculation(
+    above: Node, lines: Sequence[tuple[Node, str]], reason: str, given: Given
+) -> list[Step]:
+    """The author's reason stands beside the first line."""
+    steps: list[Step] = []
+    for formula, own in lines:
+        if formula != above:
+            steps.append(Step(above, "=", formula, own if steps else reason or own, given))
+        above = formula
+    return steps
+
+
 def _loses_nothing(formula: Node, rounded: Node, scope: Scope) -> bool:
     """More digits rule most values out, and cost less than an exact value."""
+    if entries := scope.entries(formula):
+        shown = scope.entries(rounded) or (rounded,)
+        return len(entries) == len(shown) and all(
+            map(partial(_loses_nothing, scope=scope), entries, shown)
+        )
     value = literal(rounded)
     finer = (scope.fine_value, scope.value)
     return value is not None and all(literal(find(formula)) == value for find in finer)
@@ -349,7 +394,7 @@ def _planted(steps: Sequence[Step], allowed: Sequence[int], seed: Seed) -> tuple
         if step.assumed:
             continue
         for wrong in seed.of(number).shuffled(list(slips(step.formula))):
-            if wrong != step.before and replace(step, formula=wrong).status == "refuted":
+            if wrong != step.before and is_wrong(replace(step, formula=wrong)):
                 return number, wrong
     raise Complaint(
         "No slip here could be refuted. Choose a step with a sign, a factor or a number."

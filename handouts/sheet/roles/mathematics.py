@@ -11,9 +11,11 @@ from typing import Self
 
 from derivations import Derivation, FormulaError, Step
 from derivations.engine import (
+    Logic,
     Name,
     Node,
     Relation,
+    as_chain,
     conclusion,
     in_context,
     names_in,
@@ -57,14 +59,13 @@ class Claim(Role):
 
     @classmethod
     def read(cls, text: str, location: Location) -> Self:
-        if isinstance((role := super().read(text, location)).formula, Relation):
+        if isinstance((role := super().read(text, location)).formula, Relation | Logic):
             return role
         raise Complaint("A claim needs a relation, as in `a = b`. For a formula, use {formula}.")
 
     def trees(self, scope: Scope) -> Sequence[Node]:
-        assert isinstance(self.formula, Relation)
-        sides = pairwise(self.formula.operands)
-        for (left, right), relation in zip(sides, self.formula.operators, strict=True):
+        chain = as_chain(self.formula)
+        for (left, right), relation in zip(pairwise(chain.operands), chain.operators, strict=True):
             scope.note(Step(left, relation, right, given=scope.general), self.location)
         return [self.formula]
 
