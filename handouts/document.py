@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 from decimal import Decimal
 from typing import Literal
 
-from derivations.engine import Node, has_partials, to_text
+from derivations.engine import IMPLICATIONS, Node, has_partials, to_text
 
 from .errors import Location
 from .settings import Settings
@@ -182,6 +182,11 @@ class Chain:
     @property
     def has_partials(self) -> bool:
         return has_partials(self.start)
+
+    @property
+    def is_solving(self) -> bool:
+        """Whether its lines are whole equations, which read best one under another."""
+        return any(line.relation in IMPLICATIONS for line in self.lines)
 
     @property
     def has_box(self) -> bool:

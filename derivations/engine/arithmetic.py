@@ -28,7 +28,7 @@ _REASONS = {
     "+": "add",
     "-": "subtract",
     "inv": "invert",
-    "det": "the determinant",
+    "det": "take the determinant",
 }
 _total = partial(reduce, partial(Binary, "+"))
 
@@ -38,20 +38,19 @@ def arithmetic_lines(formula: Node, given: Given, value: Callable[[Node], Node])
     if not uses_matrix_notation(formula):
         return []
     shapes = Shapes(given)
-    lines: list[Line] = []
-    spelt: list[Line] = []
+    full: list[Line] = []
+    brief: list[Line] = []
     while ready := dict(_ready(shapes.marked(formula, {}), value)):
         operation, *others = ready
+        reasons = dict.fromkeys(filter(None, map(_reason, ready)))
+        done = _with(formula, ready)
+        brief.append((done, " and ".join(reasons)))
         if not others and (spelling := _spelt_out(operation)):
-            spelt.append((_with(formula, {operation: spelling[0]}), spelling[1]))
-            lines.append(spelt[-1])
-        formula = _with(formula, ready)
-        reasons = dict.fromkeys(map(_reason, ready))
-        lines.append((formula, " and ".join(filter(None, reasons))))
-    for shown in (lines, [line for line in lines if line not in spelt]):
-        if len(shown) <= MAX_LINES:
-            return shown
-    return []
+            full += [(_with(formula, {operation: spelling[0]}), spelling[1]), (done, "")]
+        else:
+            full.append(brief[-1])
+        formula = done
+    return next((lines for lines in (full, brief) if len(lines) <= MAX_LINES), [])
 
 
 def _ready(node: Node, value: Callable[[Node], Node]) -> Iterator[tuple[Node, Node]]:

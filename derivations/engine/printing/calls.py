@@ -16,7 +16,7 @@ from .binders import applied, binder
 from .boxes import Edge, Height, Level, Printed, row
 from .context import layout_of
 from .matrices import of_linear_algebra
-from .printer import Printer, laid_out
+from .printer import Printer, is_upright, laid_out
 
 # Upright, a function of the author's with the name of one of these would be taken for it.
 _STANDARD = (Layout.OPERATOR, Layout.BRACKETED, Layout.POWER_OF_E, Layout.ROOT, Layout.BARS)
@@ -57,6 +57,13 @@ def _built_in(printer: Printer, call: Call, followed: bool) -> Printed | None:
             return root.but(level=Level.POWER, height=inner.height, last=Edge.BRACKET)
         case Layout.BARS, [argument] if not is_array:  # else they would be a norm or a determinant
             return setter.bracket(printer.print(argument), "absolute")
+        case Layout.BRACKETED, [argument] if is_upright(argument):
+            return row(
+                Level.POWER,
+                _sign(printer, call),
+                printer.signs["of"] or " ",
+                printer.print(argument),
+            )
         case (Layout.BARS, [_]) | (Layout.BRACKETED, _):
             return applied(printer, _sign(printer, call), printer.listed(call.arguments))
         case Layout.SUBSCRIPTS, [_, _] as pair if not (is_array or call.sense.clashes):

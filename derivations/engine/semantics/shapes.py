@@ -70,6 +70,7 @@ def is_unspecified(name: str, given: Given) -> bool:
 def uses_matrix_notation(*trees: Node) -> bool:
     return any(
         isinstance(node, Transpose)
+        or (isinstance(node, Tuple) and all(isinstance(row, Tuple) for row in node.items))
         or (isinstance(node, Binary) and node.operator == "@")
         or (isinstance(node, Call) and node.function in (*GRADIENTS, *SQUARE_KINDS, *_ON_ARRAYS))
         for tree in trees

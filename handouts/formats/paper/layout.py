@@ -134,7 +134,12 @@ def lay_out(chain: Chain, width: float, dialect: Dialect) -> Layout:
     needs = [w + (column if reason else 0) for w, reason in zip(widths, reasons, strict=True)]
     after_indent = width - _INDENT - _RELATION
     crowded = any(need > after_indent - start.width for need in needs)
-    alone = not needs or start.width > _WIDEST_START * width or (crowded and start.width > 5)
+    alone = (
+        chain.is_solving
+        or not needs
+        or start.width > _WIDEST_START * width
+        or (crowded and start.width > 5)
+    )
     room = after_indent - (_UNDER_START if alone else start.width)
 
     beside = [w for w, r in zip(widths, reasons, strict=True) if r and w + column <= room]
