@@ -38,8 +38,8 @@ _REFUSED = command_names("""
     href url style class cssId data require unicode def let newcommand renewcommand newenvironment
     renewenvironment ( ) [ ]
 """)
-_FIXED = {*"()[]|", r"\|", r"\{", r"\}", r"\surd"}
-_OPERATORS = {*"+-*/=,?!<>.", *command_names("div dots times lvert rvert lVert rVert bigotimes")}
+_FIXED = {*"()[]|", r"\|", r"\{", r"\}", *command_names("surd lVert rVert")}
+_OPERATORS = {*"+-*/=,?!<>.", *command_names("div dots times lvert rvert bigotimes")}
 _ORDINARY = "∂∞∇⊤∀∃∅∼"
 _UPRIGHT = "ΓΔΘΛΞΠΣΥΦΨΩ∇∞"
 _WITH_LIMITS = {*"∑∏⋃⋂", "lim", "max", "min", "sup", "inf", "arg\u2009max", "arg\u2009min"}

@@ -71,6 +71,13 @@ FORMULAS = {
     "Piecewise((p, x = 1), (0, True))": (
         r"\begin{cases}p&\text{if }x=1\\0&\text{otherwise}\end{cases}"
     ),
+    "floor(n/s) + ceil(x) + mod(n + 1, s)": (
+        r"\left\lfloor\frac{n}{s}\right\rfloor+\lceil x\rceil+\bigl((n+1)\bmod s\bigr)"
+    ),
+    "binomial(n, k)*factorial(n - k)^2": r"\binom{n}{k}\bigl((n-k)!\bigr)^2",
+    "f''(x)*indicator(x > 0)": r"f''(x)\mathbb{I}[x>0]",
+    "a = 1 or b = 1 and not c = 1": r"a=1\text{ or }\bigl(b=1\text{ and }\text{not }(c=1)\bigr)",
+    "(a = 1 => b = 1) <=> c = 1": r"(a=1\implies b=1)\iff c=1",
 }
 GIVEN_LINES = {
     "0 <= p, q < 1": r"0\leq p,q<1",
@@ -85,6 +92,7 @@ GIVEN_LINES = {
     "0 < a, b < c, d < 1": r"0<a,b\text{ and }a,b<c,d\text{ and }c,d<1",
     "y in onehot(K)": r"y\in\{0,1\}^{K}\text{ one-hot}",
     "z[i] != 0 for all i": r"z_i\neq 0\text{ for all }i",
+    "S in spd(n)": r"S\in\mathbb{R}^{n\times n}\text{ symmetric positive definite}",
     "H(p) := -p": "H(p)=-p",
 }
 CASES = [(parse(text), latex) for text, latex in FORMULAS.items()]

@@ -78,9 +78,9 @@ def test_a_parameter_inherits_no_range():
         (["P in simplex(2)", "P := (-1, 2)"], "is false"),
         (["P in simplex(3)", "P := (0.5, 0.5)"], "is false"),
         (["y in onehot(2)", "y := (0.5, 0.5)"], "is false"),
-        ([*VECTORS, "z[i] in {0, i} for all i"], "alike for each"),
-        ([*VECTORS, "z[i] <= z[j] for all i"], "alike for each"),
-        (["i in 1..K", "W in reals(K, K)", "W[i, i] > 0 for all i, i"], "alike for each"),
+        ([*VECTORS, "z[i] in {0, i} for all i"], "an entry and a set"),
+        ([*VECTORS, "z[m] <= z[j] for all m"], "declared ranges"),
+        (["i in 1..K", "W in reals(K, K)", "W[i, i] > 0 for all i, i"], "declared ranges"),
     ],
 )
 def test_bad_given_lines_are_explained(given, cause):

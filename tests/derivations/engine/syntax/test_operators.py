@@ -5,7 +5,7 @@ import pytest
 from derivations.engine.semantics.given import Given
 from derivations.engine.semantics.meaning import scope_of
 from derivations.engine.semantics.shapes import Shapes
-from derivations.engine.syntax.operators import BINDERS, free_names, substitute
+from derivations.engine.syntax.operators import BINDERS, GRADIENTS, OPTIMA, free_names, substitute
 from derivations.engine.syntax.parser import parse
 from derivations.engine.syntax.source import to_text
 
@@ -22,6 +22,8 @@ SUBSTITUTIONS = [
     ("Derivative(a^3, a)", "t", "Derivative(t^3, t)"),
     ("Derivative(a^3, a, 2)", "5", "Subs(Derivative(a^3, a, 2), a, 5)"),
     ("Derivative(a*t, a)", "t", "Subs(Derivative(a*t, a), a, t)"),
+    *((f"{f}(a*x^2, x)", "x", f"{f}(x*i^2, i)") for f in OPTIMA),
+    *((f"{f}(a^3, a)", "5", f"Subs({f}(a^3, a), a, 5)") for f in GRADIENTS),
     ("a[j]", "W[i]", "W[i, j]"),
 ]
 
@@ -48,6 +50,8 @@ GIVEN = Given.read(
     u[n] := n
     p := softmax(z)
     f(v) := exp(v)/2
+    g in functions
+    S in spd(K)
     """
 )
 
@@ -58,6 +62,14 @@ GIVEN = Given.read(
         *((text, 0) for text in ("x", "W[1, 2]", "H(p)", "f(1)", "Sum(c[i], i)")),
         *((text, 1) for text in ("-z/2", "W[1]", "c", "u", "p", "Bernoulli(q)", "sin((1, 2, 3))")),
         *((text, 2) for text in ("f(W)", "Max(0, W)", "((1, 2, 3), (4, 5, 6))", "(z, p)")),
+        *((text, 0) for text in ("z.T @ S @ z", "det(S)", "Max(z)", "argmax(z)", "Sum(W)")),
+        *((text, 1) for text in ("z.T @ W", "W.T @ z", "diag(S)", "g'(z)", "indicator(z > 0)")),
+        *(
+            (text, 1)
+            for text in ("grad(norm(z), z)", "argmin(norm(z), z)", "Sum(i*z, i)", "[[1, 2]]")
+        ),
+        *((text, 2) for text in ("z @ W[1].T", "jacobian(W.T @ z, z)", "hessian(mean(z), z)")),
+        *((text, 2) for text in ("inv(S) @ W", "diag(z)", "ones(D, K)", "softmax(W)", "W.T")),
     ],
 )
 def test_a_shape_has_the_ranges_of_the_meaning(formula, rank):
