@@ -14,7 +14,7 @@ from .exports import exported
 if TYPE_CHECKING:
     from .arguments import Unit
     from .arithmetic import arithmetic_lines
-    from .derivation import as_chain, conclusion, is_wrong, links_of, read_line, worked_steps
+    from .derivation import conclusion, is_wrong, links_of, read_line, worked_steps
     from .exercises import (
         drawn_values,
         entrywise,
@@ -40,6 +40,7 @@ if TYPE_CHECKING:
         to_latex,
         to_speech,
     )
+    from .prover.claims import as_chain
     from .prover.search.points import inhabited_domain
     from .prover.values import (
         Undefined,

@@ -243,13 +243,6 @@ def is_wrong(step: Step) -> bool:
         return True
 
 
-def as_chain(statement: Node) -> Relation:
-    """`a or b` is no chain, but it is what follows from a truth."""
-    from .prover.claims import ALWAYS
-
-    return statement if isinstance(statement, Relation) else Relation((ALWAYS, statement), ("=>",))
-
-
 def conclusion(steps: Sequence[Step]) -> str:
     """The relation between the first line and the last. It is an error if there is none."""
     return composed([step.relation for step in steps], [step.formula for step in steps])

@@ -7,11 +7,12 @@ declarations, and refuses a formula whose ranges do not fit together.
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import replace
 
-from ..functions import FUNCTIONS, Action, Function
+from ..functions import FUNCTIONS, Action, Function, Layout
+from ..syntax.errors import FormulaError
 from ..syntax.operators import GRADIENTS, OPTIMA, REPEATED, bound_names
 from ..syntax.tree import (
     Across,
@@ -20,6 +21,7 @@ from ..syntax.tree import (
     Definition,
     Index,
     Logic,
+    Membership,
     Name,
     Negation,
     Node,
@@ -61,6 +63,16 @@ def declared_shape(name: str, given: Given) -> tuple[Range, ...]:
 def declared_sizes(kind: Call) -> tuple[Node, ...]:
     is_square = kind.function in SQUARE_KINDS and len(kind.arguments) == 1
     return kind.arguments * 2 if is_square else kind.arguments
+
+
+def require_declared_sizes(call: Call, given: Given, bound: Collection[str]) -> None:
+    """An undeclared `n` is any real number, which no `eye(n)` has for its size."""
+    if FUNCTIONS[call.function].layout is not Layout.CONSTANT:
+        return
+    memberships = (line for line in given.lines if isinstance(line, Membership))
+    known = set(bound).union(given.definitions, *map(_names, memberships))
+    if unknown := sorted(_names(call) - known):
+        raise FormulaError(f"A size is whole. Declare it: `{unknown[0]} in counts`.", call.place)
 
 
 def is_unspecified(name: str, given: Given) -> bool:

@@ -127,7 +127,11 @@ def shaped_like(model: Vector, vector: Vector) -> Vector:
         return vector
     matrix = vector.as_matrix
     if matrix.spans != model.as_matrix.spans:
-        raise ShapeError(f"The shapes do not fit: {described(model)} and {described(vector)}.")
+        reason = f"The shapes do not fit: {described(model)} and {described(vector)}."
+        if model.as_matrix.spans[1] == matrix.spans[0]:
+            reason += " Arithmetic is entrywise: the matrix product is `A @ B`."
+            reason += " To add `b` to each row, add `ones(n) @ b.T`." * (len(vector.spans) == 1)
+        raise ShapeError(reason)
     if len(model.spans) > 1:
         return matrix
     at = partial(matrix.entry, ONE) if model.is_row else lambda i: matrix.entry(i, ONE)

@@ -86,7 +86,7 @@ def test_an_error_says_what_does_not_fit(claim, message):
         check(claim, DECLARED)
 
 
-@pytest.mark.filterwarnings("ignore::derivations.FormulaWarning")
+@pytest.mark.filterwarnings("ignore:.*not a transpose")
 @pytest.mark.parametrize(
     ("claim", "advice"),
     [("(A*B).T = B.T @ A.T", "`A @ B`"), ("A^-1 @ A = eye(n)", "`inv(A)`"), ("A^T = A.T", "`A.T`")],
