@@ -75,6 +75,8 @@ class Defined(Role):
 
     def trees(self, scope: Scope) -> Sequence[Node]:
         name, definitions = to_text(self.formula), scope.general.definitions
+        if name in scope.general.sequences:
+            return scope.general.sequences[name]
         if name not in scope.values and name not in definitions:
             raise Complaint(unknown("name", name, [*definitions, *scope.values]))
         if name in scope.known:
