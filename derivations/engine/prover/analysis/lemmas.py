@@ -11,10 +11,12 @@ from ..algebra import atoms
 from ..algebra.atoms import inverse, is_all_of_simplex, split_on
 from ..algebra.case import Case
 from ..algebra.factors import cancelled
-from ..algebra.poly import ONE, Poly, common_measure, power_of, product, total
+from ..algebra.indices import put
+from ..algebra.poly import ONE, Poly, common_measure, inside_of, power_of, product, total
+from ..algebra.ranges import aligned, cut_apart, is_regular
 from ..algebra.sums import flattened, summed
 from ..budget import spend
-from ..obstacles import Impossible
+from ..obstacles import Impossible, Split
 from ..signs import (
     ANY,
     NONNEGATIVE,
@@ -44,6 +46,31 @@ def term_by_term(case: Case, poly: Poly) -> Signs:
     return ANY
 
 
+def over_one_divisor(case: Case, poly: Poly) -> Signs:
+    """The terms of sums that divide by something are added up, since the divisor may cancel."""
+    spans = {base.parts[2:] for base in poly.atoms if _divides_by_a_sum(base)}
+    for span in sorted(spans):
+        index, addends = case.index(fresh("i"), *span), []
+        for term in poly.monomials():
+            sums = [b for b in term.atoms if b.head == Head.SUM and b.parts[2:] == span]
+            base = max(sums, key=_divides_by_a_sum, default=None)
+            if base and (line := term.linear_in(base)):
+                addends.append(line[0] * put(case, inside_of(base), {base.parts[1].name: index}))
+            else:
+                addends.append(term * _weight(case, [index], []))
+        if is_one_sided(signs := case.signs(total(addends))):
+            return signs
+    return ANY
+
+
+def _divides_by_a_sum(base: Term) -> bool:
+    return base.head == Head.SUM and any(
+        e < 0 and Head.SUM in inner.heads
+        for powers in inside_of(base).coefficients
+        for inner, e in powers
+    )
+
+
 def exponentiated(case: Case, poly: Poly) -> Signs:
     """u has the sign of exp(u) - 1, which helps if u is a multiple of a sum of logs."""
     lines = [poly.linear_in(base) for base in poly.atoms if base.head == Head.LOG and base.free]
@@ -62,9 +89,23 @@ def exponentiated(case: Case, poly: Poly) -> Signs:
 def by_cases(case: Case, poly: Poly) -> Signs:
     """An indicator is 0 or 1, and says something about its subject either way."""
     test = next((base for base in poly.atoms if base.head == Head.TEST), None)
-    if test is None:
-        return ANY
-    signs, split = Signs(), split_on(test)
+    return ANY if test is None else _in_each_part(case, poly, split_on(test))
+
+
+def over_like_ranges(case: Case, poly: Poly) -> Signs:
+    """Sums that are shifted, reversed, split or triangular are spelt so that they can cancel."""
+    for respelt in () if is_regular(case, poly.term) else (aligned, cut_apart):
+        try:
+            other = respelt(case, poly)
+        except Split as split:
+            return _in_each_part(case, poly, split)
+        if other != poly and (signs := case.signs(other)) != ANY:
+            return signs
+    return ANY
+
+
+def _in_each_part(case: Case, poly: Poly, split: Split) -> Signs:
+    signs = Signs()
     for part in split.parts:
         with suppress(Impossible):
             branch = case.assuming(split.subject, part)
@@ -245,11 +286,13 @@ def _fits(case: Case, name: str, indices: list[Term]) -> bool:
 
 
 LEMMAS: tuple[Lemma, ...] = (
+    over_like_ranges,
     steady,
     logarithms_compared,
     exponentiated,
     squared,
     by_cases,
+    over_one_divisor,
     term_by_term,
     tangent_line,
     without_roots,
