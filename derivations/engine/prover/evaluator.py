@@ -11,6 +11,7 @@ import math
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
+from copy import copy
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cache, reduce
@@ -19,6 +20,8 @@ from typing import Any, Generic
 from ..functions import Function
 from ..semantics import terms
 from ..semantics.builtins import at
+from ..semantics.linear_rules import limit_of, runs_along_terms
+from ..semantics.recurrences import MAX_STEPS, Recurrence, recurrence_of
 from ..semantics.slopes import specified
 from ..semantics.terms import Head, Rational, Term, number
 from . import obstacles
@@ -145,6 +148,7 @@ class Evaluator(Walk[Real]):
         self.numbers = Arithmetic(digits)
         self.done: dict[Term, Real] = {}
         self.matrices: dict[Term, Matrix] = {}
+        self.sequences: dict[tuple, _Sequences] = {}
         self.bound: set[str] = set()
         root = point.get(ROOT.name)
         self.zero = root.subject if isinstance(root, Root) else None
@@ -171,7 +175,9 @@ class Evaluator(Walk[Real]):
             case Head.VARIABLE | Head.ENTRY, subscripts:
                 found = self.point[term.name]
                 if isinstance(found, Array):
-                    found = found.at([self.whole(s, obstacles.BAD_SUBSCRIPT) for s in subscripts])
+                    found = found.at(self.subscripts(subscripts))
+                elif isinstance(found, _Sequences):
+                    return found.term(term.name, *self.subscripts(subscripts))
                 return self(found) if isinstance(found, Term) else found
             case Head.MUL, parts:
                 return self.product(parts)
@@ -190,6 +196,10 @@ class Evaluator(Walk[Real]):
                 return self.slope(function, *slopes)
             case Head.SUM | Head.PRODUCT, _:
                 return self.repeated(term)
+            case Head.TERM, (recurrence, *subscripts):
+                return self.sequences_of(recurrence).reach(term.name, *self.subscripts(subscripts))
+            case Head.LIMIT, _ if runs_along_terms(term):
+                return self.limit_of_terms(term)
             case Head.INTEGRAL | Head.LIMIT | Head.UNKNOWN, _:
                 return self.beyond_arithmetic(term)
             case Head.UNSPECIFIED, parts if isinstance(function := self.point[term.name], Term):
@@ -203,6 +213,30 @@ class Evaluator(Walk[Real]):
             case head, _ if head in obstacles.WITHOUT_VALUE:
                 raise Undefined(obstacles.WITHOUT_VALUE[head])
         raise Stuck
+
+    def subscripts(self, subscripts: Iterable[Term]) -> list[int]:
+        return [self.whole(subscript, obstacles.BAD_SUBSCRIPT) for subscript in subscripts]
+
+    def sequences_of(self, recurrence: Term) -> _Sequences:
+        bound = (name for name in sorted(recurrence.free) if name != terms.written(name))
+        key = recurrence, *(self.point[name] for name in bound)
+        if key not in self.sequences:
+            self.sequences[key] = _Sequences(recurrence_of(recurrence), self.given({}))
+        return self.sequences[key]
+
+    def given(self, values: Point) -> Evaluator:
+        """An evaluator like this one, with some more names."""
+        other = copy(self)
+        other.point, other.done, other.matrices = {**self.point, **values}, {}, {}
+        return other
+
+    def limit_of_terms(self, limit: Term) -> Real:
+        try:
+            return self(limit_of(limit))
+        except Undefined as undefined:
+            if undefined.reason == obstacles.WITHOUT_VALUE[Head.GAP]:
+                raise Undefined("the sequence has no finite limit") from None
+            raise
 
     def entries(self, array: Term) -> dict[int, Any]:
         """Those of a term with the head ARRAY by their subscripts, or its rows."""
@@ -309,7 +343,9 @@ class Evaluator(Walk[Real]):
         users = [part for part in body.walk() if index in part.parts]
         if body == index or any(part.head != Head.ENTRY or len(part.parts) > 1 for part in users):
             return math.inf
-        arrays = (self.point[part.name] for part in users)
+        arrays = [self.point.get(part.name) for part in users]
+        if not all(isinstance(each, Array) for each in arrays):
+            return math.inf  # the terms of a sequence
         return max((len(each.entries) for each in arrays if isinstance(each, Array)), default=0)
 
     def over(self, term: Term, first: int, last: int) -> Real:
@@ -333,6 +369,43 @@ class Evaluator(Walk[Real]):
             return (read or self)(body)
         finally:
             self.point[bound.name] = outer
+
+
+class _Sequences:
+    """The terms of a recurrence at one point, as far as they have been worked out."""
+
+    def __init__(self, recurrence: Recurrence, evaluator: Evaluator) -> None:
+        self.recurrence, self.evaluator = recurrence, evaluator
+        self.firsts = {n: evaluator.subscripts([m.first])[0] for n, m in recurrence.members.items()}
+        self.found: dict[tuple, Real | Obstacle] = {}
+
+    def reach(self, name: str, place: int, *subscripts: int) -> Real:
+        """By way of the terms before it, which keeps the recursion shallow."""
+        places = range(self.firsts[name], place, self.recurrence.direction)
+        if places[MAX_STEPS:]:
+            raise Stuck
+        if (name, place - places.step, *subscripts) not in self.found:
+            for before in places:
+                with suppress(Obstacle):
+                    self.term(name, before, *subscripts)
+        return self.term(name, place, *subscripts)
+
+    def term(self, name: str, place: int, *subscripts: int) -> Real:
+        recurrence, key = self.recurrence, (name, place, *subscripts)
+        if (place - self.firsts[name]) * recurrence.direction < 0:
+            raise Undefined(obstacles.BAD_SUBSCRIPT)
+        if key not in self.found:
+            member = recurrence.members[name]
+            names = (each.name for each in (recurrence.place, *member.indices))
+            values: dict[str, Any] = dict(zip(names, key[1:], strict=True))
+            values |= dict.fromkeys(recurrence.members, self)
+            try:
+                self.found[key] = self.evaluator.given(values)(member.body)
+            except Obstacle as obstacle:
+                self.found[key] = obstacle
+        if isinstance(found := self.found[key], Obstacle):
+            raise found.with_traceback(None)
+        return found
 
 
 @cache

@@ -20,7 +20,8 @@ from ..syntax.tree import (
 )
 from . import matrices, terms
 from .domain import range_of
-from .scope import MAX_ORDER, PI_IS_CONSTANT, Scope
+from .scope import MAX_ORDER, PI_IS_CONSTANT, Scope, pointing_at
+from .sequences import nudging
 from .slopes import derivative
 from .statements import all_of, indicator, truth
 from .terms import ONE, PI, Head, Term, choice, delta, fresh, guard
@@ -120,17 +121,16 @@ def _differentiated(scope: Scope, body: Node, variables: list[Node], form: str) 
     if not variables:
         return collapsed(scope.value(body))
     *inner, by = variables
-    name = _name(by.base if isinstance(by, Index) else by)
-    value = scope.named(name)
-    if name == "pi" and value == PI:
-        raise FormulaError(PI_IS_CONSTANT, by.place)
-    stand_in = stand_in_for(name, value)
-    inside = scope.under("Derivative", name, stand_in)
-    target, function = inside.value(by), _differentiated(inside, body, inner, form)
+    inside, stand_in, value, target = nudging(scope, by) or _varying(scope, by)
+    function = _differentiated(inside, body, inner, form)
     _require_steady(function, stand_in)
 
+    # A derivative by a term is undefined where that term is.
+    term = scope.value(by) if inside.marks != scope.marks else ONE
+    needed = term.total(term.entry) if isinstance(term, Vector) else term
+
     def slope(of: Term, entry: Term) -> Term:
-        return put(guard(derivative(of, entry), entry), {stand_in.name: value})
+        return put(guard(derivative(of, entry), entry, needed), {stand_in.name: value})
 
     if isinstance(function, Term) or isinstance(target, Term):
         if form == "grad" and isinstance(function, Vector):
@@ -148,6 +148,22 @@ def _differentiated(scope: Scope, body: Node, variables: list[Node], form: str) 
         lambda i, j: slope(function.entry(i), target.entry(j)),
         function.written_out and target.written_out,
     )
+
+
+def _varying(scope: Scope, by: Node) -> tuple[Scope, Value, Value, Value]:
+    """A scope with a stand-in for the variable; the stand-in; its value; and `by` in that scope."""
+    name = _name(by.base if isinstance(by, Index) else by)
+    value = pointing_at(by, scope.named, name)
+    if name == "pi" and value == PI:
+        raise FormulaError(PI_IS_CONSTANT, by.place)
+    stand_in = stand_in_for(name, value)
+    inside = scope.under("Derivative", name, stand_in)
+    return inside, stand_in, value, inside.value(by)
+
+
+def _present(scope: Scope, name: str) -> Value:
+    """What a name is before a binder takes it over. It may take that of a sequence."""
+    return ONE if name in scope.given.sequences and not scope.binds(name) else scope.named(name)
 
 
 def _not_a_number(function: Vector, body: Node, by: Node) -> FormulaError:
@@ -175,7 +191,7 @@ def _optimum(form: str, scope: Scope, body: Node, over: Node | None = None) -> V
             f"`{form}(f, x)` runs over the variable `x`. Of two numbers, or of the entries of a "
             f"vector, write `{form.removeprefix('arg')[:3].title()}`."
         )
-    bound, present = fresh(over.name), scope.named(over.name)
+    bound, present = fresh(over.name), _present(scope, over.name)
     spans = present.spans if isinstance(present, Vector) else ()
     if any(span is None or span[0] != ONE for span in spans):
         raise FormulaError(f"Declare the vector: `{over.name} in reals(K)`.", over.place)
@@ -192,16 +208,30 @@ def _optimum(form: str, scope: Scope, body: Node, over: Node | None = None) -> V
 
 
 def _subs(scope: Scope, body: Node, old: Node, new: Node) -> Value:
+    if nudged := nudging(scope, old):
+        return _subs_term(scope, body, old, new, *nudged)
     name = _name(old.base if isinstance(old, Index) else old)
     if isinstance(old, Index):
         return _subs_entry(scope, body, name, old, scope.number(new))
     value = scope.value(new)
-    if isinstance(value, Vector) and isinstance(present := scope.named(name), Vector):
+    if isinstance(value, Vector) and isinstance(present := _present(scope, name), Vector):
         value = shaped_like(present, value)
     stand_in = stand_in_for(name, value)
     result = scope.under("Subs", name, stand_in).value(body)
     _require_steady(result, stand_in)
     return entrywise(lambda term: put(term, {stand_in.name: value}), result)
+
+
+def _subs_term(
+    scope: Scope, body: Node, old: Node, new: Node, inside: Scope, *added: Value
+) -> Value:
+    """The terms after it follow."""
+    amount, _, share = added
+    before, after = scope.value(old), scope.value(new)
+    if share != amount or isinstance(before, Term) != isinstance(after, Term):
+        raise FormulaError("`Subs` replaces a whole term of a sequence, by one of its shape.")
+    change = entrywise(terms.subtract, after, before)
+    return entrywise(lambda term: put(term, {amount.name: change}), inside.value(body))
 
 
 def _subs_entry(scope: Scope, body: Node, name: str, old: Index, new: Term) -> Term:

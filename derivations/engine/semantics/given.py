@@ -52,6 +52,16 @@ class Given:
         """The lines of each sequence, such as `w[0] := 1` and `w[t+1] := w[t]/2`."""
         return {name: lines for name, lines in self._defining.items() if self._is_sequence(name)}
 
+    @cached_property
+    def with_terms(self) -> set[str]:
+        """The sequences, and the names defined from them a term at a time: `g[t] := 2*w[t]`."""
+        return set(self.sequences) | {
+            name
+            for name, line in (self.definitions.items() if self.sequences else ())
+            if isinstance(line.target, Index) and len(line.target.indices) == 1
+            if not self.reached_from(line).isdisjoint(self.sequences)
+        }
+
     def _is_sequence(self, name: str) -> bool:
         lines = self._defining[name]
         firsts = [line.target.indices[0] for line in lines if isinstance(line.target, Index)]

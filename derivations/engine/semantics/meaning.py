@@ -9,16 +9,17 @@ from .domain import Domain, read_domain
 from .forms import FORMS
 from .given import Given
 from .scope import PI_IS_CONSTANT, Scope  # noqa: F401
+from .sequences import term_of
 from .terms import Term
 from .vectors import Value
 
-Reading = partial(scope.Reading, forms=FORMS)
+Reading = partial(scope.Reading, forms=FORMS, term_of=term_of)
 
 
 def scope_of(
     given: Given, local: Mapping[str, Value] | None = None, held: Mapping[str, Value] | None = None
 ) -> Scope:
-    return Scope(Reading(given), local, held)
+    return Scope(Reading(given), local or {}, held or {})
 
 
 def meaning(tree: Node, given: Given) -> Term:

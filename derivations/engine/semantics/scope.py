@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import inspect
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Hashable, Mapping
+from dataclasses import dataclass, field, replace
 from functools import cache
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from ..functions import FUNCTIONS, WRITTEN_OTHERWISE
 from ..syntax.errors import FormulaError, did_you_mean
@@ -15,7 +16,7 @@ from ..syntax.source import to_text
 from ..syntax.tree import Call, Definition, Index, Name, Node, Range
 from . import builtins, terms
 from .given import Given, parameters
-from .shapes import declared_range, declared_shape, is_unspecified
+from .shapes import declared_range, declared_shape, is_unspecified, require_declared_sizes
 from .slopes import derivative
 from .terms import INFINITY, PI, Head, Term, fresh, guard, variable
 from .vectors import (
@@ -51,57 +52,69 @@ def pointing_at(node: Node, read: Callable[..., Result], *arguments: object) -> 
         raise type(error)(error.reason, node.place) from None
 
 
+def _number(value: Value, node: Node) -> Term:
+    if isinstance(value := collapsed(value), Vector):
+        text, shape = to_text(node), described(value)
+        raise FormulaError(
+            f"`{text}` is {shape}, but a number is needed here. Give it a subscript.", node.place
+        )
+    return value
+
+
+@dataclass
 class Reading:
     """What all the scopes of one formula share."""
 
-    def __init__(self, given: Given, forms: Mapping[str, Callable[..., Value]]) -> None:
-        self.given = given
-        self.forms = forms  # the built-ins that read their own arguments
-        self.bound_spans: dict[Term, Span] = {}
-        self.steps = 0
+    given: Given
+    forms: Mapping[str, Callable[..., Value]]  # the built-ins that read their own arguments
+    term_of: Callable[[Scope, str, Term], Value]  # reads a sequence at a place
+    bound_spans: dict[Term, Span] = field(default_factory=dict)
+    sequences: dict[Hashable, Any] = field(default_factory=dict)  # those read so far
+    steps: int = 0
 
 
+@dataclass(eq=False)
 class Scope:
     """What names mean at one spot of a formula.
 
     `local` names (summation indices, parameters) are seen only where they are written. `held`
-    names (the variable of a derivative, a limit, ...) are seen inside definitions as well.
+    names (the variable of a derivative, a limit, ...) are seen inside definitions as well, and
+    so are the `marks` that the reading of sequences leaves for itself.
     """
 
-    def __init__(
-        self,
-        reading: Reading,
-        local: Mapping[str, Value] | None = None,
-        held: Mapping[str, Value] | None = None,
-        unfolding: tuple[str, ...] = (),
-    ) -> None:
-        self.reading = reading
-        self.given = reading.given
-        self.local = local or {}
-        self.held = held or {}
-        self.unfolding = unfolding
+    reading: Reading
+    local: Mapping[str, Value] = field(default_factory=dict)
+    held: Mapping[str, Value] = field(default_factory=dict)
+    unfolding: tuple[str, ...] = ()
+    marks: tuple[Hashable, ...] = ()
+
+    @property
+    def given(self) -> Given:
+        return self.reading.given
 
     def binding(self, name: str, value: Value) -> Scope:
-        return Scope(self.reading, {**self.local, name: value}, self.held, self.unfolding)
+        return replace(self, local={**self.local, name: value})
 
     def under(self, binder: str, name: str, value: Value) -> Scope:
         """That of the binder's body."""
         if name in self.local or not BINDERS[binder].reaches_definitions:
             return self.binding(name, value)
-        return Scope(self.reading, self.local, {**self.held, name: value}, self.unfolding)
+        return replace(self, held={**self.held, name: value})
 
     def outermost(self, *, held: bool = False) -> Scope:
-        return Scope(self.reading, None, self.held if held else None, self.unfolding)
+        if held:
+            return Scope(self.reading, {}, self.held, self.unfolding, self.marks)
+        return Scope(self.reading, {}, {}, self.unfolding)
+
+    def binds(self, name: str) -> bool:
+        return name in self.local or name in self.held
+
+    def has_terms(self, name: str) -> bool:
+        """Whether it is a sequence here, or is defined from one a term at a time."""
+        return name in self.given.with_terms and not self.binds(name)
 
     def number(self, node: Node) -> Term:
-        value = collapsed(self.value(node))
-        if isinstance(value, Vector):
-            text, shape = to_text(node), described(value)
-            raise FormulaError(
-                f"`{text}` is {shape}, but a number is needed here. Give it a subscript.",
-                node.place,
-            )
-        return value
+        return _number(self.value(node), node)
 
     def value(self, node: Node) -> Value:
         self.reading.steps += 1
@@ -115,6 +128,11 @@ class Scope:
         match node:
             case Name(name):
                 return self.named(name)
+            case Index(Name(name), (place, *rest)) if self.has_terms(name):
+                if rest:
+                    return self.value(Index(Index(node.base, (place,)), tuple(rest)))
+                span = self.range_of_terms(name)
+                return self.reading.term_of(self, name, self.within(self.number(place), span))
             case Index():
                 vector, subscripts = self.subscripted(node)
                 return vector.row(*subscripts)
@@ -125,8 +143,10 @@ class Scope:
         return value
 
     def named(self, name: str) -> Value:
-        if name in self.local or name in self.held:
+        if self.binds(name):
             return self.local[name] if name in self.local else self.held[name]
+        if name in self.given.sequences:
+            raise FormulaError(f"`{name}` is a sequence. Name one of its terms, as `{name}[t]`.")
         if definition := self.given.definitions.get(name):
             return self.defined(name, definition)
         if shape := declared_shape(name, self.given):
@@ -143,16 +163,25 @@ class Scope:
             raise FormulaError(f"`{name}` is a function: write `{to_text(definition.target)}`.")
         if isinstance(definition.target, Name):
             return inner.value(definition.body)
-        indices = parameters(definition)
+        read = self.reading.term_of if self.has_terms(name) else Scope.defined_at
 
         def defined_entry(*subscripts: Term) -> Term:
-            scope = inner
-            for index, subscript in zip(indices, subscripts, strict=True):
-                scope = scope.binding(index, subscript)
-            body = scope.number(definition.body)
-            return guard(body, *(each for each in subscripts if each.head == Head.WITHIN))
+            return _number(read(self, name, *subscripts), definition.body)
 
-        return Vector(tuple(map(inner.declared_span, indices)), defined_entry)
+        return Vector(tuple(map(inner.declared_span, parameters(definition))), defined_entry)
+
+    def defined_at(self, name: str, *subscripts: Term) -> Value:
+        """What `phat[i] := ...` gives at these subscripts."""
+        definition, scope = self.given.definitions[name], self.outermost(held=True).entering(name)
+        for index, subscript in zip(parameters(definition), subscripts, strict=True):
+            scope = scope.binding(index, subscript)
+        doubtful = [each for each in subscripts if each.head == Head.WITHIN]
+        return entrywise(lambda body: guard(body, *doubtful), scope.value(definition.body))
+
+    def range_of_terms(self, name: str) -> Span | None:
+        """A sequence runs on from its start, but `g[t] := ...` has the range of its `t`."""
+        definition = self.given.definitions.get(name)
+        return self.declared_span(parameters(definition)[0]) if definition else None
 
     def entering(self, name: str) -> Scope:
         if name in self.unfolding:
@@ -160,7 +189,7 @@ class Scope:
             raise FormulaError(f"`{name}` is defined in terms of itself: {cycle}.")
         if len(self.unfolding) >= MAX_DEFINITION_DEPTH:
             raise FormulaError(f"Definitions may nest at most {MAX_DEFINITION_DEPTH} deep.")
-        return Scope(self.reading, self.local, self.held, (*self.unfolding, name))
+        return replace(self, unfolding=(*self.unfolding, name))
 
     def declared_span(self, index: str) -> Span | None:
         if declared := declared_range(Name(index), self.given):
@@ -172,6 +201,8 @@ class Scope:
 
     def subscripted(self, node: Index) -> tuple[Vector, list[Term]]:
         vector, base = self.value(node.base), to_text(node.base)
+        if not isinstance(vector, Vector) and isinstance(node.base, Index):
+            raise FormulaError(f"`{base}` is a number, and takes no subscript.", node.place)
         if not isinstance(vector, Vector):
             raise FormulaError(
                 f"`{base}` is not a vector. Declare it in a given line, as `{base} in reals(K)`.",
@@ -198,6 +229,8 @@ class Scope:
 
     def called(self, call: Call) -> Value:
         name, definitions, forms = call.function, self.given.definitions, self.reading.forms
+        if name in self.given.sequences:
+            raise FormulaError(f"`{name}` is a sequence. Its terms are written `{name}[t]`.")
         if call.primes or is_unspecified(name, self.given):
             return self.of_one_number(call)
         if name in definitions and isinstance(definitions[name].target, Call):
@@ -205,6 +238,7 @@ class Scope:
         if name in definitions or name not in {*forms, *FUNCTIONS}:
             raise FormulaError(self.why_not_callable(call))
         if name not in forms:
+            require_declared_sizes(call, self.given, self.local)
             builtins.form_of(FUNCTIONS[name], len(call.arguments))
             return builtins.applied(FUNCTIONS[name], [self.value(each) for each in call.arguments])
         try:

@@ -59,6 +59,10 @@ class Head(Enum):
     MINIMUM = auto()
     MINIMISER = auto()  # the same, then a subscript for each size
 
+    # See recurrences.py. Its direction, then the first place and the body of each sequence.
+    RECURRENCE = auto()  # `name` lists what it binds: a place, and the sequences
+    TERM = auto()  # recurrence, place, subscripts; `name` is the sequence's
+
     TEST = auto()  # u; 1 if u has one of the signs in `name` ("+", "0", "-"), else 0
     # Test, value if it holds, value otherwise. Only the chosen value need be defined.
     # If `name` is PATCH, the two values agree wherever the second is defined.
@@ -124,6 +128,8 @@ class Term(str):
         else:
             own = [name] if head in NAMED else []
             term.free = frozenset(own).union(*(part.free for part in parts))
+            if head is Head.RECURRENCE:
+                term.free -= frozenset(name.split())
         return term
 
     def __getnewargs__(self) -> tuple[Head, tuple[Term, ...], str]:  # type: ignore[override]
@@ -298,6 +304,9 @@ def substitute(term: Term, values: Mapping[str, Term | Callable[..., Term]]) -> 
             renamed = fresh(bound.name)
             body = substitute(body, {**values, bound.name: called(renamed.name)})
             return term.over((body, renamed, *map(visit, limits)))
+        if term.head is Head.RECURRENCE:
+            outer = {name: values[name] for name in term.free & values.keys()}
+            return term.over(tuple(substitute(part, outer) for part in term.parts))
         parts = tuple(map(visit, term.parts))
         if term.head in NAMED and term.name in values:
             value = values[term.name]
