@@ -2,16 +2,25 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from itertools import permutations
 
 from ..semantics.domain import Domain
 from ..semantics.statements import FALSE, TRUE, all_of, denial, for_each, fork, is_relation
-from ..semantics.terms import ONE, Head, Term, substitute, test
+from ..semantics.terms import ONE, Head, Term, TooLarge, substitute, test
 from .budget import allowance, spend
 from .cuts import as_fact, setting_of
-from .quantifiers import at_new_indices, instances, norms, solved_vector, witnesses
+from .quantifiers import (
+    Values,
+    at_new_indices,
+    extremes,
+    instances,
+    norms,
+    solved_vector,
+    witnesses,
+)
 from .solver import clash
 
 SOLVING_WORK, WORK_PER_GOAL = 120_000, 100_000
@@ -31,6 +40,16 @@ class Path:
 
     def without(self, goal: Term | None = None) -> Domain:
         return self.domain.assuming(*(each for each in self.relations if each != goal))
+
+    def using(self, premise: Term, values: Values) -> Path:
+        """With these values put in, which leaves the premise nothing to say."""
+
+        def rest(tests: Iterable[Term]) -> tuple[Term, ...]:
+            return tuple(substitute(each, values) for each in tests if each != premise)
+
+        conditions = rest(each.test for each in self.domain.conditions)
+        domain = replace(self.domain, conditions=[]).assuming(*conditions)
+        return Path(domain, rest(self.relations), rest(self.universals))
 
     def where(self, statement: Term) -> Iterator[Path]:
         """Paths that cover all of this one in which the statement is true."""
@@ -104,13 +123,9 @@ class Logic:
             domain, instance = at_new_indices(spans, body, path.domain)
             inside = replace(path, domain=domain)
             return self.is_defined(test(count, "+"), path) and self.is_defined(instance, inside)
-        with allowance(WORK_PER_GOAL):
-            if self.relation(
-                test(statement.parts[0], "+0-"),
-                path.without().assuming(*norms(path.domain, statement)),
-            ):
-                return True
-        return bool(path.relations) and self.is_empty(path)
+        domain = path.without().assuming(*norms(path.domain, statement))
+        has_value = self.attempt(test(statement.parts[0], "+0-"), domain)
+        return has_value or (bool(path.relations) and self.is_empty(path))
 
     def is_empty(self, path: Path) -> bool:
         if path.universals and path.relations:
@@ -118,6 +133,12 @@ class Logic:
                 return True
             if self.denies(path, path.relations[-1]):
                 return True
+        for relation in path.relations if len(path.relations) > 1 else ():
+            for is_extreme, values in extremes(relation, path.domain):
+                if self.attempt(is_extreme, path.domain) and self.is_empty(
+                    path.using(relation, values)
+                ):
+                    return True
         found = [
             each
             for universal in path.universals
@@ -158,8 +179,11 @@ class Logic:
         return all(map(has_one_sign, "+-"))
 
     def denies(self, path: Path, relation: Term) -> bool:
-        with allowance(WORK_PER_GOAL):
-            return self.relation(denial(relation), path.without(relation))
+        return self.attempt(denial(relation), path.without(relation))
+
+    def attempt(self, relation: Term, domain: Domain) -> bool:
+        with suppress(TooLarge, RecursionError), allowance(WORK_PER_GOAL):
+            return self.relation(relation, domain)
         return False
 
 
@@ -167,13 +191,5 @@ def _with_a_vector_solved(path: Path) -> Path | None:
     """With the value that an equation gives a vector put in its place."""
     for universal in path.universals:
         if found := solved_vector(universal, path.domain):
-            domain, values = found
-            kept = (each for each in domain.conditions if each.test != universal)
-            conditions = [replace(each, test=substitute(each.test, values)) for each in kept]
-            others = (each for each in path.universals if each != universal)
-            return Path(
-                replace(domain, conditions=conditions),
-                tuple(substitute(each, values) for each in path.relations),
-                tuple(substitute(each, values) for each in others),
-            )
+            return replace(path, domain=found[0]).using(universal, found[1])
     return None

@@ -4,10 +4,13 @@ from contextlib import suppress
 
 from ..semantics.domain import Domain
 from ..semantics.statements import is_relation
-from ..semantics.terms import Term, TooLarge
+from ..semantics.terms import OPTIMA, Term, TooLarge
 from .budget import allowance
 from .cuts import Cutter, setting_of
 from .logic import Logic, has_premises
+from .obstacles import Impossible, Split
+from .optima import without_optima
+from .region import Region
 
 DIRECT_WORK = 250_000  # if the given lines leave something else to try
 
@@ -34,9 +37,13 @@ class Prover:
 
     def relation(self, test: Term, domain: Domain) -> bool:
         """One between numbers."""
+        is_own = test == self.test
+        if not test.heads.isdisjoint(OPTIMA):
+            with suppress(Split, Impossible):
+                test = without_optima(Region(setting_of(domain, test.free)), test)
         cutter = Cutter(test, domain)
         try:
             return cutter.proves()
         finally:
-            if test == self.test:
+            if is_own:
                 self.last_tried = cutter.last_tried

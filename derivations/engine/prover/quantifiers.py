@@ -7,9 +7,10 @@ from itertools import islice, product
 
 from ..semantics import terms
 from ..semantics.domain import ANY_ENTRY, Domain, VectorDomain
-from ..semantics.statements import denial, for_each, is_relation
+from ..semantics.statements import denial, everywhere, for_each, is_relation
 from ..semantics.terms import ONE, Head, Term, fresh, number, substitute, test
-from ..semantics.vectors import Span
+from ..semantics.vectors import Span, entrywise, free_vector
+from .optima.problem import Problem
 
 MAX_LISTED = 4  # a range as short as this is written out
 MAX_INSTANCES = 16
@@ -101,6 +102,35 @@ def solved_vector(universal: Term, domain: Domain) -> tuple[Domain, Values] | No
             value = terms.add(value, terms.entry(slack, *spans))
         return domain, {entry.name: partial(_at, spans, terms.mul(sign, value))}
     return None
+
+
+def extremes(relation: Term, domain: Domain) -> Iterator[tuple[Term, Values]]:
+    """If f <= 0, and f is least only at v, where it is 0, the vector is v: a test, and the value."""
+    subject = relation.parts[0]
+    sides = [
+        side for side, sign in ((ONE, "+"), (terms.MINUS_ONE, "-")) if sign not in relation.name
+    ]
+    for name, side in product(sorted(subject.free & domain.vectors.keys()), sides):
+        vector, unknown = domain.vectors[name], fresh(name)
+        if vector.kind in ("positives", "simplex") or (vector.kind == "reals" and vector.tests):
+            entries = free_vector(unknown.name, tuple((ONE, size) for size in vector.sizes))
+            each = (entrywise(partial(_of_entry, bound), entries) for bound in vector.tests)
+            function = terms.mul(side, substitute(subject, {name: entries.entry}))
+            tests = tuple(found for bound in each for found in everywhere(bound))
+            problem = Problem(function, unknown, tests, vector.sizes, vector.kind)
+            first = problem.asked(tuple(ONE for _ in vector.sizes))
+            yield (
+                test(terms.guard(problem.asked(None), first), "0"),
+                {name: partial(_best, problem)},
+            )
+
+
+def _of_entry(bound: Term, entry: Term) -> Term:
+    return substitute(bound, {ANY_ENTRY.name: entry})
+
+
+def _best(problem: Problem, *place: Term) -> Term:
+    return problem.asked(place)
 
 
 def _at(spans: dict[Term, Span], body: Term, *place: Term) -> Term:

@@ -8,7 +8,7 @@ from ...semantics import builtins, terms
 from ...semantics.terms import Head, Term
 from ..evaluator import known_values
 from ..obstacles import Split, Stuck
-from ..signs import POSITIVE
+from ..signs import NONNEGATIVE, POSITIVE
 from . import atoms
 from .case import Case
 from .factors import is_zero
@@ -33,10 +33,30 @@ class Isolation:
 
     def step(self, factor: Poly) -> Term | None:
         """A term with the factor's sign, in which the name lies less deep."""
+        if (lone := factor.lone_atom) and lone.head == Head.GUARD:
+            return inside_of(lone).term
         holders = [base for base in factor.atoms if self.name in base.free]
-        moves = (self.complete_square, self.exponentiate, self.take_logs, self.undo_increasing)
+        moves = (
+            self.square,
+            self.complete_square,
+            self.exponentiate,
+            self.take_logs,
+            self.undo_increasing,
+        )
         found = (move(factor, holders) for move in moves if holders)
         return next((term for term in found if term is not None), None)
+
+    def square(self, poly: Poly, holders: list[Term]) -> Term | None:
+        """If a and b have opposite signs, a*sqrt(u) + b has that of a times that of a²u - b²."""
+        for base in holders:
+            groups = poly.by_powers_of(base)
+            if base.head != Head.EXP and groups.keys() == {0, Fraction(1, 2)}:
+                a, b = groups[Fraction(1, 2)], groups[0]
+                side, other = self.sign(a), self.sign(b)
+                if other and side != -other:
+                    return terms.number(other)
+                return ((a * a * power_of(base) - b * b) * side).term
+        return None
 
     def complete_square(self, poly: Poly, holders: list[Term]) -> Term | None:
         """4a(au² + bu + c) is (2au + b)² less the discriminant."""
@@ -46,10 +66,10 @@ class Isolation:
         if not (opening := self.sign(a)):
             return (b * power_of(holders[0]) + c).term
         discriminant = b * b - a * c * 4
-        if (spread := self.sign(discriminant)) < 0:
+        if not self.case.has(discriminant, NONNEGATIVE) and self.sign(discriminant) < 0:
             return terms.number(opening)
         distance = terms.absolute((a * power_of(holders[0]) * 2 + b).term)
-        radius = terms.power(discriminant.term, terms.HALF) if spread else terms.ZERO
+        radius = terms.power(discriminant.term, terms.HALF)
         return terms.mul(terms.number(opening), terms.subtract(distance, radius))
 
     def exponentiate(self, poly: Poly, holders: list[Term]) -> Term | None:

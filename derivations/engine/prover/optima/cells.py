@@ -4,24 +4,26 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cached_property, partial
 from typing import TypeVar
 
 from ...semantics.terms import Head, Term, substitute, subtract, written
 from ..algebra import atoms
-from ..algebra.case import Case
+from ..algebra.case import Case, Fact
 from ..algebra.equations import likely_roots
 from ..algebra.factors import factored, is_zero
 from ..algebra.isolation import Isolation, sure_sign
 from ..algebra.poly import ONE, ZERO, Poly, inside_of
 from ..analysis.derivatives import has_signs_by_calculus
+from ..budget import allowance
 from ..obstacles import Impossible, Obstacle, Split, Stuck, inconclusive
 from ..signs import NEGATIVE, NONNEGATIVE, POSITIVE, Signs, raised, sign_of, spelt
 
 MAX_MOVES = 6  # in isolating the unknown
 MAX_LEARNT = 12
+QUICK_WORK = 1_500
 
 Result = TypeVar("Result")
 
@@ -58,12 +60,11 @@ class Cell:
 
     @cached_property
     def case(self) -> Case:
+        ends = ((self.low, POSITIVE), (self.high, NEGATIVE))
+        facts = [Fact(subtract(self.x, e.term), signs, True) for e, signs in ends if e is not None]
         setting = self.outer.setting
-        for end, signs in ((self.low, POSITIVE), (self.high, NEGATIVE)):
-            if end is not None:
-                setting = setting.assuming(subtract(self.x, end.term), signs)
         with inconclusive(Impossible):
-            return self.outer.within(setting)
+            return self.outer.within(replace(setting, facts=(*setting.facts, *facts)))
 
     def settled(self, read: Callable[[Case], Result], moves: int = MAX_MOVES) -> Result:
         """What is read in the cell, once each sign that the reading asks for has been found."""
@@ -85,13 +86,10 @@ class Cell:
         if len(signs := self.case.plain_signs(poly)) == 1:
             return min(signs)
         for base in poly.atoms:
-            if (
-                base.head == Head.TEST
-                and self.x.name in base.free
-                and (line := poly.linear_in(base))
-            ):
+            if base.head == Head.TEST and self.x.name in base.free:
                 holds = self.sign(inside_of(base), moves) in spelt(base.name)
-                return self.sign(line[0] * int(holds) + line[1], moves)
+                groups = poly.by_powers_of(base)
+                return self.sign(groups.get(0, ZERO) + groups[1] * int(holds), moves)
         parts = factored(poly)
         sign = sign_of(parts.scale)
         for factor, exponent in parts.factors.items():
@@ -107,8 +105,9 @@ class Cell:
             if not (rate := sure_sign(self.outer, line[0])):
                 return sure_sign(self.outer, line[1])
             return rate * self.side_of(-line[1] * atoms.inverse(line[0]))
-        if len(signs := case.signs(factor)) == 1:
-            return min(signs)
+        with allowance(QUICK_WORK):
+            if len(signs := case.signs(factor)) == 1:
+                return min(signs)
         if moves > 0:
             with suppress(Stuck):
                 isolation = Isolation(case, x.name, partial(self.sign, moves=moves - 1))
@@ -116,8 +115,10 @@ class Cell:
                     return self.sign(self.settled(lambda c: c.normal(simpler), moves), moves - 1)
         for root in self.roots(factor):
             self.side_of(root)
+        afresh = case.within(case.setting)
         for sign in (1, -1):
-            if has_signs_by_calculus(case, factor, Signs({sign})):
+            wanted = Signs({sign})
+            if afresh.has(factor, wanted) or has_signs_by_calculus(afresh, factor, wanted):
                 return sign
         raise Stuck
 

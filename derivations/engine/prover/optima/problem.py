@@ -2,12 +2,16 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 from ...semantics import terms
 from ...semantics.statements import TRUE, all_of, conjuncts
-from ...semantics.terms import INFINITY, ONE, Head, Term
+from ...semantics.terms import INFINITY, ONE, Head, Term, add, mul
 from ...semantics.vectors import Vector, free_vector
+from ..algebra.case import Case
+from ..algebra.isolation import sure_sign
+from ..algebra.poly import Poly, inside_of, parted, power_of, total
 from ..obstacles import Stuck
 
 # The subscripts of the unknown's entry that is asked for, or None for the least value.
@@ -49,3 +53,25 @@ class Problem:
         parts = terms.choice(self.allowed, self.function, INFINITY), self.unknown, *self.sizes
         head = Head.MINIMUM if place is None else Head.MINIMISER
         return Term(head, (*parts, *(place or ())), self.kind)
+
+
+def unwrapped(case: Case, function: Poly, name: str) -> tuple[Poly, Callable[[Term], Term]]:
+    """What lies inside a root, a log or an exponential, and the rising function around it."""
+    varying = [term for term in function.monomials() if name in term.free]
+    if len(varying) != 1:
+        return function, add
+    scale, powers = parted(varying[0], name)
+    (base, exponent), *others = powers.items()
+    if all(each.head == Head.EXP for each in powers):
+        inside, outside = total(inside_of(b) * e for b, e in powers.items()), terms.exp
+    elif not others and base.head == Head.LOG and exponent == 1:
+        inside, outside = inside_of(base), terms.log
+    elif not others and 0 < exponent < 1:
+        inside, outside = power_of(base), lambda u: terms.power(u, terms.number(exponent))
+    else:
+        return function, add
+    if not (side := sure_sign(case, scale)):
+        raise Stuck
+    core, restored = unwrapped(case, inside * side, name)
+    rest = (function - varying[0]).term
+    return core, lambda u: add(rest, mul(scale.term, outside(mul(terms.number(side), restored(u)))))

@@ -6,8 +6,8 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from ...semantics import terms
-from ...semantics.terms import ZERO, Term, fresh, substitute
-from ...semantics.vectors import Value, Vector, written_out
+from ...semantics.terms import ZERO, Head, Term, fresh, substitute
+from ...semantics.vectors import Span, Value, Vector, written_out
 from ..algebra.case import Case
 from ..algebra.isolation import sure_sign
 from ..algebra.poly import Poly, constant
@@ -53,17 +53,33 @@ def _answer(found: Least | None, place: Place) -> list[Term]:
 def of_whole(case: Case, problem: Problem, place: Place) -> Term:
     """Each whole number is tried if they are few. Otherwise the function's slope tells which."""
     x = problem.unknown
+    if span := _span_of_entries(problem):
+        array = Term(Head.ARRAY, (terms.negative(problem.function), x, *span))
+        greatest = terms.negative(Term(Head.GREATEST, (array,)))
+        return greatest if place is None else Term(Head.PLACE, (array,))
     runs = _runs(case, table(case, problem.allowed, ZERO, [x]))
     if sum(run.length for run in runs) <= MAX_LISTED:
-        points = (
-            run.first + n for run in runs if run.first is not None for n in range(int(run.length))
-        )
-        candidates = [_tried(case, problem, point) for point in points]
+        candidates = [_tried(case, problem, point) for run in runs for point in run.points]
     else:
         with inconclusive(Undefined):  # it need have no value between the whole numbers
             runs = _runs(case, table(case, problem.allowed, problem.function, [x]))
         candidates = [_best_of(case, problem, run) for run in runs]
     return _answer(best(case, candidates), place)[0]
+
+
+def _span_of_entries(problem: Problem) -> Span | None:
+    """The 1..K of an index into a vector of any length."""
+    x = problem.unknown
+    match problem.tests:
+        case _, Term(Head.TEST, (Term(Head.ADD, (_, Term(Head.MUL, (_, last)))),)):
+            inside = terms.comparisons([terms.ONE, x, last], ("<=", "<="))
+            if (
+                list(problem.tests) == inside
+                and x.name not in last.free
+                and Head.ENTRY in problem.function.heads
+            ):
+                return terms.ONE, last
+    return None
 
 
 class _Run(NamedTuple):
@@ -78,6 +94,11 @@ class _Run(NamedTuple):
         if self.first is None or self.last is None:
             return math.inf
         return float((self.last - self.first + 1).number or math.inf)
+
+    @property
+    def points(self) -> list[Poly]:
+        assert self.first is not None
+        return [self.first + n for n in range(int(self.length))]
 
 
 def _runs(case: Case, rows: Sequence[Piece | Stop]) -> list[_Run]:

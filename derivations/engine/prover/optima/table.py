@@ -24,6 +24,7 @@ from ..algebra.sums import at
 from ..analysis.limits import NotApproachable, one_sided_limit
 from ..obstacles import Stuck, Undefined, inconclusive
 from .cells import Cell, Cut
+from .problem import unwrapped
 
 UNBOUNDED = "there is no optimum, as the function is unbounded"
 
@@ -125,8 +126,9 @@ def _rows(cell: Cell, profile: Profile, cuts_left: int) -> Iterator[Piece | Stop
             yield Piece(cell, None)
             return
         profile = partial(_known_profile, found, cell.x)
+        core, _ = unwrapped(cell.outer, found.value, cell.x.name)
         with inconclusive(Undefined):
-            slope = cell.settled(lambda case: case.normal(derivative(found.value.term, cell.x)))
+            slope = cell.settled(lambda case: case.normal(derivative(core.term, cell.x)))
             is_smooth = True
             yield Piece(cell, found, cell.sign(slope))
     except Cut as cut:

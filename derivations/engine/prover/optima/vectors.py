@@ -5,6 +5,8 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
+from itertools import chain
 
 from ...semantics import terms
 from ...semantics.domain import ANY_ENTRY, VectorDomain
@@ -12,15 +14,17 @@ from ...semantics.slopes import derivative
 from ...semantics.statements import for_each, is_relation
 from ...semantics.terms import ONE, ZERO, Head, Term, add, fresh, mul, negative, substitute
 from ...semantics.vectors import Vector
-from ..algebra.case import Case
+from ..algebra.case import Case, Setting
 from ..algebra.equations import likely_roots
-from ..algebra.factors import is_zero
-from ..algebra.isolation import sure_sign
-from ..algebra.poly import Poly, inside_of, parted, total
+from ..algebra.isolation import Isolation, sure_sign
+from ..algebra.poly import Poly
 from ..algebra.sums import flattened
-from ..obstacles import Impossible, Obstacle, Stuck, Undefined, inconclusive
-from ..signs import ANY, NEGATIVE, NONNEGATIVE, POSITIVE
-from .problem import Place, Problem
+from ..obstacles import Impossible, Obstacle, Split, Stuck, Undefined, inconclusive
+from ..signs import ANY, NEGATIVE, NIL, NONNEGATIVE, NONPOSITIVE, POSITIVE, Signs, spelt, times
+from .problem import Place, Problem, unwrapped
+from .scalars import of_few
+
+MAX_CASES_DEEP = 5
 
 
 def of_any_length(case: Case, problem: Problem, place: Place) -> Term:
@@ -32,14 +36,14 @@ def of_any_length(case: Case, problem: Problem, place: Place) -> Term:
     constraints = [test for test, bound in bounds.items() if not bound]
     with inconclusive(Undefined, Impossible):
         inner = case.within(replace(case.setting, domain=domain))
-        core, restored = _unwrapped(inner, inner.normal(problem.function), name)
+        core, restored = unwrapped(inner, inner.normal(problem.function), name)
         try:
             answer = _Separable(inner, problem, vector.tests).solved(core, constraints, place)
         except Stuck:
             if problem.tests or len(problem.sizes) > 1:
                 raise
             answer = _of_quadratic(inner, replace(problem, function=core.term), place)
-        return case.normal(restored(answer) if place is None else answer).term
+        return restored(answer) if place is None else answer
 
 
 def _bound_on_entries(problem: Problem, test: Term) -> Term | None:
@@ -52,28 +56,6 @@ def _bound_on_entries(problem: Problem, test: Term) -> Term | None:
     general = substitute(body, {name: ANY_ENTRY})
     is_alike = general.free.isdisjoint(index.name for index in spans)
     return general if is_alike and is_relation(general) else None
-
-
-def _unwrapped(case: Case, function: Poly, name: str) -> tuple[Poly, Callable[[Term], Term]]:
-    """What lies inside a root, a log or an exponential, and the rising function around it."""
-    varying = [term for term in function.monomials() if name in term.free]
-    if len(varying) != 1:
-        return function, add
-    scale, powers = parted(varying[0], name)
-    (base, exponent), *others = powers.items()
-    if all(each.head == Head.EXP for each in powers):
-        inside, outside = total(inside_of(b) * e for b, e in powers.items()), terms.exp
-    elif not others and base.head == Head.LOG and exponent == 1:
-        inside, outside = inside_of(base), terms.log
-    elif not others and base.head == Head.GUARD and 0 < exponent < 1:
-        inside, outside = inside_of(base), lambda u: terms.power(u, terms.number(exponent))
-    else:
-        return function, add
-    if not (side := sure_sign(case, scale)):
-        raise Stuck
-    core, restored = _unwrapped(case, inside * side, name)
-    rest = (function - varying[0]).term
-    return core, lambda u: add(rest, mul(scale.term, outside(mul(terms.number(side), restored(u)))))
 
 
 class _Separable:
@@ -89,29 +71,57 @@ class _Separable:
         rest, term = self.parted(function)
         if constraints:
             rest, term = self.with_multiplier(rest, term, *constraints)
-        problem = Problem(term, self.x, self.tests)
         if place is None:
-            return add(rest, self.total(problem.asked(None)))
-        return terms.guard(self.at(problem.asked(()), place), self.total(problem.asked(())))
+            return add(rest, self.total(self.best(term, None, self.case.setting)))
+        return self.at(self.best(term, (), self.case.setting), place)
+
+    def best(self, term: Term, place: Place, setting: Setting) -> Term:
+        """The optimum of one entry's term, with cases if its formula varies with the index."""
+        try:
+            return of_few(self.case.within(setting), Problem(term, self.x, self.tests), place)
+        except Split as split:
+            subject, parts = split.subject, split.parts
+            if subject.free.isdisjoint(index.name for index in self.indices):
+                raise
+        if len(setting.facts) - len(self.case.setting.facts) >= MAX_CASES_DEEP:
+            raise Stuck
+        result = terms.GAP
+        for part in parts:
+            with suppress(Impossible):
+                value = self.best(term, place, setting.assuming(subject, part))
+                result = terms.choice(
+                    terms.test(
+                        subject, "".join("-0+"[sign + 1] for sign in sorted(part, reverse=True))
+                    ),
+                    value,
+                    result,
+                )
+        return result
 
     def with_multiplier(
         self, rest: Term, term: Term, constraint: Term, *others: Term
     ) -> tuple[Term, Term]:
-        """The least of f + m*c, if it has c = 0, is the least of f among the points that do."""
-        if others or constraint.name != "0":
+        """The least of f + m*c is that of f, if it has m*c = 0 and meets a constraint m*c <= 0."""
+        case, m, allowed = self.case, fresh("m"), spelt(constraint.name)
+        if others or 0 not in allowed or not is_relation(constraint):
             raise Stuck
-        case, m = self.case, fresh("m")
-        offset, share = self.parted(case.normal(constraint.parts[0]))
+        subject = case.normal(constraint.parts[0])
+        holders = [base for base in subject.atoms if self.name in base.free]
+        rootless = Isolation(case, self.name, partial(sure_sign, case)).square(subject, holders)
+        offset, share = self.parted(case.normal(rootless) if rootless else subject)
 
         def excess(entry: Term) -> Poly:
             return case.known(add(offset, self.total(substitute(share, {self.x.name: entry}))))
 
-        for value in self.multipliers(add(term, mul(m, share)), m, excess):
+        guesses = self.multipliers(add(term, mul(m, share)), m, excess)
+        for value in guesses if allowed == NIL else chain(guesses, [ZERO]):
             penalised = add(term, mul(value, share))
             with suppress(Stuck, Undefined):
-                best = case.normal(Problem(penalised, self.x, self.tests).asked(()))
-                if is_zero(excess(best.term)):
-                    return add(rest, mul(value, offset)), penalised
+                sign = NIL if allowed == NIL else Signs({sure_sign(case, case.normal(value))})
+                if times(sign, allowed) <= NONPOSITIVE:
+                    best = self.best(penalised, (), case.setting)
+                    if case.has(excess(best), allowed if value == ZERO else NIL):
+                        return add(rest, mul(value, offset)), penalised
         raise Stuck
 
     def multipliers(self, term: Term, m: Term, excess: Callable[[Term], Poly]) -> Iterator[Term]:
