@@ -113,8 +113,7 @@ def _verdict(claim: Claim, domain: Domain, seconds: float) -> Verdict:
 
         with allowance(TIDYING_WORK, seconds * 0.05):
             refuter.simplify()
-        names = claim.free.union(*(domain.needs(name) for name in claim.free))
-        return refutation(claim, refuter.failure, names)
+        return refutation(claim, refuter.failure, refuter.shown)
     if refuter.tally["holds"] > refuter.tally["unsure"]:
         count = refuter.tally["holds"]
         points = "1 point" if count == 1 else f"{count} points"

@@ -33,7 +33,9 @@ def clash(setting: Setting, relations: Sequence[Fact]) -> bool:
     with suppress(Split, Impossible):
         case = Region(setting)
         starts = [tuple(solver.alone(case, fact) for fact in starts[0]) for solver in solvers]
-    attempts = sorted(zip(solvers, starts, strict=True), key=lambda pair: _difficulty(pair[1]))
+    attempts = sorted(
+        zip(solvers, starts, strict=True), key=lambda pair: _difficulty(pair[0].name, pair[1])
+    )
     for solver, start in attempts:
         with allowance(WORK_PER_NAME):
             if solver.closes(start, MAX_MOVES):
@@ -45,9 +47,15 @@ def _relation(subject: Term, signs: Signs) -> Fact:
     return Fact(subject, signs, is_given=True)
 
 
-def _difficulty(relations: Relations) -> int:
-    """Relations that have been brought to one form share their parts."""
-    return len({part for fact in relations for part in fact.subject.walk()})
+def _difficulty(name: str, relations: Relations) -> tuple[int, int]:
+    """Best is a name that all relations hold, and each only once."""
+    counts = [_occurrences(name, fact.subject) for fact in relations]
+    return counts.count(0), sum(counts)
+
+
+def _occurrences(name: str, term: Term) -> int:
+    inside = (_occurrences(name, part) for part in term.parts if name in part.free)
+    return (term.name == name) + sum(inside)
 
 
 @dataclass(frozen=True)

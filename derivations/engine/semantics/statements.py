@@ -14,7 +14,7 @@ from decimal import Decimal
 from fractions import Fraction
 from functools import partial, reduce
 
-from ..syntax.errors import FormulaError
+from ..syntax.errors import FormulaError, ShapeError
 from ..syntax.operators import IMPLICATIONS
 from ..syntax.source import to_text
 from ..syntax.tree import Logic, Negation, Node, Number, Relation, Transpose, Tuple
@@ -164,7 +164,7 @@ def sides_of(left: Node, operator: str, right: Node, scope: Scope) -> tuple[Valu
     zeros = Vector(array.spans, lambda *_: ZERO, array.written_out, is_row=array.is_row)
     a, b = (zeros if side == Number("0") else value for side, value in ((left, a), (right, b)))
     if isinstance(a, Term) or isinstance(b, Term):
-        raise FormulaError(
+        raise ShapeError(
             f"The shapes do not fit: the left side is {described(a)}, "
             f"and the right side is {described(b)}.",
             right.place,

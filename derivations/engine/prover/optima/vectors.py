@@ -17,14 +17,14 @@ from ...semantics.vectors import Vector
 from ..algebra.case import Case, Setting
 from ..algebra.equations import likely_roots
 from ..algebra.isolation import Isolation, sure_sign
-from ..algebra.poly import Poly
+from ..algebra.poly import Poly, monomial, parted
 from ..algebra.sums import flattened
 from ..obstacles import Impossible, Obstacle, Split, Stuck, Undefined, inconclusive
 from ..signs import ANY, NEGATIVE, NIL, NONNEGATIVE, NONPOSITIVE, POSITIVE, Signs, spelt, times
 from .problem import Place, Problem, unwrapped
 from .scalars import of_few
 
-MAX_CASES_DEEP = 5
+MAX_CUTS = 5
 
 
 def of_any_length(case: Case, problem: Problem, place: Place) -> Term:
@@ -68,7 +68,7 @@ class _Separable:
         self.tests = tuple(substitute(bound, {ANY_ENTRY.name: self.x}) for bound in bounds)
 
     def solved(self, function: Poly, constraints: Sequence[Term], place: Place) -> Term:
-        rest, term = self.parted(function)
+        rest, term = self.by_entry(function)
         if constraints:
             rest, term = self.with_multiplier(rest, term, *constraints)
         if place is None:
@@ -83,7 +83,7 @@ class _Separable:
             subject, parts = split.subject, split.parts
             if subject.free.isdisjoint(index.name for index in self.indices):
                 raise
-        if len(setting.facts) - len(self.case.setting.facts) >= MAX_CASES_DEEP:
+        if len(setting.facts) - len(self.case.setting.facts) >= MAX_CUTS:
             raise Stuck
         result = terms.GAP
         for part in parts:
@@ -108,7 +108,7 @@ class _Separable:
         subject = case.normal(constraint.parts[0])
         holders = [base for base in subject.atoms if self.name in base.free]
         rootless = Isolation(case, self.name, partial(sure_sign, case)).square(subject, holders)
-        offset, share = self.parted(case.normal(rootless) if rootless else subject)
+        offset, share = self.by_entry(case.normal(rootless) if rootless else subject)
 
         def excess(entry: Term) -> Poly:
             return case.known(add(offset, self.total(substitute(share, {self.x.name: entry}))))
@@ -132,13 +132,14 @@ class _Separable:
                 for entry in likely_roots(case, case.known(derivative(term, self.x)), self.x):
                     yield from (root.term for root in likely_roots(case, excess(entry.term), m))
 
-    def parted(self, poly: Poly) -> tuple[Term, Term]:
+    def by_entry(self, poly: Poly) -> tuple[Term, Term]:
         """What is free of the vector, and the term of an entry x at the indices."""
         fixed = [term.term for term in poly.monomials() if self.name not in term.free]
         return add(*fixed), add(*(self.term_of(t) for t in poly.monomials() if self.name in t.free))
 
-    def term_of(self, monomial: Poly) -> Term:
-        indices, flat = flattened(self.case, monomial, self.name)
+    def term_of(self, addend: Poly) -> Term:
+        weight, powers = parted(addend, self.name)
+        indices, flat = flattened(self.case, monomial(powers))
         used = {p for p in flat.term.walk() if p.head == Head.ENTRY and p.name == self.name}
         own = used.pop().parts if len(used) == 1 else ()
         spans = [self.case.span(index) for index in own if index in indices]
@@ -148,7 +149,7 @@ class _Separable:
         for index in reversed([index for index in indices if index not in own]):
             term = Term(Head.SUM, (term, index, *self.case.setting.spans[index]))
         renaming = {old.name: new for old, new in zip(own, self.indices, strict=True)}
-        return substitute(term, {**renaming, self.name: self.x})
+        return mul(weight.term, substitute(term, {**renaming, self.name: self.x}))
 
     def at(self, term: Term, place: Sequence[Term]) -> Term:
         return substitute(term, {i.name: s for i, s in zip(self.indices, place, strict=True)})

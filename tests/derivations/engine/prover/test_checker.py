@@ -18,7 +18,7 @@ def test_only_a_proof_is_true():
     verdicts = [
         check("x + x = 2*x"),
         check("x + x = x^2"),
-        check("Sum(z[K + 1 - i], i) = Sum(z[i], i)", VECTORS),
+        check("H(Bernoulli(t)) >= 4*t*(1 - t)*log(2)", "0 < t < 1"),
         check("Sum(1/k^2, (k, 1, oo)) = pi^2/6"),
     ]
     assert [v.status for v in verdicts] == ["proved", "refuted", "tested", "undecided"]
