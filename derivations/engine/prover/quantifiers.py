@@ -105,7 +105,7 @@ def solved_vector(universal: Term, domain: Domain) -> tuple[Domain, Values] | No
 
 
 def extremes(relation: Term, domain: Domain) -> Iterator[tuple[Term, Values]]:
-    """If f <= 0, and f is least only at v, where it is 0, the vector is v: a test, and the value."""
+    """If f <= 0, and only v makes f as small as 0, the vector is v: that test, and the value."""
     subject = relation.parts[0]
     sides = [
         side for side, sign in ((ONE, "+"), (terms.MINUS_ONE, "-")) if sign not in relation.name
