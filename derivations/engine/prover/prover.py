@@ -11,6 +11,7 @@ from .logic import Logic, has_premises
 from .obstacles import Impossible, Split
 from .optima import without_optima
 from .region import Region
+from .sequences.induction import by_induction
 
 DIRECT_WORK = 250_000  # if the given lines leave something else to try
 
@@ -26,6 +27,8 @@ class Prover:
     def proves(self) -> bool:
         test, domain = self.test, self.domain
         with suppress(TooLarge, RecursionError):
+            if by_induction(test, domain, lambda *goal: Prover(*goal).proves()):
+                return True
             if is_relation(test):
                 if not has_premises(domain, test.free):
                     return self.relation(test, domain)
