@@ -84,7 +84,8 @@ class Function:
     is_increasing: bool = False  # strictly, on a domain without gaps
     positive_if: str = ""  # one comparison
     parity: int = 0  # 1 if f(-x) is f(x), and -1 if it is -f(x)
-    recurrence: str = ""  # f(x + 1) as a*f(x) + b, where a is not 0, for each x in its domain
+    # The a and b of f(x + 1) = a*f(x) + b, with a never 0. Its domain then holds each x > 0.
+    recurrence: tuple[str, str] | None = None
 
     # Its name in each library. What NumPy lacks is computed entry by entry, under SymPy's name.
     arb: str = ""
@@ -102,3 +103,8 @@ class Function:
     @property
     def is_primitive(self) -> bool:
         return ":=" not in self.form
+
+    @property
+    def is_entire(self) -> bool:
+        """Of a primitive: whether it has a derivative at every real number."""
+        return bool(self.derivative) and not self.domain and not self.breaks

@@ -4,6 +4,7 @@ from .record import Function, Layout, Sign
 
 FLOOR = Function(
     "floor(x)",
+    derivative="0",
     breaks="x - floor(x)",
     arb="floor",
     sympy="floor",

@@ -10,7 +10,7 @@ GAMMA = Function(
     derivative="Gamma(x)*digamma(x)",
     values={"1/2": "sqrt(pi)", "1": "1"},
     positive_if="x > 0",
-    recurrence="x*Gamma(x)",
+    recurrence=("x", "0"),
     arb="gamma",
     sympy="gamma",
     title="the Gamma function",
@@ -19,7 +19,7 @@ GAMMA = Function(
 DIGAMMA = Function(
     "digamma(x)",
     domain=_OFF_THE_POLES,
-    recurrence="digamma(x) + 1/x",
+    recurrence=("1", "1/x"),
     arb="digamma",
     sympy="digamma",
 )
@@ -35,7 +35,7 @@ FACTORIAL = Function(
 
 BINOMIAL = Function(
     "binomial(n, k) := "
-    "delta(Abs(k) + Abs(n - k), n)*factorial(n)/(factorial(Abs(k))*factorial(Abs(n - k)))",
+    "Piecewise((factorial(n)/(factorial(k)*factorial(n - k)), 0 <= k <= n), (0, otherwise))",
     domain="n >= 0",
     wholes=("n", "k"),
     sympy="binomial",

@@ -6,11 +6,13 @@ from ..semantics.terms import Head, Term
 from . import obstacles
 from .algebra import atoms
 from .algebra.atoms import entry, indicator, require_no_test
+from .algebra.calls import call
 from .algebra.case import Case
 from .algebra.factors import is_zero
-from .algebra.poly import ONE, ZERO, Poly, atom, constant, power_of, product, total
+from .algebra.poly import ONE, ZERO, Poly, constant, product, total
 from .algebra.sums import repeated
-from .analysis.derivatives import call
+from .algebra.waves import shortened
+from .analysis.counting import counted
 from .analysis.integrals import integral
 from .analysis.limits import limit, series
 from .budget import spend
@@ -56,7 +58,10 @@ class Normaliser:
                 return entry(case, term.name, [self(each) for each in subscripts])
             case Term(Head.ADD, parts):
                 addends = [self(part) for part in parts]
-                return case.learn(total(addends), of_sum(map(case.plain_signs, addends)))
+                whole = (
+                    shortened(case, total(addends)) if Head.CALL in term.heads else total(addends)
+                )
+                return case.learn(whole, of_sum(map(case.plain_signs, addends)))
             case Term(Head.MUL, parts):
                 return self.product(parts)
             case Term(Head.POWER, (base, exponent)):
@@ -86,6 +91,10 @@ class Normaliser:
                 return self.subscript(*map(self, parts))
             case Term(Head.SLOPE, (function, nudged, *slopes)):
                 return self.slope(function, nudged, slopes[1:] or slopes)
+            case Term(Head.SUM) if Head.CALL in term.heads and (
+                (closed := counted(case, term)) is not None
+            ):
+                return closed
             case Term(Head.SUM, (_, _, *ends)) if any(map(terms.infinite_sign, ends)):
                 return series(case, term)
             case Term(Head.SUM | Head.PRODUCT):
@@ -191,7 +200,7 @@ class Normaliser:
             return ONE if self.decide(exponent, NIL) else ZERO
         if not case.is_whole(exponent):
             raise Stuck
-        return _alternating(exponent) * atoms.exp(case, exponent * atoms.log(case, -base))
+        return atoms.alternating(exponent) * atoms.exp(case, exponent * atoms.log(case, -base))
 
     def subscript(self, subscript: Poly, first: Poly, last: Poly) -> Poly:
         if self.checks and not self.case.is_whole(subscript):
@@ -221,12 +230,3 @@ class Normaliser:
             return self(Term(Head.LIMIT, (quotient, step, terms.ZERO)))
         except Undefined:
             raise Undefined(obstacles.NO_DERIVATIVE) from None
-
-
-def _alternating(exponent: Poly) -> Poly:
-    """(-1)^n, for a whole n."""
-    odd = Poly({powers: 1 for powers, c in exponent.coefficients.items() if c % 2 and powers})
-    sign = -1 if exponent.coefficients.get((), 0) % 2 else 1
-    if not odd:
-        return constant(sign)
-    return power_of(atom(Head.POWER, constant(-1), odd.term)) * sign

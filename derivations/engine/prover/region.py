@@ -13,9 +13,11 @@ from .algebra.case import Bound, Case, Fact, Setting
 from .algebra.equations import solution
 from .algebra.factors import Factored, factored, is_zero
 from .algebra.poly import ONE, ZERO, Poly, inside_of, power_of
+from .algebra.waves import by_waves, is_wave, wave_signs
 from .analysis.bounds import Bounds, eliminations
 from .analysis.lemmas import LEMMAS, Lemma, by_cases
 from .analysis.limits import eventual_signs
+from .analysis.wholes import by_remainders, by_rounding
 from .budget import spend
 from .evaluator import constant_signs
 from .normal import Normaliser
@@ -40,6 +42,7 @@ from .signs import (
 MAX_VISITS = 150
 MAX_LEMMA_DEPTH = 4
 
+_LEMMAS = (by_waves, by_rounding, *LEMMAS, by_remainders)
 _FIXED = {Head.EXP: POSITIVE, Head.PI: POSITIVE, Head.TEST: NONNEGATIVE, Head.POWER: NONZERO}
 
 
@@ -115,6 +118,8 @@ class Knowledge(Case):
         return self.atoms.get(base, ANY)
 
     def _atom_signs(self, base: Term) -> Signs:
+        if is_wave(base) and base.free:
+            return self.bounded_signs(power_of(base)) & wave_signs(self, base)
         if base.head in (Head.VARIABLE, Head.ENTRY, Head.CALL):
             return self.bounded_signs(power_of(base))
         if base.head == Head.LOG:
@@ -164,7 +169,7 @@ class Knowledge(Case):
                 signs &= self._signs_as_product(parts)
             return signs if len(signs) <= 1 else signs & self.by_lemma(by_cases, poly)
         signs = self.bounded_signs(poly)
-        for lemma in LEMMAS if len(poly) > 1 else ():
+        for lemma in _LEMMAS if len(poly) > 1 else ():
             if len(signs) > 1:
                 signs &= self.by_lemma(lemma, poly)
         return signs
@@ -275,6 +280,10 @@ class Region(Knowledge):
         signs = fact.signs & (self.plain_signs(subject) if is_simple else self.signs(subject))
         if not signs or (self.may_clash and not signs & self.bounded_signs(subject)):
             raise Impossible
+        if is_strict(signs) and not fact.is_given and self.is_whole(subject):
+            nearest = subject - min(signs)
+            if min(signs) not in self.bounded_signs(nearest):  # as k < 1 leaves a count only 0
+                subject, signs = nearest, NIL
         if signs == NIL and not is_zero(subject) and self._solve(subject):
             return True
         self.note(subject, signs)

@@ -8,6 +8,7 @@ from functools import cache, partial
 from typing import Any
 
 from ..functions import FUNCTIONS, Action, Function
+from ..functions.rounding import FLOOR
 from ..syntax.errors import FormulaError
 from ..syntax.parser import parse, parse_given
 from ..syntax.tree import (
@@ -108,6 +109,9 @@ def computed(node: Node, value_of: Callable[[Node], Value], first: int = 1) -> V
 def _unfolded(function: Function, *values: Any) -> Any:
     names, body = form_of(function, len(values))
     arguments = dict(zip(names, values, strict=False))
+    for name in function.wholes:
+        is_whole = terms.delta(arguments[name], terms.call(FLOOR.name, arguments[name]))
+        arguments[name] = choice(is_whole, arguments[name], GAP)
     # The algebra knows where its own functions are defined, and that 0 log 0 is 0.
     if function.domain and function.name not in terms.HEAD_OF:
         is_inside = choice(_value(tree_of(function.domain), arguments, function), ONE, GAP)
@@ -128,6 +132,11 @@ def _value(node: Node, arguments: Mapping[str, Value], function: Function) -> An
             index = "k" if function.action is Action.VECTOR_TO_VECTOR else "i"
             vector = value_of(summands)
             return vector.total(vector.entry, index=index)
+        case Call("Piecewise", (Tuple((chosen, Relation(sides, operators))), Tuple((other, _)))):
+            result, otherwise = value_of(chosen), value_of(other)
+            for test in terms.comparisons(list(map(value_of, sides)), operators):
+                result = choice(test, result, otherwise)
+            return result
         case Call(name, operands):
             return applied(FUNCTIONS[name], [value_of(operand) for operand in operands])
     return computed(node, value_of, first=0 if function.action is Action.DISTRIBUTION else 1)

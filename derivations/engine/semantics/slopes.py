@@ -12,6 +12,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from functools import cache
 
+from ..functions.rounding import FLOOR
 from .builtins import at
 from .terms import (
     ARGUMENT,
@@ -27,6 +28,7 @@ from .terms import (
     Term,
     absolute,
     add,
+    call,
     choice,
     delta,
     divide,
@@ -119,6 +121,9 @@ class _Beside:
                 return self.by_case(choice(term, ONE, ZERO), self.value)
             case Term(Head.CHOICE):
                 return self.by_case(term, self.value)
+            case Term(Head.CALL, (inner,)) if term.function is FLOOR:
+                below = term.over((self.value(inner),))
+                return self.at_step(inner, below, subtract(below, ONE))
             case Term(Head.POWER, (base, exponent)) if not self.is_constant(exponent):
                 u, v = self.value(base), self.value(exponent)
                 # 0^v jumps where v is 0.
@@ -147,6 +152,8 @@ class _Beside:
             case Term(Head.POWER, (base, exponent)):
                 by_exponent = _times(value(term), log(value(base)), slope(exponent))
                 return add(self.by_base(base, exponent), by_exponent)
+            case Term(Head.CALL, (inner,)) if term.function is FLOOR:
+                return self.at_step(inner, ZERO, ZERO)
             case Term(_, (inner,)) if (function := term.function) and function.derivative:
                 return _times(at(function, function.derivative, value(inner)), slope(inner))
             case Term(Head.ABS, (inner,)):
@@ -250,16 +257,26 @@ class _Beside:
     def by_sign_beside(self, condition: Term, chosen: Term, otherwise: Term) -> Term:
         [subject] = condition.parts
         above, on, below = (chosen if sign in condition.name else otherwise for sign in "+0-")
+        boundary = self.at_boundary(subject, above, on, below)
+        return _by_sign(self.value(subject), above, boundary, below)
+
+    def at_step(self, subject: Term, staying: Term, dropping: Term) -> Term:
+        """The floor of a whole subject drops on a side where the subject falls."""
+        self.met_kink = self.met_case = True
+        value = self.value(subject)
+        is_whole = delta(value, call(FLOOR.name, value))
+        return choice(is_whole, self.at_boundary(subject, staying, staying, dropping), staying)
+
+    def at_boundary(self, subject: Term, above: Term, on: Term, below: Term) -> Term:
+        """What holds beside a point where the subject is on a boundary between cases."""
         rate = self.slope(subject)
         # A subject that is flat at the boundary stays on it if it is linear; else none can tell.
         flat = on if self.is_constant(rate) else UNKNOWN
         if self.side:
-            boundary = _by_sign(_times(number(self.side), rate), above, flat, below)
-        elif flat == UNKNOWN or not (rate.free or rate == ZERO):
-            boundary = UNKNOWN
-        else:
-            boundary = choice(delta(rate, ZERO), flat, UNKNOWN)
-        return _by_sign(self.value(subject), above, boundary, below)
+            return _by_sign(_times(number(self.side), rate), above, flat, below)
+        if flat == UNKNOWN or not (rate.free or rate == ZERO):
+            return UNKNOWN
+        return choice(delta(rate, ZERO), flat, UNKNOWN)
 
     def of_product(self, term: Term) -> Term:
         body, index, first, last = term.parts
@@ -303,7 +320,7 @@ def _is_entire(*terms: Term) -> bool:
     """Built from sums, products, whole powers and functions that are smooth everywhere."""
     return all(
         part.head in (Head.NUMBER, *NAMED, Head.PI, Head.ADD, Head.MUL)
-        or ((function := part.function) and function.derivative and not function.domain)
+        or ((function := part.function) and function.is_entire)
         or (part.head == Head.POWER and _is_count(part.parts[1]))
         for term in terms
         for part in term.walk()

@@ -9,8 +9,10 @@ from collections.abc import Sequence
 from contextlib import suppress
 from fractions import Fraction
 
+from ...functions import Function
 from ...semantics import terms
 from ...semantics.terms import Head, Rational, Term
+from ..evaluator import known_values
 from ..obstacles import Obstacle, Split, Stuck
 from ..signs import (
     ANY,
@@ -128,6 +130,21 @@ def exp(case: Case, argument: Poly) -> Poly:
         else:
             factors.append(power_of(atom(Head.EXP, exponent), coefficient))
     return product(factors)
+
+
+def alternating(exponent: Poly) -> Poly:
+    """(-1)^n, for a whole n. A power of a whole number is as odd as the number."""
+    odd = (powers for powers, coefficient in exponent.coefficients.items() if coefficient % 2)
+    parts = (Poly({tuple((base, 1) for base, _ in powers): 1}) for powers in odd)
+    return product(-ONE if n == ONE else power_of(atom(Head.POWER, -ONE, n.term)) for n in parts)
+
+
+def called(case: Case, function: Function, argument: Poly) -> Poly:
+    """The value that a primitive's record gives, or else an atom."""
+    for place, value in () if argument.free else known_values(function).items():
+        if argument == case.known(place):
+            return case.known(value)
+    return power_of(atom(Head.CALL, argument, name=function.name))
 
 
 def indicator(case: Case, subject: Poly, wanted: Signs) -> Poly:

@@ -6,10 +6,12 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
+from ...functions.rounding import FLOOR
+from ...functions.special import GAMMA
 from ...semantics.domain import Domain
 from ...semantics.terms import Head, Rational, Term
-from ..signs import Signs
-from .poly import Poly, power_of
+from ..signs import NONNEGATIVE, Signs
+from .poly import Poly, inside_of, power_of
 
 
 @dataclass(frozen=True)
@@ -113,6 +115,18 @@ class Case(ABC):
         )
 
     def is_whole_atom(self, base: Term) -> bool:
+        if base.function is GAMMA:
+            return self.is_whole(inside_of(base))
+        if base.head == Head.EXP:
+            return self._is_whole_power(inside_of(base))
         if base.head != Head.VARIABLE:
-            return base.head == Head.TEST
+            return base.head in (Head.TEST, Head.POWER) or base.function is FLOOR
         return base.name in self.domain.whole or base in self.setting.spans
+
+    def _is_whole_power(self, exponent: Poly) -> bool:
+        """Whether it is n*log(b), for a whole b and a count n."""
+        logs = [base for base in exponent.atoms if base.head == Head.LOG]
+        if len(logs) != 1 or not (line := exponent.linear_in(logs[0])) or line[1]:
+            return False
+        is_whole = self.is_whole(inside_of(logs[0])) and self.is_whole(line[0])
+        return is_whole and self.plain_signs(line[0]) <= NONNEGATIVE

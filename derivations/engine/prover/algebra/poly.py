@@ -202,6 +202,8 @@ def monomial(powers: Mapping[Term, Rational], coefficient: Rational = 1) -> Poly
         ):
             opened.append(inside_of(base) ** math.floor(exponent))
             exponent %= 1
+        elif base.head == Head.POWER:  # of -1
+            exponent %= 2
         if exponent:
             kept.append((base, 1 if base.head == Head.TEST else _whole(exponent)))
     return math.prod(opened, start=Poly({tuple(kept): _whole(coefficient)}))

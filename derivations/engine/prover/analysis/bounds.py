@@ -6,13 +6,17 @@ from functools import partial
 from itertools import product
 from math import comb
 
-from ...semantics import terms
+from ...functions import Function
+from ...functions.rounding import FLOOR
+from ...semantics import builtins, terms
 from ...semantics.domain import ANY_ENTRY
 from ...semantics.terms import Head, Term, substitute
 from ..algebra import atoms
 from ..algebra.case import Bound, Case
+from ..algebra.floors import floor_bounds
 from ..algebra.poly import ONE, ZERO, Poly, constant, inside_of, power_of, total
 from ..algebra.sums import at, opened
+from ..evaluator import known_values
 from ..obstacles import Obstacle
 from ..signs import (
     ANY,
@@ -68,17 +72,37 @@ class Bounds:
                 yield Bound(side, value, 0 not in signs)
 
     def _pass_inside(self, base: Term, bound: Bound) -> None:
-        """exp(u) > 2 says that u > log 2, and log(u) > 2 that u > exp 2."""
-        if bound.value.free:
-            return
-        if base.head == Head.LOG:
-            value = atoms.exp(self.case, bound.value)
-        elif base.head == Head.EXP and self.case.has(bound.value, POSITIVE):
-            value = atoms.log(self.case, bound.value)
+        """exp(u) > 2 says that u > log 2, and floor(u) <= 2 that u < 3."""
+        if base.function is FLOOR:
+            bound = bound if bound.side > 0 else Bound(-1, bound.value + 1, is_strict=True)
+            value: Poly | None = bound.value
         else:
+            value = self._argument_for(base, bound.value)
+        if value is not None:
+            signs = Signs({bound.side} if bound.is_strict else {bound.side, 0})
+            self.case.note(inside_of(base) - value, signs)
+
+    def _argument_for(self, base: Term, value: Poly) -> Poly | None:
+        """The argument at which an increasing function has this value."""
+        if base.head == Head.CALL:
+            return next((x for x, y in self._landmarks(base, value) if y == value), None)
+        if base.head == Head.LOG and not value.free:
+            return atoms.exp(self.case, value)
+        if base.head == Head.EXP and not value.free and self.case.has(value, POSITIVE):
+            return atoms.log(self.case, value)
+        return None
+
+    def _landmarks(self, base: Term, among: Poly) -> Iterator[tuple[Poly, Poly]]:
+        """If its function is increasing, other arguments and the values at them."""
+        if not (function := base.function) or not function.is_increasing:
             return
-        signs = Signs({bound.side} if bound.is_strict else {bound.side, 0})
-        self.case.note(inside_of(base) - value, signs)
+        others = (other for other in among.atoms if other.function is function and other != base)
+        points = [(inside_of(other), power_of(other)) for other in others]
+        points += [tuple(map(self.case.known, pair)) for pair in known_values(function).items()]
+        for x, y in points:
+            yield x, y
+            if function.parity and x:
+                yield -x, y * function.parity
 
     def on(self, base: Term, among: Poly) -> list[Bound]:
         """The bounds on an atom of a polynomial."""
@@ -107,7 +131,24 @@ class Bounds:
         elif base.head == Head.SUM:
             yield from self._of_sum(base, among)
         elif base.function:
-            ends = zip((1, -1), base.function.bounds, strict=True)
+            yield from self._of_call(base, base.function, among)
+
+    def _of_call(self, base: Term, function: Function, among: Poly) -> Iterator[Bound]:
+        case, argument = self.case, inside_of(base)
+        if function is FLOOR:
+            yield from floor_bounds(case, argument)
+        if function.positive_if:
+            test = builtins.at(function, function.positive_if, argument.term)
+            if case.has(case.known(test.parts[0]), spelt(test.name)):
+                yield Bound(1, ONE) if case.is_whole_atom(base) else Bound(1, ZERO, is_strict=True)
+        for place, value in self._landmarks(base, among):
+            if is_one_sided(signs := case.signs(argument - place)):
+                yield from (Bound(side, value, 0 not in signs) for side in signs - {0})
+        if function.limits and function.is_increasing:
+            for side, limit in zip((1, -1), function.limits, strict=True):
+                yield Bound(side, case.known(builtins.at(function, limit, terms.ZERO)), True)
+        else:
+            ends = zip((1, -1), function.bounds, strict=True)
             yield from (Bound(side, constant(end)) for side, end in ends if end is not None)
 
     def _of_entry(self, base: Term) -> Iterator[Bound]:

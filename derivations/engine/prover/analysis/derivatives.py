@@ -8,17 +8,15 @@ from collections.abc import Iterator
 from contextlib import suppress
 from fractions import Fraction
 
-from ...functions import Function
 from ...semantics import terms
 from ...semantics.slopes import derivative
 from ...semantics.terms import INFINITY, Head, Term, infinite_sign, substitute, subtract
 from ..algebra.case import Case
 from ..algebra.equations import likely_roots
 from ..algebra.factors import is_zero
-from ..algebra.poly import ONE, ZERO, Monomial, Poly, atom, constant, inside_of, power_of
+from ..algebra.poly import ONE, ZERO, Monomial, Poly, constant, inside_of, power_of
 from ..algebra.sums import at
 from ..budget import allowance
-from ..evaluator import known_values
 from ..obstacles import Impossible, Obstacle
 from ..signs import ANY, NIL, NONZERO, Signs, scaled
 from .limits import one_sided_limit
@@ -26,23 +24,6 @@ from .limits import one_sided_limit
 MAX_EQUATIONS = 12
 MAX_ORDER = 3
 WORK_PER_VARIABLE = 60_000
-
-
-def call(case: Case, function: Function, argument: Poly) -> Poly:
-    """A primitive at an argument in its domain."""
-
-    def atom_at(place: Poly) -> Poly:
-        return power_of(atom(Head.CALL, place, name=function.name))
-
-    for place, value in () if argument.free else known_values(function).items():
-        if argument == case.known(place):
-            return case.known(value)
-        if -argument == case.known(place):
-            u = power_of(terms.fresh("u"))
-            for parity in (1, -1):
-                if _vanishes(case, atom_at(-u) - atom_at(u) * parity):
-                    return case.known(value) * parity
-    return atom_at(argument)
 
 
 def steady(case: Case, poly: Poly) -> Signs:

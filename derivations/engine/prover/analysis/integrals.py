@@ -3,10 +3,12 @@
 import pickle
 import subprocess
 import sys
+from contextlib import suppress
 from fractions import Fraction
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import Any
 
+from ...functions.special import ERF, GAMMA
 from ...semantics import terms
 from ...semantics.given import Given
 from ...semantics.meaning import meaning
@@ -15,9 +17,10 @@ from ...semantics.terms import Head, Rational, Term, infinite_sign, substitute, 
 from ...syntax.errors import FormulaError
 from ..algebra import atoms
 from ..algebra.atoms import split_on
+from ..algebra.calls import call
 from ..algebra.case import Case
 from ..algebra.equations import likely_roots
-from ..algebra.poly import ONE, ZERO, Poly, power_of, shape, total
+from ..algebra.poly import ONE, ZERO, Poly, monomial, parted, power_of, shape, total
 from ..budget import seconds_left, spend
 from ..obstacles import Obstacle, Split, Stuck
 from ..signs import NEGATIVE, NIL, NONPOSITIVE, NONZERO, POSITIVE
@@ -27,6 +30,8 @@ MAX_DEGREE = 12
 MAX_PIECES_DEEP = 4
 MAX_SECONDS = 5.0
 SYMPY_WORK = 30_000
+
+Ends = tuple[Term, Term]
 
 _PROGRAM = """
 import pickle, sys, sympy
@@ -76,12 +81,11 @@ def _upwards(case: Case, body: Term, x: Term, start: Term, end: Term, depth: int
         cut = _cut(case, between.known(obstacle.subject), x, gaps)
         pieces = ((start, cut), (cut, end))
         return total(_upwards(case, body, x, *piece, depth + 1) for piece in pieces)
-    finite_ends = [case.normal(each) for each in (start, end) if not infinite_sign(each)]
-    bells = {term: _gaussian(case, term, x, finite_ends) for term in integrand.monomials()}
-    integrand -= total(term for term, area in bells.items() if area is not None)
+    areas = {t: _standard(case, between, t, x, (start, end)) for t in integrand.monomials()}
+    integrand -= total(term for term, area in areas.items() if area is not None)
     primitive = _antiderivative(between, integrand, x)
     return (
-        total(area for area in bells.values() if area is not None)
+        total(area for area in areas.values() if area is not None)
         + one_sided_limit(case, primitive, x, end, -1)
         - one_sided_limit(case, primitive, x, start, 1)
     )
@@ -154,28 +158,66 @@ def _by_parts(case: Case, term: Poly, y: Term, degree: Rational, rate: Poly) -> 
     return total(steps)
 
 
-def _gaussian(case: Case, term: Poly, x: Term, finite_ends: list[Poly]) -> Poly | None:
-    """The integral of c * x^n * exp(a*x^2 + b*x), for negative a, over the whole line.
-
-    If the term is even, one side of 0 has half of that.
-    """
+def _gaussian(case: Case, term: Poly, x: Term, ends: Ends) -> Poly | None:
+    """The integral of c * x^n * exp(a*x^2 + b*x), for negative a."""
     outside, degree, exponent, others = shape(term, x)
     groups = exponent.by_powers_of(x)
     a, b = groups.pop(2, ZERO), groups.pop(1, ZERO)
     if others or groups or x.name in a.free | b.free or degree not in range(MAX_DEGREE + 1):
         return None
-    is_half = finite_ends == [ZERO] and not b and degree % 2 == 0
-    if (finite_ends and not is_half) or not case.has(a, NEGATIVE):
+    if not case.has(a, NEGATIVE):
         return None
-    if is_half:
-        outside *= Fraction(1, 2)
     variance = atoms.inverse(a * -2)
     mean = b * variance
-    moments = [ONE, mean]
-    for n in range(2, int(degree) + 1):
-        moments.append(mean * moments[-1] + variance * moments[-2] * (n - 1))
-    width = atoms.raise_to(case, variance * power_of(terms.PI) * 2, Fraction(1, 2))
-    return outside * width * atoms.exp(case, b * mean * Fraction(1, 2)) * moments[int(degree)]
+    steepness = atoms.raise_to(case, -a, Fraction(1, 2))
+    area = atoms.raise_to(case, variance * power_of(terms.PI) * Fraction(1, 2), Fraction(1, 2))
+    area *= atoms.exp(case, b * mean * Fraction(1, 2))
+
+    def primitive(end: Term) -> Poly:
+        if side := infinite_sign(end):
+            place, height, moments = ZERO, ZERO, [ZERO, area * side]
+        else:
+            place = case.normal(end)
+            height = atoms.exp(case, (a * place + b) * place)
+            moments = [ZERO, area * call(case, ERF, steepness * (place - mean))]
+        for n in range(int(degree)):
+            moments.append(mean * moments[-1] + variance * (moments[-2] * n - place**n * height))
+        return moments[-1]
+
+    return outside * (primitive(ends[1]) - primitive(ends[0]))
+
+
+def _eulerian(case: Case, between: Case, term: Poly, x: Term, ends: Ends) -> Poly | None:
+    """From 0, that of c * x^(p - 1) times exp(-b*x) up to oo, or times (1 - x)^(q - 1) up to 1."""
+    outside, powers = parted(term, x.name)
+    start, end = (None if infinite_sign(each) else case.normal(each) for each in ends)
+    if start != ZERO or end not in (None, ONE):
+        return None
+    if any(base != x and base.head not in (Head.EXP, Head.GUARD) for base in powers):
+        return None
+    logarithm = between.normal(terms.log(monomial(powers).term))
+    other = x if end is None else terms.log(subtract(terms.ONE, x))
+    weights = []
+    for part in (between.normal(terms.log(x)), between.normal(other)):
+        weights.append(logarithm.by_powers_of(part.atoms[0]).get(1, ZERO))
+        logarithm -= part * weights[-1]
+    p, q = weights[0] + 1, -weights[1] if end is None else weights[1] + 1
+    if logarithm or x.name in p.free | q.free or not all(case.has(e, POSITIVE) for e in (p, q)):
+        return None
+    gamma = partial(call, case, GAMMA)
+    if end is None:
+        return outside * gamma(p) * atoms.exp(case, -p * atoms.log(case, q))
+    return outside * gamma(p) * gamma(q) * atoms.inverse(gamma(p + q))
+
+
+def _standard(case: Case, between: Case, term: Poly, x: Term, ends: Ends) -> Poly | None:
+    """The integral of a monomial, if it is among those that have no elementary antiderivative."""
+    if (area := _gaussian(case, term, x, ends)) is not None:
+        return area
+    if _from_table(between, term, x) is None:
+        with suppress(Obstacle):
+            return _eulerian(case, between, term, x, ends)
+    return None
 
 
 def _suggestions(integrand: Term, x: Term) -> list[Term]:

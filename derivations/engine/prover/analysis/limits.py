@@ -6,7 +6,8 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 
 from ...functions import Function
-from ...semantics import terms
+from ...functions.rounding import FLOOR
+from ...semantics import builtins, terms
 from ...semantics.slopes import derivative
 from ...semantics.terms import INFINITY, Head, Rational, Term, fresh, infinite_sign, substitute
 from ..algebra.atoms import may_jump
@@ -154,9 +155,12 @@ class Growth:
         return coefficient if trend == 0 else ZERO
 
     def at_zero(self, poly: Poly) -> Poly | None:
-        """Every other atom is continuous wherever it is defined."""
-        if any(may_jump(part) and self.t.name in part.free for part in poly.term.walk()):
+        """Every atom but a test or a floor is continuous wherever it is defined."""
+        jumps = [part for part in poly.term.walk() if may_jump(part) and self.t.name in part.free]
+        if any(part.function is not FLOOR for part in jumps):
             raise Stuck
+        if jumps:
+            return None
         with suppress(Obstacle):
             return self.case.normal(substitute(poly.term, {self.t.name: terms.ZERO}))
         return None
@@ -263,6 +267,8 @@ class Growth:
             return self.lead(inside_of(base))
         if base.head == Head.LOG:
             return self.lead_of_log(inside_of(base))
+        if base.function is FLOOR:
+            return self.lead_of_floor(inside_of(base))
         if base.function:
             return self.lead_of_call(base.function, inside_of(base))
         value = self.at_zero(power_of(base))
@@ -275,10 +281,28 @@ class Growth:
         try:
             return self.checked(terms.call(function.name, self.limit(argument).term)), Scale()
         except (Undefined, Stuck):
+            if function.limits and (side := self.escape(argument)):
+                return self.checked(
+                    builtins.at(function, function.limits[side > 0], self.t)
+                ), Scale()
             if None in function.bounds:
                 raise Stuck from None
             self.may_oscillate = True
             return ZERO, Scale(logs=1)  # what is bounded is o(log t)
+
+    def escape(self, poly: Poly) -> int:
+        """1 if it tends to oo, -1 if to -oo, and 0 if that cannot be told."""
+        with suppress(Undefined, Stuck):
+            coefficient, scale = self.lead(poly)
+            return self.sign(coefficient) if self.trend(scale) > 0 else 0
+        return 0
+
+    def lead_of_floor(self, argument: Poly) -> Lead:
+        """What grows without bound loses nothing by being rounded."""
+        if not self.escape(argument):
+            raise Stuck
+        self.may_oscillate = True
+        return self.lead(argument)
 
     def lead_of_log(self, argument: Poly) -> Lead:
         coefficient, scale = self.lead(argument)
