@@ -62,10 +62,10 @@ TANH = Function(
     sign=Sign(r"\tanh", "tanh", "tanh"),
 )
 
-RELU = Function("relu(z) := Max(0, z)", breaks="z")
+RELU = Function("relu(z) := Max(0, z)", derivative="indicator(z > 0)", breaks="z")
 
 SIGN = Function(
-    "sign(x) := delta(x, Abs(x)) - delta(x, -Abs(x))", derivative="0", breaks="x", sympy="sign"
+    "sign(x) := indicator(x > 0) - indicator(x < 0)", derivative="0", breaks="x", sympy="sign"
 )
 
 # These have kinks or jumps, so no one formula is their derivative.

@@ -8,8 +8,8 @@ from .algebra import atoms
 from .algebra.atoms import entry, indicator, require_no_test
 from .algebra.calls import call
 from .algebra.case import Case
-from .algebra.factors import is_zero
-from .algebra.poly import ONE, ZERO, Poly, constant, product, total
+from .algebra.factors import cancelled, is_zero
+from .algebra.poly import ONE, ZERO, Poly, atom, constant, power_of, product, total
 from .algebra.sums import repeated
 from .algebra.waves import shortened
 from .analysis.counting import counted
@@ -72,6 +72,9 @@ class Normaliser:
                 return self.log(self.argument(argument))
             case Term(Head.CALL, (argument,)) if term.function:
                 return self.call(term.function, self.argument(argument))
+            case Term(Head.UNSPECIFIED, (argument, order)):
+                inside = cancelled(self.argument(argument))
+                return case.learn(power_of(atom(term.head, inside, order, name=term.name)), ANY)
             case Term(Head.ABS, (argument,)):
                 size = self(argument) * self.side(self.argument(argument))
                 return case.learn(size, NONNEGATIVE)
@@ -104,7 +107,7 @@ class Normaliser:
             case Term(Head.LIMIT):
                 return limit(case, term)
             case Term(head) if head in obstacles.WITHOUT_VALUE:
-                raise Undefined(obstacles.WITHOUT_VALUE[head])
+                raise Undefined(term.name or obstacles.WITHOUT_VALUE[head])
         raise Stuck
 
     def argument(self, term: Term) -> Poly:

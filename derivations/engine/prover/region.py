@@ -120,7 +120,7 @@ class Knowledge(Case):
     def _atom_signs(self, base: Term) -> Signs:
         if is_wave(base) and base.free:
             return self.bounded_signs(power_of(base)) & wave_signs(self, base)
-        if base.head in (Head.VARIABLE, Head.ENTRY, Head.CALL):
+        if base.head in (Head.VARIABLE, Head.ENTRY, Head.CALL, Head.UNSPECIFIED):
             return self.bounded_signs(power_of(base))
         if base.head == Head.LOG:
             return self.signs(inside_of(base) - 1)

@@ -24,7 +24,7 @@ from ..syntax.tree import (
     Tuple,
 )
 from . import matrices, terms
-from .terms import GAP, ONE, PI, Term, choice, guard
+from .terms import ONE, PI, Head, Term, choice, guard
 from .vectors import Value, Vector, entrywise, written_out
 
 _OPERATIONS: dict[str, Callable[..., Term]] = {
@@ -88,6 +88,10 @@ def at(function: Function, text: str, argument: Term) -> Term:
     return value
 
 
+def is_whole(term: Term) -> Term:
+    return terms.delta(term, terms.call(FLOOR.name, term))
+
+
 def computed(node: Node, value_of: Callable[[Node], Value], first: int = 1) -> Value | None:
     """The value of a node that has no name of its own, from those of its children."""
     match node:
@@ -109,12 +113,12 @@ def computed(node: Node, value_of: Callable[[Node], Value], first: int = 1) -> V
 def _unfolded(function: Function, *values: Any) -> Any:
     names, body = form_of(function, len(values))
     arguments = dict(zip(names, values, strict=False))
-    for name in function.wholes:
-        is_whole = terms.delta(arguments[name], terms.call(FLOOR.name, arguments[name]))
-        arguments[name] = choice(is_whole, arguments[name], GAP)
+    outside = Term(Head.GAP, name=f"an argument that `{function.name}` does not take")
+    # A choice, since a guard would let a derivative pass as if any number would do.
+    arguments |= {n: choice(is_whole(arguments[n]), arguments[n], outside) for n in function.wholes}
     # The algebra knows where its own functions are defined, and that 0 log 0 is 0.
     if function.domain and function.name not in terms.HEAD_OF:
-        is_inside = choice(_value(tree_of(function.domain), arguments, function), ONE, GAP)
+        is_inside = choice(_value(tree_of(function.domain), arguments, function), ONE, outside)
         arguments[names[0]] = guard(arguments[names[0]], is_inside)
         values = tuple(arguments.values())
     return _value(body, arguments, function) if body else terms.call(function.name, *values)
@@ -132,6 +136,8 @@ def _value(node: Node, arguments: Mapping[str, Value], function: Function) -> An
             index = "k" if function.action is Action.VECTOR_TO_VECTOR else "i"
             vector = value_of(summands)
             return vector.total(vector.entry, index=index)
+        case Call("indicator", (relation,)):
+            return value_of(relation)
         case Call("Piecewise", (Tuple((chosen, Relation(sides, operators))), Tuple((other, _)))):
             result, otherwise = value_of(chosen), value_of(other)
             for test in terms.comparisons(list(map(value_of, sides)), operators):

@@ -13,7 +13,7 @@ from collections.abc import Callable
 from functools import cache
 
 from ..functions.rounding import FLOOR
-from .builtins import at
+from .builtins import at, is_whole
 from .terms import (
     ARGUMENT,
     BINDERS,
@@ -28,7 +28,6 @@ from .terms import (
     Term,
     absolute,
     add,
-    call,
     choice,
     delta,
     divide,
@@ -73,7 +72,7 @@ def specified(function: Term) -> Callable[[Term, Term], Term]:
 
 
 def _nudged(function: Term, by: Term) -> Term:
-    if function.size > MAX_NUDGED_SIZE or _is_entire(function):
+    if function.size > MAX_NUDGED_SIZE or is_entire(function):
         return ZERO
     step = fresh("h")
 
@@ -221,7 +220,7 @@ class _Beside:
         """Whether it is as smooth as its parts, which a series or a limit need not be."""
         body, _, *ends = binder.parts
         if binder.head == Head.INTEGRAL:
-            return self.is_constant(body) or _is_entire(body, *ends)
+            return self.is_constant(body) or is_entire(body, *ends)
         is_finite = not any(map(infinite_sign, ends))
         return binder.head not in (Head.LIMIT, *OPTIMA) and is_finite and self.is_constant(*ends)
 
@@ -263,9 +262,8 @@ class _Beside:
     def at_step(self, subject: Term, staying: Term, dropping: Term) -> Term:
         """The floor of a whole subject drops on a side where the subject falls."""
         self.met_kink = self.met_case = True
-        value = self.value(subject)
-        is_whole = delta(value, call(FLOOR.name, value))
-        return choice(is_whole, self.at_boundary(subject, staying, staying, dropping), staying)
+        at_whole = self.at_boundary(subject, staying, staying, dropping)
+        return choice(is_whole(self.value(subject)), at_whole, staying)
 
     def at_boundary(self, subject: Term, above: Term, on: Term, below: Term) -> Term:
         """What holds beside a point where the subject is on a boundary between cases."""
@@ -316,7 +314,7 @@ def _unless_zero(subject: Term) -> Term:
     return choice(delta(subject, ZERO), UNKNOWN, ONE)
 
 
-def _is_entire(*terms: Term) -> bool:
+def is_entire(*terms: Term) -> bool:
     """Built from sums, products, whole powers and functions that are smooth everywhere."""
     return all(
         part.head in (Head.NUMBER, *NAMED, Head.PI, Head.ADD, Head.MUL)

@@ -8,19 +8,23 @@ from numbers import Integral, Real
 from typing import Any
 
 import sympy
+from sympy.matrices.expressions.matexpr import MatrixElement
 
+from ..functions import Function
 from ..syntax.errors import FormulaError
 from ..syntax.operators import SIGNS_OF
 from ..syntax.parser import parse
 from ..syntax.tree import Node
 from . import terms
+from .builtins import is_whole
 from .given import Given
-from .meaning import Reading, Scope
+from .meaning import scope_of
 from .terms import ONE, Head, Term, fresh, written
 from .vectors import Value, Vector, free_vector, written_out
 
 MAX_TERMS_WRITTEN_OUT = 1000
 MAX_POWER_BITS = 100_000
+MAX_RECURRENCE = 10_000
 
 _RELATION_OF = {signs: operator for operator, signs in SIGNS_OF.items()} | {"0": "=="}
 _BINDERS = {Head.SUM: sympy.Sum, Head.PRODUCT: sympy.Product, Head.INTEGRAL: sympy.Integral}
@@ -42,7 +46,15 @@ def to_sympy(formula: Node | str, given: Any = None, /, **values: Any) -> Any:
     tree = parse(formula) if isinstance(formula, str) else formula
     objects: dict[str, Any] = {}
     held = {name: _held(name, value, objects) for name, value in values.items()}
-    return _converted(Scope(Reading(Given.read(given)), held=held).value(tree), objects)
+    return _converted(scope_of(Given.read(given), held=held).value(tree), objects)
+
+
+def to_expression(formula: Node, given: Given) -> Any:
+    """The same, but a vector is a matrix: a `FunctionMatrix`, if its size is a symbol."""
+    value = scope_of(given).value(formula)
+    if isinstance(value, Vector):
+        value = value.as_matrix.array if len(value.spans) == 1 else value.array
+    return term_to_sympy(value)
 
 
 def term_to_sympy(term: Term) -> Any:
@@ -101,6 +113,10 @@ class _Converter:
                 return self.of(value)
             case Term(Head.CHOICE, (_, _, usual)) if term.name == terms.PATCH:
                 return self.of(usual)
+            case Term(Head.CHOICE, (test, value, Term(Head.GAP))) if (
+                value.free and test == is_whole(value) and not self.of(value).is_number
+            ):
+                return self.of(value)
             case Term(Head.TEST, (subject,)) if term.name == "0":
                 return sympy.KroneckerDelta(*self.sides(subject))
             case Term(Head.TEST):
@@ -111,9 +127,44 @@ class _Converter:
                 return self.binder(term)
             case Term(Head.ADD, addends):
                 return sympy.Add(*map(self.of, addends))
+            case Term(Head.UNSPECIFIED, (argument, order)):
+                x = sympy.Dummy("x")
+                slope = sympy.Derivative(sympy.Function(term.name)(x), (x, order.value)).doit()
+                return slope.subs(x, self.of(argument))
+            case Term(Head.ARRAY):
+                return self.matrix(term)
+            case Term(head, (Term(Head.ARRAY), *_)):
+                return _of_matrix(head, *map(self.of, term.parts))
+            case Term(Head.MINIMUM | Head.MINIMISER):
+                return self.optimum(term)
         if function := term.function:
-            return getattr(sympy, function.sympy)(*map(self.of, term.parts))
+            return _called(function, *map(self.of, term.parts))
         return _CONSTANTS[term.head]
+
+    def matrix(self, array: Term) -> Any:
+        """SymPy counts its rows and columns from 0."""
+        inner, places, sizes = self, [], []
+        while array.head == Head.ARRAY:
+            array, bound, first, last = array.parts
+            places.append(inner.unused_symbol("ij"[len(places) % 2]))
+            sizes.append(self.of(last) - self.of(first) + 1)
+            inner = inner.binding(bound, places[-1] + self.of(first))
+        if len(sizes) > 2:
+            raise FormulaError("SymPy has no matrix with three subscripts. Give it one.")
+        if len(sizes) == 1:
+            places, sizes = [*places, inner.unused_symbol("j")], [*sizes, sympy.S.One]
+        matrix = sympy.FunctionMatrix(*sizes, sympy.Lambda(tuple(places), inner.of(array)))
+        count = sympy.Mul(*sizes)
+        is_small = count.is_Integer and count <= MAX_TERMS_WRITTEN_OUT
+        return matrix.as_explicit() if is_small else matrix
+
+    def optimum(self, term: Term) -> Any:
+        """SymPy has no such operation, so it is an undefined function of the objective."""
+        body, bound, *rest = term.parts
+        symbol = self.unused_symbol(written(bound.name))
+        objective = self.inside(body, bound, sympy.IndexedBase(symbol) if rest else symbol)
+        name = "minimum" if term.head == Head.MINIMUM else "argmin"
+        return sympy.Function(name)(objective, symbol, *map(self.of, rest))
 
     def product(self, factors: Iterable[Term]) -> Any:
         values = {factor: self.of(factor) for factor in factors}
@@ -153,7 +204,10 @@ class _Converter:
         return _BINDERS[term.head](inside, (symbol, *limits))
 
     def inside(self, body: Term, bound: Term, value: Any) -> Any:
-        return _Converter({**self.objects, bound.name: value}, self.whole).of(body)
+        return self.binding(bound, value).of(body)
+
+    def binding(self, bound: Term, value: Any) -> _Converter:
+        return _Converter({**self.objects, bound.name: value}, self.whole)
 
     def unused_symbol(self, wish: str) -> Any:
         """SymPy captures a bound name that is also used freely, so no such name is chosen."""
@@ -161,6 +215,34 @@ class _Converter:
         taken |= self.whole.free
         names = [wish, *"klmn", *(f"{wish}{n}" for n in range(1, len(taken) + 2))]
         return sympy.Symbol(next(name for name in names if name not in taken))
+
+
+def _of_matrix(head: Head, matrix: Any, *rest: Any) -> Any:
+    is_explicit = isinstance(matrix, sympy.MatrixBase)
+    if head == Head.GREATEST:
+        return sympy.Max(*matrix) if is_explicit else sympy.Function("greatest")(matrix)
+    if head == Head.PLACE:
+        if not is_explicit:
+            return sympy.Function("argmax")(matrix)
+        leads = (
+            sympy.And(*(a > b for b in matrix[:n] + matrix[n + 1 :])) for n, a in enumerate(matrix)
+        )
+        return sympy.Piecewise(*enumerate(leads, 1))
+    # An inverse or a determinant in symbols may be far too long to write out.
+    is_numeric = is_explicit and not matrix.free_symbols
+    if head == Head.DET:
+        return matrix.det() if is_numeric else sympy.Determinant(matrix)
+    *exponent, row, column = rest
+    power = sympy.MatPow(matrix, *exponent or [-1])
+    if is_numeric and not exponent:
+        return matrix.inv()[row - 1, column - 1] if matrix.det() else sympy.nan
+    return MatrixElement(power, row - 1, column - 1)
+
+
+def _called(function: Function, *arguments: Any) -> Any:
+    if function.recurrence and arguments[0].is_Rational and abs(arguments[0]) > MAX_RECURRENCE:
+        raise terms.TooLarge(f"`{function.name}` is written out only up to {MAX_RECURRENCE}.")
+    return getattr(sympy, function.sympy)(*arguments)
 
 
 def _power(base: Any, exponent: Any) -> Any:

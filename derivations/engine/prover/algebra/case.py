@@ -5,6 +5,7 @@ from __future__ import annotations
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from typing import Any
 
 from ...functions.rounding import FLOOR
 from ...functions.special import GAMMA
@@ -54,6 +55,7 @@ class Case(ABC):
         self.setting = setting
         self.domain = setting.domain
         self.values: dict[Term, Term] = {}  # of the variables and entries that equations fix
+        self.matrices: Any = None  # what prover/matrices has worked out in this case
 
     @abstractmethod
     def signs(self, poly: Poly) -> Signs:

@@ -18,11 +18,13 @@ from ..algebra.poly import ONE, ZERO, Monomial, Poly, constant, inside_of, power
 from ..algebra.sums import at
 from ..budget import allowance
 from ..obstacles import Impossible, Obstacle
-from ..signs import ANY, NIL, NONZERO, Signs, scaled
+from ..signs import ANY, NIL, NONPOSITIVE, NONZERO, POSITIVE, Signs, scaled
+from .bisection import has_signs_between
 from .limits import one_sided_limit
 
 MAX_EQUATIONS = 12
 MAX_ORDER = 3
+FAR = 16
 WORK_PER_VARIABLE = 60_000
 
 
@@ -81,21 +83,91 @@ def _steady_value(case: Case, poly: Poly, part: Monomial) -> Poly | None:
     return None
 
 
-def has_signs_by_calculus(case: Case, poly: Poly, wanted: Signs, order: int = 1) -> bool:
-    """f(x) - f(a) has the sign of (x - a) f'(t), for some t between a and x."""
+def has_signs_by_calculus(case: Case, poly: Poly, wanted: Signs) -> bool:
     if wanted >= NONZERO or not poly.term.heads.isdisjoint((Head.TEST, Head.PRODUCT)):
         return False
+    variables = _real_variables(case, poly, only_newest=False)
+    if wanted == NIL or len(variables) != 1 or len(poly.free) != 1:
+        return _from_an_anchor(case, poly, wanted)
+    [x] = variables
+    for way in (_by_bisection, _from_one_anchor, _between_turns):
+        with suppress(Obstacle), allowance(WORK_PER_VARIABLE):
+            if way(case, poly, x, wanted):
+                return True
+    return False
+
+
+def _between_turns(case: Case, poly: Poly, x: Term, wanted: Signs) -> bool:
+    """What rises and then falls is least at an end, so each side of the turn has its own anchor."""
+    for turn in likely_roots(case, case.normal(derivative(poly.term, x)), x):
+        gap = power_of(x) - turn
+        if case.signs(gap) >= NONZERO and all(
+            _from_an_end(case.assuming(gap.term, side), poly, x, wanted)
+            for side in (NONPOSITIVE, POSITIVE)
+        ):
+            return True
+    return False
+
+
+def _by_bisection(case: Case, poly: Poly, x: Term, wanted: Signs) -> bool:
+    """Intervals settle the middle of the range, and calculus any part that is far out."""
+    low, high = case.range_of(x)
+    ends = -FAR if low is None else low, FAR if high is None else high
+    if ends[0] >= ends[1] or not has_signs_between(poly.term, x, *ends, wanted):
+        return False
+    for side in (side for side, end in ((-1, low), (1, high)) if end is None):
+        with suppress(Impossible):
+            tail = case.assuming((power_of(x) * side - FAR).term, POSITIVE)
+            _note_saturation(tail, poly)
+            if not (tail.has(poly, wanted) or _from_an_end(tail, poly, x, wanted)):
+                return False
+    return True
+
+
+def _note_saturation(case: Case, poly: Poly) -> None:
+    """An increasing function of what is far out lies beyond its value at a nearer place."""
+    for base in poly.term.walk():
+        if base.function and base.function.is_increasing and not base.function.domain:
+            argument = case.known(base.parts[0])
+            for side in (1, -1):
+                if case.has(argument * side - FAR // 2, POSITIVE):
+                    value = case.known(base.over((terms.number(side * FAR // 2),)))
+                    case.note((case.known(base) - value) * side, POSITIVE)
+
+
+def _from_an_anchor(case: Case, poly: Poly, wanted: Signs, order: int = 1) -> bool:
     for x in _real_variables(case, poly, only_newest=order > 1):
         with suppress(Obstacle), allowance(WORK_PER_VARIABLE):
-            for anchor in dict.fromkeys(_anchors(case, poly, x)):
-                with suppress(Obstacle):
-                    if _holds_around(case, poly, x, anchor, wanted, order):
-                        return True
+            if _from_one_anchor(case, poly, x, wanted, order):
+                return True
+    return False
+
+
+def _from_one_anchor(case: Case, poly: Poly, x: Term, wanted: Signs, order: int = 1) -> bool:
+    """f(x) - f(a) has the sign of (x - a) f'(t), for some t between a and x."""
+    for anchor in dict.fromkeys(_anchors(case, poly, x)):
+        with suppress(Obstacle):
+            if _holds_around(case, poly, x, anchor, wanted, order):
+                return True
+    return False
+
+
+def _from_an_end(case: Case, poly: Poly, x: Term, wanted: Signs) -> bool:
+    bounds = case.bounds_on(x, poly)
+    ends = [
+        INFINITY if side < 0 else terms.negative(INFINITY)
+        for side in (1, -1)
+        if all(b.side != side for b in bounds)
+    ]
+    for end in (*ends, *(bound.value.term for bound in bounds)):
+        with suppress(Obstacle):
+            if _holds_around(case, poly, x, end, wanted, order=1):
+                return True
     return False
 
 
 def _real_variables(case: Case, poly: Poly, only_newest: bool) -> list[Term]:
-    names = sorted(poly.free - case.domain.vectors.keys())
+    names = sorted(poly.free - case.domain.vectors.keys() - case.domain.functions)
     names.sort(key=lambda name: name.partition("'")[2])
     variables = [x for x in map(terms.variable, names) if not case.is_whole(power_of(x))]
     return variables[-1:] if only_newest else variables
@@ -141,5 +213,7 @@ def _holds_beside(
     between = case.within(setting)
     slope = between.normal(derivative(function, t))
     return between.has(slope, needed) or (
-        order < MAX_ORDER and has_signs_by_calculus(between, slope, needed, order + 1)
+        order < MAX_ORDER
+        and Head.TEST not in slope.term.heads
+        and _from_an_anchor(between, slope, needed, order + 1)
     )

@@ -24,6 +24,7 @@ from ..algebra.poly import ONE, ZERO, Poly, monomial, parted, power_of, shape, t
 from ..budget import seconds_left, spend
 from ..obstacles import Obstacle, Split, Stuck
 from ..signs import NEGATIVE, NIL, NONPOSITIVE, NONZERO, POSITIVE
+from .by_parts import by_parts, is_unspecified
 from .limits import one_sided_limit
 
 MAX_DEGREE = 12
@@ -81,11 +82,14 @@ def _upwards(case: Case, body: Term, x: Term, start: Term, end: Term, depth: int
         cut = _cut(case, between.known(obstacle.subject), x, gaps)
         pieces = ((start, cut), (cut, end))
         return total(_upwards(case, body, x, *piece, depth + 1) for piece in pieces)
+    unspecified = total(term for term in integrand.monomials() if is_unspecified(term, x))
+    integrand -= unspecified
     areas = {t: _standard(case, between, t, x, (start, end)) for t in integrand.monomials()}
     integrand -= total(term for term, area in areas.items() if area is not None)
     primitive = _antiderivative(between, integrand, x)
     return (
-        total(area for area in areas.values() if area is not None)
+        by_parts(case, unspecified, x, (start, end))
+        + total(area for area in areas.values() if area is not None)
         + one_sided_limit(case, primitive, x, end, -1)
         - one_sided_limit(case, primitive, x, start, 1)
     )
