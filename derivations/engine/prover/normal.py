@@ -17,6 +17,7 @@ from .analysis.integrals import integral
 from .analysis.limits import limit, series
 from .budget import spend
 from .obstacles import Split, Stuck, Undefined
+from .optima import optimum
 from .signs import (
     ANY,
     NIL,
@@ -106,6 +107,8 @@ class Normaliser:
                 return integral(case, term)
             case Term(Head.LIMIT):
                 return limit(case, term)
+            case Term(Head.MINIMUM | Head.MINIMISER):
+                return optimum(case, term)
             case Term(head) if head in obstacles.WITHOUT_VALUE:
                 raise Undefined(term.name or obstacles.WITHOUT_VALUE[head])
         raise Stuck

@@ -14,19 +14,26 @@ from ..functions import Function
 from ..syntax.errors import FormulaError
 from ..syntax.operators import SIGNS_OF
 from ..syntax.parser import parse
-from ..syntax.tree import Node
+from ..syntax.tree import Logic, Node, Relation
 from . import terms
 from .builtins import is_whole
 from .given import Given
 from .meaning import scope_of
 from .terms import ONE, Head, Term, fresh, written
-from .vectors import Value, Vector, free_vector, written_out
+from .vectors import Value, Vector, collapsed, free_vector, written_out
 
 MAX_TERMS_WRITTEN_OUT = 1000
 MAX_POWER_BITS = 100_000
 MAX_RECURRENCE = 10_000
 
 _RELATION_OF = {signs: operator for operator, signs in SIGNS_OF.items()} | {"0": "=="}
+_CONNECTIVES = {
+    "and": sympy.And,
+    "or": sympy.Or,
+    "not": sympy.Not,
+    "=>": sympy.Implies,
+    "<=>": sympy.Equivalent,
+}
 _BINDERS = {Head.SUM: sympy.Sum, Head.PRODUCT: sympy.Product, Head.INTEGRAL: sympy.Integral}
 _CONSTANTS = {
     Head.PI: sympy.pi,
@@ -50,11 +57,28 @@ def to_sympy(formula: Node | str, given: Any = None, /, **values: Any) -> Any:
 
 
 def to_expression(formula: Node, given: Given) -> Any:
-    """The same, but a vector is a matrix: a `FunctionMatrix`, if its size is a symbol."""
-    value = scope_of(given).value(formula)
+    """A statement too. A vector is a matrix: a `FunctionMatrix`, if its size is a symbol."""
+    match formula:
+        case Logic(operator, operands):
+            return _CONNECTIVES[operator](*(to_expression(each, given) for each in operands))
+        case Relation(operands, operators):
+            sides = [to_expression(each, given) for each in operands]
+            return sympy.And(*map(_link, sides, operators, sides[1:]))
+    value = collapsed(scope_of(given).value(formula))
     if isinstance(value, Vector):
         value = value.as_matrix.array if len(value.spans) == 1 else value.array
     return term_to_sympy(value)
+
+
+def _link(left: Any, operator: str, right: Any) -> Any:
+    if operator in _CONNECTIVES:
+        return _CONNECTIVES[operator](left, right)
+    if operator == "~=":
+        raise FormulaError("SymPy has no relation for `~=`.")
+    if left.is_Matrix != right.is_Matrix:  # a bare 0 stands for zeros
+        zeros = sympy.ZeroMatrix(*(left if left.is_Matrix else right).shape)
+        left, right = (side if side.is_Matrix else zeros for side in (left, right))
+    return sympy.Rel(left, right, _RELATION_OF[SIGNS_OF[operator]], evaluate=False)
 
 
 def term_to_sympy(term: Term) -> Any:

@@ -11,7 +11,7 @@ from ..obstacles import Obstacle
 from ..signs import NIL, Signs
 
 DIGITS = 15
-MAX_PIECES = 400
+MAX_PIECES = 1000
 
 
 def has_signs_between(

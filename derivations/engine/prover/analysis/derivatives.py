@@ -7,6 +7,7 @@ a normal form that is not 0 may have the value 0 throughout.
 from collections.abc import Iterator
 from contextlib import suppress
 from fractions import Fraction
+from functools import partial
 
 from ...semantics import terms
 from ...semantics.slopes import derivative
@@ -25,7 +26,7 @@ from .limits import one_sided_limit
 MAX_EQUATIONS = 12
 MAX_ORDER = 3
 FAR = 16
-WORK_PER_VARIABLE = 60_000
+WORK_PER_VARIABLE, WORK_PER_END = 60_000, 12_000
 
 
 def steady(case: Case, poly: Poly) -> Signs:
@@ -83,14 +84,18 @@ def _steady_value(case: Case, poly: Poly, part: Monomial) -> Poly | None:
     return None
 
 
-def has_signs_by_calculus(case: Case, poly: Poly, wanted: Signs) -> bool:
+def has_signs_by_calculus(
+    case: Case, poly: Poly, wanted: Signs, written: Term | None = None
+) -> bool:
+    """`written` is the term that has this normal form. Intervals bound it more closely."""
     if wanted >= NONZERO or not poly.term.heads.isdisjoint((Head.TEST, Head.PRODUCT)):
         return False
     variables = _real_variables(case, poly, only_newest=False)
     if wanted == NIL or len(variables) != 1 or len(poly.free) != 1:
         return _from_an_anchor(case, poly, wanted)
     [x] = variables
-    for way in (_by_bisection, _from_one_anchor, _between_turns):
+    term = written if written and written.free == poly.free else poly.term
+    for way in (partial(_by_bisection, term), _from_one_anchor, _between_turns):
         with suppress(Obstacle), allowance(WORK_PER_VARIABLE):
             if way(case, poly, x, wanted):
                 return True
@@ -109,11 +114,11 @@ def _between_turns(case: Case, poly: Poly, x: Term, wanted: Signs) -> bool:
     return False
 
 
-def _by_bisection(case: Case, poly: Poly, x: Term, wanted: Signs) -> bool:
+def _by_bisection(term: Term, case: Case, poly: Poly, x: Term, wanted: Signs) -> bool:
     """Intervals settle the middle of the range, and calculus any part that is far out."""
     low, high = case.range_of(x)
     ends = -FAR if low is None else low, FAR if high is None else high
-    if ends[0] >= ends[1] or not has_signs_between(poly.term, x, *ends, wanted):
+    if ends[0] >= ends[1] or not has_signs_between(term, x, *ends, wanted):
         return False
     for side in (side for side, end in ((-1, low), (1, high)) if end is None):
         with suppress(Impossible):
@@ -159,8 +164,8 @@ def _from_an_end(case: Case, poly: Poly, x: Term, wanted: Signs) -> bool:
         for side in (1, -1)
         if all(b.side != side for b in bounds)
     ]
-    for end in (*ends, *(bound.value.term for bound in bounds)):
-        with suppress(Obstacle):
+    for end in (*(bound.value.term for bound in bounds[:2]), *ends):
+        with suppress(Obstacle), allowance(WORK_PER_END):
             if _holds_around(case, poly, x, end, wanted, order=1):
                 return True
     return False
