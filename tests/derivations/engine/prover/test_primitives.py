@@ -18,6 +18,7 @@ STRANGERS = [
         derivative="1/(1 + x^2)",
         values={"0": "0", "1": "pi/4"},
         bounds=(-2, 2),
+        parity=-1,
         arb="atan",
     ),
     Function("grows(x)", derivative="exp(x)", values={"0": "0"}, bounds=(-1, None), arb="expm1"),
