@@ -15,7 +15,7 @@ from ..algebra import atoms
 from ..algebra.case import Bound, Case
 from ..algebra.floors import floor_bounds
 from ..algebra.poly import ONE, ZERO, Poly, constant, inside_of, power_of, total
-from ..algebra.sums import at, opened
+from ..algebra.sums import at, typical_term
 from ..evaluator import known_values
 from ..obstacles import Obstacle
 from ..signs import (
@@ -48,7 +48,7 @@ class Bounds:
 
     def any_term_of(self, base: Term) -> tuple[Term, Poly]:
         if base not in self.opened:
-            self.opened[base] = opened(self.case, base)
+            self.opened[base] = typical_term(self.case, base)
         return self.opened[base]
 
     def add(self, poly: Poly, signs: Signs) -> None:
