@@ -148,6 +148,7 @@ class Evaluator(Walk[Real]):
         self.numbers = Arithmetic(digits)
         self.done: dict[Term, Real] = {}
         self.matrices: dict[Term, Matrix] = {}
+        self.sums: dict[tuple, Real] = {}
         self.sequences: dict[tuple, _Sequences] = {}
         self.bound: set[str] = set()
         root = point.get(ROOT.name)
@@ -195,7 +196,10 @@ class Evaluator(Walk[Real]):
             case Head.SLOPE, (function, _, *slopes):
                 return self.slope(function, *slopes)
             case Head.SUM | Head.PRODUCT, _:
-                return self.repeated(term)
+                key = (term, *(self.point[name] for name in sorted(self.bound & term.free)))
+                if key not in self.sums:  # an inner sum recurs for each value of an outer index
+                    self.sums[key] = self.repeated(term)
+                return self.sums[key]
             case Head.TERM, (recurrence, *subscripts):
                 return self.sequences_of(recurrence).reach(term.name, *self.subscripts(subscripts))
             case Head.LIMIT, _ if runs_along_terms(term):
@@ -211,7 +215,7 @@ class Evaluator(Walk[Real]):
             case Head.PLACE, (array,):
                 return self.place_of_greatest(self.entries(array))
             case head, _ if head in obstacles.WITHOUT_VALUE:
-                raise Undefined(obstacles.WITHOUT_VALUE[head])
+                raise Undefined(term.name or obstacles.WITHOUT_VALUE[head])
         raise Stuck
 
     def subscripts(self, subscripts: Iterable[Term]) -> list[int]:
@@ -227,7 +231,8 @@ class Evaluator(Walk[Real]):
     def given(self, values: Point) -> Evaluator:
         """An evaluator like this one, with some more names."""
         other = copy(self)
-        other.point, other.done, other.matrices = {**self.point, **values}, {}, {}
+        other.point = {**self.point, **values}
+        other.done, other.matrices, other.sums = {}, {}, {}
         return other
 
     def limit_of_terms(self, limit: Term) -> Real:

@@ -21,7 +21,7 @@ from ...semantics.terms import ONE, Head, Term, TooLarge, fresh, guard, substitu
 from .peeling import peeled
 from .unknowns import Lemmas, Proves, identity, terms_in, with_index
 
-CLAIM_WORK = 60_000
+CLAIM_WORK = 100_000
 MAX_INSTANCES = 9  # of a hypothesis about each entry of a small vector
 
 
@@ -40,9 +40,12 @@ def by_induction(test: Term, domain: Domain, proves: Proves) -> bool:
 
 
 def _holds(test: Term, lemmas: Lemmas) -> bool:
-    if _follows(test, lemmas.domain, lemmas):
-        return True
-    return any(induction.succeeds(lemmas) for induction in _inductions(test, lemmas.domain))
+    domain = lemmas.domain
+    return (
+        _follows(test, domain, lemmas)
+        or any(induction.succeeds(lemmas) for induction in _inductions(test, domain))
+        or _follows(test, domain, lemmas, further=1)
+    )
 
 
 def _follows(
@@ -50,23 +53,18 @@ def _follows(
     domain: Domain,
     lemmas: Lemmas,
     hypotheses: Sequence[_Hypothesis] = (),
+    further: int = 0,
 ) -> bool:
-    """By the rules, applied until the terms are the earliest that occur, or else once more."""
+    """By the rules, applied until the terms are the earliest that occur, or some steps further."""
     facts = [fact for hypothesis in hypotheses for fact in hypothesis.instances()]
     stated = [each.test for each in domain.conditions if Head.TERM in each.test.heads]
-    tried = []
-    for further in (0, 1):
-        goal, *known = peeled([test, *facts, *stated], further)
-        every = []
-        for hypothesis in hypotheses if not further else ():
-            goal = hypothesis.applied(goal)
-            every += hypothesis.bounds()
-        if goal not in tried and lemmas.shows(goal, domain.assuming(*known), CLAIM_WORK, every):
-            return True
-        tried.append(goal)
-        if hypotheses:
-            break
-    return False
+    goal, *known = peeled([test, *facts, *stated], further)
+    for hypothesis in hypotheses:
+        goal = hypothesis.applied(goal)
+    if Head.TERM not in goal.heads:
+        known = []
+    every = [bound for hypothesis in hypotheses for bound in hypothesis.bounds()]
+    return lemmas.shows(goal, domain.assuming(*known), CLAIM_WORK, every)
 
 
 @dataclass(frozen=True)
@@ -81,7 +79,7 @@ class _Hypothesis:
         ranges = [range(int(a), int(b) + 1) for a, b in ends if a is not None and b is not None]
         if not ends or len(ranges) < len(ends) or prod(map(len, ranges)) > MAX_INSTANCES:
             return [self.test]
-        return [self.at(self.test, list(map(terms.number, each))) for each in product(*ranges)]
+        return [_tidy(self.at(self.test, [*map(terms.number, at)])) for at in product(*ranges)]
 
     def at(self, term: Term, subscripts: Sequence[Term]) -> Term:
         return substitute(term, {i.name: s for i, s in zip(self.spans, subscripts, strict=True)})
@@ -142,12 +140,14 @@ class _Induction:
         for step in range(self.order):
             place = shifted(self.base, step * self.direction)
             reached = domain.assuming(self.in_order(place, self.end)) if step else domain
-            if not _follows(self.at(place).test, reached, lemmas):
-                return False
+            for goal in self.at(place).instances():
+                if not any(_follows(goal, reached, lemmas, further=n) for n in (0, 1)):
+                    return False
         *before, last = (shifted(self.place, n * self.direction) for n in range(self.order + 1))
         between = self.in_order(self.base, self.place), self.in_order(last, self.end)
         domain = domain.assuming(*between, whole=self.place.free)
-        return _follows(self.at(last).test, domain, lemmas, list(map(self.at, reversed(before))))
+        hypotheses = list(map(self.at, reversed(before)))
+        return all(_follows(g, domain, lemmas, hypotheses) for g in self.at(last).instances())
 
     def in_order(self, earlier: Term, later: Term) -> Term:
         gap = terms.mul(terms.number(self.direction), terms.subtract(later, earlier))
@@ -164,7 +164,7 @@ def _inductions(test: Term, domain: Domain) -> Iterator[_Induction]:
         if direction < 0 and end.name in sizes:
             continue  # the vectors would have to grow
         place = fresh(end.name)
-        claim = _for_each_entry(_moved(test, end, place), domain)
+        claim = _for_each_entry(_moved(test, end, place, domain), domain)
         for base in _bases(end, direction, domain)[:2]:
             for each in dict.fromkeys((order, max(order, 2) if _is_coupled(found) else order)):
                 yield _Induction(claim, place, base, end, direction, each)
@@ -198,7 +198,7 @@ def _bases(end: Term, direction: int, domain: Domain) -> list[Term]:
     return sorted(dict.fromkeys(bases), key=lambda b: (not b.free, -direction * (constant(b) or 0)))
 
 
-def _moved(term: Term, old: Term, new: Term) -> Term:
+def _moved(term: Term, old: Term, new: Term, domain: Domain) -> Term:
     """With a new variable wherever the old one counts steps, but not where it is a length."""
 
     @cache
@@ -209,6 +209,9 @@ def _moved(term: Term, old: Term, new: Term) -> Term:
             return part.over((part.parts[0], visit(part.parts[1]), *part.parts[2:]))
         if part.head in (Head.WITHIN, Head.ARRAY):
             return part.over((visit(part.parts[0]), *part.parts[1:]))
+        if part.head == Head.ENTRY and old in part.parts and part.name in domain.vectors:
+            sizes = zip(part.parts, domain.vectors[part.name].sizes, strict=True)
+            return part.over(tuple(Term(Head.WITHIN, (visit(s), ONE, size)) for s, size in sizes))
         return rebuilt(part, visit)
 
     return visit(term)

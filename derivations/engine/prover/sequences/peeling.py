@@ -28,8 +28,10 @@ def peeled(tests: Sequence[Term], further: int = 0) -> list[Term]:
         recurrence, place = recurrence_of(term), term.parts[1]
         if not place.free <= free or is_near_first(term):
             return is_near_first(term)
-        gaps = (recurrence.steps(place, other) or 0 for other in places)
-        return recurrence.reach(term.name) <= max(gaps, default=0) + further <= MAX_UNROLLED_STEPS
+        gaps = [gap for other in places if (gap := recurrence.steps(place, other)) is not None]
+        return (
+            bool(gaps) and recurrence.reach(term.name) <= max(gaps) + further <= MAX_UNROLLED_STEPS
+        )
 
     return [expanded(test, is_late) for test in tests]
 

@@ -17,10 +17,12 @@ from ...semantics.places import distance, folded, shifted, tidied
 from ...semantics.recurrences import Recurrence, recurrence_of, stepped
 from ...semantics.terms import ONE, UNKNOWN, Head, Term, choice, fresh, guard, substitute, test
 from ..budget import allowance
+from ..claims import Claim
+from ..search.counterexamples import Refuter
 
 Proves = Callable[[Term, Domain], bool]
 
-LEMMA_WORK, BOUND_WORK = 40_000, 6_000
+LEMMA_WORK, BOUND_WORK, GLANCE_WORK = 40_000, 6_000, 1_500
 _DISCRETE = (Head.SUM, Head.PRODUCT, Head.ARRAY)
 # Each implies the next. A sequence is shown to keep the first of each list that it can.
 _BOUNDS = [
@@ -141,9 +143,18 @@ class Lemmas:
         goal = unknowns.replaced(goal)
         if Head.TERM in goal.heads:
             return False
+        domain = unknowns.domain(domain)
         with allowance(work):
-            return self.proves(goal, unknowns.domain(domain))
+            return not _fails_at_a_glance(goal, domain) and self.proves(goal, domain)
         return False
+
+
+def _fails_at_a_glance(goal: Term, domain: Domain) -> bool:
+    """Most attempts are false of unknown numbers, and a failed proof is slow to give up."""
+    refuter = Refuter(Claim(goal.parts[0], terms.ZERO, (goal,)), domain)
+    with allowance(GLANCE_WORK):
+        refuter.glance()
+    return refuter.failure is not None and not refuter.failure.undefined
 
 
 def with_index(domain: Domain, index: Term, first: Term, last: Term) -> Domain:
@@ -217,9 +228,10 @@ class _Unknowns:
                 b for *own, b in self.every if own == [identity(term), place] and not is_listed
             )
             bounds = (*extent.bounds.get(term.name, ()), *known)
-            if leading or subscripts:
-                is_plain = not leading and all(first == ONE for first, _ in spans)
-                sizes = tuple(last for _, last in spans) if is_plain else ()
+            if subscripts and not leading and all(first == ONE for first, _ in spans):
+                self.vectors[name] = VectorDomain("reals", tuple(n for _, n in spans), bounds)
+            elif (leading or subscripts) and bounds:
+                sizes = tuple(fresh("n") for _ in (*leading, *subscripts))  # that say nothing
                 self.vectors[name] = VectorDomain("reals", sizes, bounds)
             else:
                 self.facts += [
