@@ -2,6 +2,7 @@
 
 from ..functions import Function
 from ..semantics import builtins, terms
+from ..semantics.linear_rules import limit_of, runs_along_terms
 from ..semantics.terms import Head, Term
 from . import obstacles
 from .algebra import atoms
@@ -18,6 +19,7 @@ from .analysis.limits import limit, series
 from .budget import spend
 from .obstacles import Split, Stuck, Undefined
 from .optima import optimum
+from .sequences.stepping import normal_term
 from .signs import (
     ANY,
     NIL,
@@ -105,6 +107,10 @@ class Normaliser:
                 return repeated(case, term, self.checks)
             case Term(Head.INTEGRAL):
                 return integral(case, term)
+            case Term(Head.TERM):
+                return normal_term(term, self)
+            case Term(Head.LIMIT) if runs_along_terms(term):
+                return self(limit_of(term))
             case Term(Head.LIMIT):
                 return limit(case, term)
             case Term(Head.MINIMUM | Head.MINIMISER):

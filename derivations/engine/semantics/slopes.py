@@ -9,11 +9,12 @@ Where a rule does not apply, what it gives is undefined or unknown, and never a 
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from functools import cache
 
 from ..functions.rounding import FLOOR
 from .builtins import at, is_whole
+from .recurrences import recurrence_of, slope_names, slope_of
 from .terms import (
     ARGUMENT,
     BINDERS,
@@ -90,8 +91,9 @@ def _times(*factors: Term) -> Term:
 class _Beside:
     """Terms just right of the point (side 1), just left of it (-1), or away from kinks (0)."""
 
-    def __init__(self, by: Term, side: int) -> None:
+    def __init__(self, by: Term, side: int, carried: Mapping[str, str] | None = None) -> None:
         self.by = by
+        self.carried = carried or {}  # in a rule: the name of each sequence's derivative
         self.side = side
         self.met_kink = self.met_case = False
         self.value: Callable[[Term], Term] = cache(self._value)
@@ -106,6 +108,7 @@ class _Beside:
         """What is unknown may depend on anything, but a whole derivative shows its function."""
         return all(
             self.by.name not in term.free
+            and term.free.isdisjoint(self.carried)
             and (term.head == Head.SLOPE or Head.UNKNOWN not in term.heads)
             for term in terms
         )
@@ -127,6 +130,9 @@ class _Beside:
                 u, v = self.value(base), self.value(exponent)
                 # 0^v jumps where v is 0.
                 return guard(power(u, v), choice(delta(u, ZERO), _unless_zero(v), ONE))
+            case Term(Head.TERM):
+                slope, is_smooth = self.of_sequence(term)
+                return term if is_smooth else guard(term, slope)
             case Term(head) if head in BINDERS and not self.is_tame(term):
                 return UNKNOWN
         parts = tuple(map(self.value, term.parts))
@@ -139,7 +145,11 @@ class _Beside:
         match term:
             case Term(Head.VARIABLE):
                 return ONE
+            case Term(Head.TERM):
+                return self.of_sequence(term)[0]
             case Term(Head.ENTRY, subscripts) if self.is_constant(*subscripts):
+                if term.name in self.carried:
+                    return entry(self.carried[term.name], *subscripts)
                 return mul(*map(delta, subscripts, self.by.parts))
             case Term(Head.ADD, parts):
                 return add(*map(slope, parts))
@@ -215,6 +225,16 @@ class _Beside:
         leads = delta(self.value(body), Term(Head.GREATEST, (values,)))
         gains = array.over((choice(leads, mul(side, slope), least), *span))
         return mul(side, Term(Head.GREATEST, (gains,)))
+
+    def of_sequence(self, term: Term) -> tuple[Term, bool]:
+        """A term's slope where no step to it meets a kink, and whether none ever does."""
+        firsts = (member.first for member in recurrence_of(term).members.values())
+        if not self.is_constant(*term.parts[1:], *firsts):
+            return UNKNOWN, False
+        inner = _Beside(self.by, 0, {**self.carried, **slope_names(term)})
+        slope = slope_of(term, self.by, inner.slope)
+        self.met_kink |= inner.met_kink
+        return slope, not inner.met_kink
 
     def is_tame(self, binder: Term) -> bool:
         """Whether it is as smooth as its parts, which a series or a limit need not be."""

@@ -161,6 +161,10 @@ class _Converter:
                 return _of_matrix(head, *map(self.of, term.parts))
             case Term(Head.MINIMUM | Head.MINIMISER):
                 return self.optimum(term)
+            case Term(Head.TERM, (_, *subscripts)):
+                if not written(term.name).isidentifier():
+                    raise FormulaError("SymPy has no form for the derivative of this sequence.")
+                return sympy.IndexedBase(written(term.name))[tuple(map(self.of, subscripts))]
         if function := term.function:
             return _called(function, *map(self.of, term.parts))
         return _CONSTANTS[term.head]
