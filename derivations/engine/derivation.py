@@ -115,9 +115,9 @@ class Derivation:
     @cached_property
     def result(self) -> Any:
         """The last line as a SymPy expression, with its definitions unfolded."""
-        from .semantics.symbolic import to_sympy
+        from .semantics.symbolic import to_expression
 
-        return to_sympy(self.steps[-1].formula if self.steps else self.start, self.given)
+        return to_expression(self.steps[-1].formula if self.steps else self.start, self.given)
 
     def latex(self) -> str:
         """An `aligned` environment: a step a line, with its reason."""
