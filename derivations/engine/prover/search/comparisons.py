@@ -2,14 +2,18 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import lru_cache
+from itertools import chain, product
 from typing import NamedTuple
 
 from ...semantics import terms
-from ...semantics.terms import Head, Term
+from ...semantics.statements import FALSE, TRUE, denial, for_each, fork
+from ...semantics.terms import Rational, Term
 from ..evaluator import Evaluator, Point
 from ..obstacles import BAD_LIMITS
+
+MAX_WAYS = 32
 
 Range = tuple[Term, ...]  # a bound variable, its first value and its last
 
@@ -28,38 +32,31 @@ class Comparison(NamedTuple):
     def is_equation(self) -> bool:
         return self.test.name == "0"
 
-    def equated(self, value: int = 0) -> Comparison:
+    def equated(self, value: Rational) -> Comparison:
         """The equation that gives its subject this value."""
         return self._replace(test=terms.delta(self.subject, terms.number(value)))
 
 
 @lru_cache(maxsize=1024)
-def comparisons_in(test: Term) -> tuple[Comparison, ...]:
-    """Whatever `and`, `or` and `not` make of them. A plain test is its own only comparison."""
-    return tuple(dict.fromkeys(_comparisons(test, ())))
+def ways_to(statement: Term) -> list[tuple[Comparison, ...]]:
+    """Each is some comparisons that hold where it does. That arrays differ asks for none."""
+    if statement in (TRUE, FALSE):
+        return [()] * (statement == TRUE)
+    if parts := fork(statement):
+        first, then, otherwise = parts
+        cases = (first, then), (denial(first), otherwise)
+        return [a + b for case in cases for a, b in product(*map(ways_to, case))][:MAX_WAYS]
+    spans, body = for_each(statement)
+    if not spans:
+        return [()] if for_each(denial(statement))[0] else [(Comparison(statement),)]
+    outer = tuple((index, *span) for index, span in spans.items())
+    return [
+        tuple(Comparison(each.test, outer + each.ranges) for each in way) for way in ways_to(body)
+    ]
 
 
-def _comparisons(term: Term, ranges: tuple[Range, ...]) -> Iterator[Comparison]:
-    if term.head == Head.TEST and not _is_compound(term):
-        yield Comparison(term, ranges)
-    elif term.head in terms.BINDERS:
-        yield from _comparisons(term.parts[0], (*ranges, term.parts[1:]))
-    else:
-        for part in term.parts:
-            yield from _comparisons(part, ranges)
-
-
-def _is_compound(test: Term) -> bool:
-    """Whether its subject depends on the names only through other tests."""
-    return Head.TEST in test.parts[0].heads and _is_made_of_tests(test.parts[0])
-
-
-def _is_made_of_tests(term: Term) -> bool:
-    if term.head == Head.PRODUCT:
-        return term.parts[0].head == Head.TEST
-    if term.head in (Head.ADD, Head.MUL, Head.CHOICE):
-        return all(map(_is_made_of_tests, term.parts))
-    return term.head in (Head.TEST, Head.NUMBER)
+def comparisons_in(statement: Term) -> Iterable[Comparison]:
+    return dict.fromkeys(chain(*ways_to(statement)))
 
 
 def at_each(ranges: tuple[Range, ...], point: Point) -> Iterator[Point]:

@@ -31,13 +31,13 @@ JOURNEYS, FEW_JOURNEYS = 8, 3
 EXACT_ROUNDS = 16
 WORK_PER_POINT, CRITICAL_WORK = 100_000, 8_000
 EARLY_WORK, EXPLORING_WORK = 100_000, 100_000
-MATRIX_GLANCE_WORK = 3_000
-SOLVED_ROUNDS, SOLVED_WORK = 60, 100_000
+MATRIX_GLANCE_WORK, GLANCING_TRIES = 3_000, 2
+SOLVED_ROUNDS, SOLVED_WORK = 130, 120_000
 # The sizes and the entries of small points, in the order that they are tried.
 SMALL_POINTS = (
     *(((2,), DENSE), ((1, 2), SPARSE), ((2,), SPARSE), ((1,), DENSE), ((2,), DENSE)),
     *(((3,), DENSE), ((3,), SPARSE), ((1, 2, 3), DENSE), ((2, 3), SPARSE), ((4,), DENSE)),
-    *(((2, 3, 4), SPARSE), ((2,), DENSE), ((5,), DENSE)),
+    *(((2, 3, 4), SPARSE), ((2,), DENSE), ((4,), SPARSE), ((5,), DENSE)),
 )
 
 
@@ -115,6 +115,7 @@ class Refuter:
 
     def glance_at_matrices(self) -> None:
         solver = self.solver()
+        solver.tries = GLANCING_TRIES
         is_quick = self.is_equation or self.has_optimum or self.claim.connective
         with allowance(MATRIX_GLANCE_WORK):
             for sizes, integers in SMALL_POINTS[: 2 if is_quick else 6]:
@@ -126,9 +127,11 @@ class Refuter:
 
     def try_solved_points(self) -> None:
         solver = self.solver()
+        with suppress(NoValue):  # the sizes may be fixed, and too large for the rounds below
+            self.attempt(solver.small(*SMALL_POINTS[0]), "sure")
         for round_ in range(SOLVED_ROUNDS if self.names else 0):
             effort: Effort = "exact" if round_ < EXACT_ROUNDS else "sure"
-            with suppress(NoValue), allowance(SOLVED_WORK / 5):
+            with suppress(NoValue), allowance(SOLVED_WORK / 10):
                 if self.claim.in_matrix_notation or round_ % 2:
                     point = solver.small(*SMALL_POINTS[(round_ + 2) % len(SMALL_POINTS)])
                 else:
@@ -163,7 +166,7 @@ class Refuter:
                 short = self.claim.in_matrix_notation  # a large matrix would take all the budget
                 point = samplers[round_ % 3 == 1].sample(min(0.8, round_ / 60), short=short)
                 self.attempt(point, effort)
-                if round_ < 6 or round_ % 40 == 0:
+                if round_ < (2 if short else 6) or round_ % 40 == 0:
                     self.try_roots(point)
 
     def explore(self) -> None:
@@ -216,6 +219,7 @@ class Refuter:
                 move = partial(self.mover.moved, point, place)
                 line = move(ROOT)
                 subjects = [*self.subjects, *self.slopes(place[0]), *edges]
+                subjects = subjects[bool(self.claim.connective) :]  # a truth has no roots
                 for subject in (each for each in subjects if place[0] in each.free):
                     for root in roots_at(subject, ROOT.name, line):
                         close = nearest(root)

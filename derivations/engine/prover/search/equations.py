@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from itertools import combinations_with_replacement
+from itertools import chain, combinations_with_replacement, zip_longest
 from random import Random
 from typing import NamedTuple
 
@@ -13,15 +13,17 @@ from ...semantics import terms
 from ...semantics.domain import Domain
 from ...semantics.terms import Rational, Term
 from ..budget import spend
-from ..evaluator import ROOT, Array, Evaluator, Point, Scalar
+from ..evaluator import ROOT, Array, Assigned, Evaluator, Point, Scalar
 from ..intervals import Interval
 from ..obstacles import Obstacle
 from .comparisons import Comparison, at_each
-from .matrices import DISTRIBUTIONS, SYMMETRIC, plainest, solution
+from .matrices import DISTRIBUTIONS, SCALABLE, SYMMETRIC, plainest, solution
+from .samples import PATTERN
 from .trials import roots_at, truth_at
 
 MAX_DIRECTIONS = 150  # of one name
 MAX_DEGREE = 4  # of what is added to an unspecified function
+SPARE_UNKNOWNS = 4  # of one name, for each equation
 ROOT_TRIES = 3
 
 
@@ -30,6 +32,9 @@ class Direction(NamedTuple):
 
     name: str
     gains: tuple[tuple[int, Rational], ...]
+
+
+Line = list[Direction]  # taken together
 
 
 def holds(comparison: Comparison, point: Point) -> bool:
@@ -55,7 +60,9 @@ class System:
             return None
         unknowns: list[Direction] = []
         for name in self.names:
-            wider = ([*unknowns, *group] for group in self.groups(name) if group)
+            # A determinant is linear in each entry, though not in all at once.
+            many = self.some_directions(name, SPARE_UNKNOWNS * (len(start) + 1))
+            wider = ([*unknowns, *group] for group in (many, many[:-1][:1]) if group)
             unknowns = next((each for each in wider if self.is_linear(each, start)), unknowns)
         self.random.shuffle(unknowns)
         columns = []
@@ -67,28 +74,59 @@ class System:
         return self.shifted(self.point, zip(unknowns, amounts, strict=True)) if amounts else None
 
     def solution_by_roots(self) -> Point | None:
-        """One entry of one equation after another, each by one number, which may be irrational."""
-        point = self.point
+        """The linear equations first, and then an entry at a time, at roots that may be irrational."""
+        point, line = self.point, None
+        linear = [each for each in self.equations if self.only([each]).is_wholly_linear()]
+        if 0 < len(linear) < len(self.equations):
+            point = self.only(linear).linear_solution() or point
+            line = self.only(linear, point).line()
         for equation in self.equations:
             for subscripts in at_each(equation.ranges, point):
                 if not truth_at(equation.test, at := {**subscripts, **point}):
-                    if (step := next(self.roots(equation.subject, at), None)) is None:
+                    lines = chain([line] if line else [], self.lines(equation.subject, point))
+                    if not (step := self.step_to_root(equation.subject, at, lines)):
                         return None
-                    point = self.shifted(point, [step])
+                    point = self.shifted(point, step)
         return point
 
-    def roots(self, subject: Term, point: Point) -> Iterator[tuple[Direction, Scalar]]:
+    def only(self, equations: Sequence[Comparison], point: Point | None = None) -> System:
+        return System(equations, point or self.point, self.domain, self.random)
+
+    def is_wholly_linear(self) -> bool:
+        directions = [each for name in self.names for each in self.some_directions(name, PATTERN)]
+        return self.is_linear(directions, self.residues(self.point))
+
+    def line(self) -> Line:
+        """From the point, which is a solution, to another."""
+        directions = [each for name in self.names for each in self.some_directions(name, 2)]
+        beside = self.shifted(
+            self.point, [(each, self.random.randint(1, 3)) for each in directions]
+        )
+        other = self.only(self.equations, beside).linear_solution() or self.point
+        return [
+            Direction(name, tuple(gains))
+            for name in self.names
+            if (gains := _differences(self.point[name], other[name]))
+        ]
+
+    def lines(self, subject: Term, point: Point) -> Iterator[Line]:
+        """A few along which one number changes, and those that scale an array."""
         for name in (name for name in self.names if name in subject.free):
-            directions = self.directions(name)
-            tries = self.random.sample(directions, min(len(directions), ROOT_TRIES))
-            value = point[name]
-            if tries and isinstance(value, Array) and self.kind(name) in ("reals", "positives"):
-                gains = [(n, x) for n, x in enumerate(value.entries) if isinstance(x, Rational)]
-                tries.insert(self.random.randrange(2), Direction(name, tuple(gains)))  # scaling
-            for direction in tries:
-                roots = roots_at(subject, ROOT.name, self.shifted(point, [(direction, ROOT)]))
-                if roots:
-                    yield direction, self.random.choice(roots)
+            tries = self.some_directions(name, ROOT_TRIES)
+            if tries and isinstance(value := point[name], Array) and self.kind(name) in SCALABLE:
+                scaling = Direction(name, tuple(_differences(replace(value, entries=(0,)), value)))
+                tries.insert(self.random.randrange(2), scaling)
+            yield from ([direction] for direction in tries)
+
+    def step_to_root(
+        self, subject: Term, point: Point, lines: Iterable[Line]
+    ) -> list[tuple[Direction, Scalar]]:
+        for line in lines:
+            along = self.shifted(point, [(direction, ROOT) for direction in line])
+            if roots := roots_at(subject, ROOT.name, along):
+                root = self.random.choice(roots)
+                return [(direction, root) for direction in line]
+        return []
 
     def residues(self, point: Point) -> list[Rational]:
         """Empty unless all are rational."""
@@ -107,18 +145,16 @@ class System:
         amounts = [(direction, self.random.randrange(1, 20)) for direction in directions]
         near = self.shifted(self.point, amounts)
         once, twice = self.residues(near), self.residues(self.shifted(near, amounts))
-        if not len(start) == len(once) == len(twice):
+        if not 0 < len(start) == len(once) == len(twice):
             return False
         return all(a + c == 2 * b for a, b, c in zip(start, once, twice, strict=True))
 
     def kind(self, name: str) -> str:
         return self.domain.vectors[name].kind
 
-    def groups(self, name: str) -> Iterator[list[Direction]]:
-        """All that a name can do, and else one thing: a determinant is linear in each entry."""
-        yield (directions := self.directions(name))
-        if len(directions) > 1:
-            yield [self.random.choice(directions)]
+    def some_directions(self, name: str, most: int) -> list[Direction]:
+        directions = self.directions(name)
+        return self.random.sample(directions, min(len(directions), most))
 
     def directions(self, name: str) -> list[Direction]:
         """Those that keep a matrix symmetric, and the total of a distribution."""
@@ -154,8 +190,17 @@ class System:
                 power = terms.mul(*[terms.ARGUMENT] * gains[0][0])
                 found[name] = _plus(old, 1, terms.mul(_term(amount), power)) if amount else old
             else:
-                found[name] = _plus(old, 1, amount)
+                found[name] = _plus(old, gains[0][1], amount)
         return found
+
+
+def _differences(old: Assigned, new: Assigned) -> list[tuple[int, Rational]]:
+    """By position, of two numbers or of the entries of two arrays, where they are rational."""
+    olds, news = (each.entries if isinstance(each, Array) else [each] for each in (old, new))
+    pairs = enumerate(zip_longest(olds, news, fillvalue=0))
+    return [
+        (n, b - a) for n, (a, b) in pairs if isinstance(a, Rational) and isinstance(b, Rational)
+    ]
 
 
 def _plus(old: Scalar, gain: Rational, amount: Scalar) -> Scalar:

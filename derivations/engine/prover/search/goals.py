@@ -7,14 +7,13 @@ from contextlib import suppress
 from functools import lru_cache
 
 from ...semantics import terms
+from ...semantics.statements import all_of, denial, is_relation
 from ...semantics.terms import Head, Term, substitute
 from ..claims import Claim
 from ..evaluator import Evaluator, Point
 from ..obstacles import Obstacle
-from .comparisons import Comparison, comparisons_in
+from .samples import NoValue
 from .solutions import Solver
-
-MAX_GOALS = 3
 
 
 def delicate(test: Term) -> Iterator[Term]:
@@ -23,8 +22,10 @@ def delicate(test: Term) -> Iterator[Term]:
     firsts = {part.parts[1].name: part.parts[2] for part in repeated}
     for part in test.walk():
         subject = None
-        if part.head in (Head.LOG, Head.ABS, Head.TEST, Head.POWER) or _has_steps(part):
+        if part.head in (Head.LOG, Head.ABS, Head.POWER) or _has_steps(part):
             subject = part.parts[0]
+        elif part.head == Head.TEST:
+            subject = part.parts[0] if is_relation(part) else None
         elif part.head in (Head.MAX, Head.MIN):
             subject = terms.subtract(*part.parts)
         elif part.head == Head.INVERSE:
@@ -49,26 +50,28 @@ def _has_steps(term: Term) -> bool:
 
 
 def aimed(claim: Claim, solver: Solver, point: Point) -> Iterator[Point]:
-    """The point moved onto some of the claim's goals, one after another."""
-    return solver.aimed(point, solver.shuffled(_goals(claim))[:MAX_GOALS])
+    """The point moved to where the claim is false, and to where a part of it has no value."""
+    test = claim.tests[0]
+    goals = [denial(test)] if claim.connective or test.name != "0" else []
+    if hazards := _hazards(test):
+        hazard = solver.random.choice(hazards)
+        goals.append(all_of([claim.left, hazard]) if claim.connective == "=>" else hazard)
+    for goal in goals:
+        with suppress(NoValue):
+            yield solver.meeting(point, goal)
 
 
 @lru_cache(maxsize=64)
-def _goals(claim: Claim) -> list[Comparison]:
-    """Equations that make a comparison tie, a divisor 0, a matrix singular or two entries equal."""
-    test = claim.tests[0]
-    is_equation = test.name == "0" and not claim.connective
-    goals = [] if is_equation else [each.equated() for each in comparisons_in(test)]
+def _hazards(test: Term) -> list[Term]:
+    """That a divisor is 0, a matrix singular, or the entries of a vector all the same."""
+    found = []
     for part in test.walk():
-        subject = None
         if part.head == Head.POWER and part.parts[1] == terms.MINUS_ONE:
-            subject = part.parts[0]
+            found.append(terms.test(part.parts[0], "0"))
         elif part.head == Head.INVERSE:
-            subject = Term(Head.DET, part.parts[:1])
-        elif part.head == Head.PLACE and part.free <= test.free:
-            body, *span = part.parts[0].parts
-            first = substitute(body, {span[0].name: span[1]})
-            goals.append(Comparison(terms.delta(body, first), (tuple(span),)))
-        if subject and subject.free <= test.free:
-            goals.append(Comparison(terms.test(subject, "0")))
-    return [goal for goal in dict.fromkeys(goals) if goal.test.free]
+            found.append(terms.test(Term(Head.DET, part.parts[:1]), "0"))
+        elif part.head == Head.PLACE:
+            body, index, first, last = part.parts[0].parts
+            ties = terms.delta(body, substitute(body, {index.name: first}))
+            found.append(terms.test(Term(Head.PRODUCT, (ties, index, first, last)), "+"))
+    return [each for each in dict.fromkeys(found) if each.free and each.free <= test.free]

@@ -10,8 +10,9 @@ from operator import mul
 from random import Random
 from typing import Any
 
+from ...semantics import terms
 from ...semantics.shapes import SQUARE_KINDS
-from ...semantics.terms import Rational
+from ...semantics.terms import Rational, Term
 from ..budget import spend
 from ..evaluator import Array, Scalar
 
@@ -19,11 +20,12 @@ Rows = list[list[Rational]]
 
 SYMMETRIC = ("symmetric", "spd")
 DISTRIBUTIONS = ("simplex", "stochastic")
+SCALABLE = ("reals", "positives", *SYMMETRIC, "invertible")
 MAX_GROWN = 30
 BLOCK = 8  # a larger matrix is mixed only in this corner, since that takes cubic time
 
 # Eigenvalues of projections, reflections, definite matrices and others.
-_SPECTRA = ((0, 1), (0, 1), (1, -1), (1, 2, 3), (0, 1, -1, 2))
+_SPECTRA = ((0, 1), (0, 1), (1,), (1, -1), (1, -1), (1, 2, 3), (0, 1, -1, 2))
 
 
 def is_of_kind(kind: str, array: Array) -> bool:
@@ -93,7 +95,7 @@ class Frames:
         if size not in self.bases:
             roll, corner = self.random.random(), min(size, BLOCK)
             self.bases[size] = (
-                _rotation(corner, self.random, is_plain=roll < 0.3)
+                _rotation(corner, self.random, is_plain=roll < 0.4)
                 if roll < 0.75
                 else _shear(corner, self.random)
             )
@@ -103,10 +105,8 @@ class Frames:
         """One of the basis, or a matrix that is simple in it, at times multiplied by a scale."""
         pick = self.random.choice
         rows = self.matrix(*shape) if len(shape) == 2 else self.vector(math.prod(shape))
-        entries = list(chain(*rows))
-        clearing = math.lcm(*(entry.denominator for entry in entries))
-        scale = pick((1, 1, 1, clearing, pick(scales)))
-        return Array(shape, tuple(plainest(scale * entry) for entry in entries))
+        clearing = math.lcm(*(entry.denominator for row in rows[:BLOCK] for entry in row))
+        return scaled(Array(shape, tuple(chain(*rows))), pick((1, 1, 1, clearing, pick(scales))))
 
     def vector(self, size: int) -> Rows:
         """Mostly the next of the basis, and so at right angles to those before it."""
@@ -118,14 +118,14 @@ class Frames:
         if height < width:
             return _transposed(self.matrix(width, height))
         rows, roll = _identity(height, width), self.random.random()
-        if roll < (0.25 if height == width else 0.6):
+        if roll < (0.15 if height == width else 0.6):
             return _turned(self.basis(height), rows)
         spectrum = self.random.choice(_SPECTRA)
-        shift = roll > 0.9  # beside the diagonal, which makes a square matrix nilpotent
-        for n in range(width):
-            rows[n][n] = 0
-            if n >= shift:
-                rows[n - shift][n] = self.random.choice(spectrum)
+        rows = [[self.random.choice(spectrum) if x else 0 for x in row] for row in rows]
+        if roll > 0.85:  # beside the diagonal, which makes a square matrix nilpotent
+            rows = [*rows[1:], [0] * width]
+        elif roll > 0.7:
+            self.random.shuffle(rows)
         inverse = _rows(_exact(self.basis(width)).inv())
         rows = _transposed(_turned(_transposed(inverse), _transposed(rows)))
         return _turned(self.basis(height), rows)
@@ -141,6 +141,15 @@ def solution(equations: Rows) -> list[Rational] | None:
         if pivot is not None:
             found[pivot] = row[-1]
     return found
+
+
+def scaled(array: Array, scale: Rational) -> Array:
+    spend(len(array.entries) / 10)
+    entries = (
+        terms.mul(terms.number(scale), x) if isinstance(x, Term) else plainest(scale * x)
+        for x in array.entries
+    )
+    return Array(array.shape, tuple(entries))
 
 
 def plainest(value: Rational) -> Rational:

@@ -69,6 +69,10 @@ class Mover:
     def is_whole(self, place: Place) -> bool:
         return place[0] in self.domain.whole and place[0] not in self.domain.vectors
 
+    def sizes_a_matrix(self, place: Place) -> bool:
+        matrices = (each for each in self.domain.vectors.values() if len(each.sizes) > 1)
+        return any(place[0] in size.free for matrix in matrices for size in matrix.sizes)
+
     def edges(self, point: Point, name: str) -> list[Rational]:
         """Where the range of a number probably ends."""
         if name not in self.domain.vectors:
@@ -99,17 +103,21 @@ class Mover:
         entries[position] = value
         return {**point, name: replace(old, entries=tuple(entries))}
 
-    def cropped(self, point: Point, length: str, size: int) -> Point:
-        """The point with a length reduced, and each matrix cut down to its leading block."""
+    def cropped(self, point: Point, length: str, size: int, kept: int) -> Point:
+        """The point with a length reduced. Rows and columns go from after the first few."""
         moved = dict(self.moved(point, (length, 0), size))
         for name, old in point.items():
             if isinstance(old, Array) and self.kind(name) not in (*DISTRIBUTIONS, "onehot"):
                 sizes = values_of(self.domain.vectors[name].sizes, moved)
                 pairs = zip(sizes, old.shape, strict=False)
-                shape = tuple(n for n, most in pairs if isinstance(n, int) and 1 <= n <= most)
-                if len(shape) == len(old.shape):
-                    places = product(*(range(1, n + 1) for n in shape))
-                    moved[name] = Array(shape, tuple(old.at(list(place)) for place in places))
+                axes = [
+                    [n + (most - new) * (n > kept) for n in range(1, new + 1)]
+                    for new, most in pairs
+                    if isinstance(new, int) and 1 <= new <= most
+                ]
+                if len(axes) == len(old.shape):
+                    entries = tuple(old.at(list(place)) for place in product(*axes))
+                    moved[name] = Array(tuple(map(len, axes)), entries)
         return moved
 
     def evened(self, point: Point) -> Iterator[Point]:

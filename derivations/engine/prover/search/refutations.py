@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from decimal import ROUND_CEILING, ROUND_DOWN, ROUND_FLOOR, Decimal
 from fractions import Fraction
 from functools import partial
-from itertools import islice
+from itertools import chain, islice
 from typing import Any
 
 import sympy
@@ -23,7 +23,7 @@ from ..budget import allowance, bits
 from ..claims import Claim
 from ..evaluator import ROOT, Array, Assigned, Evaluator, Point, Root, Scalar
 from ..intervals import Arithmetic, Interval, Real, signs_of
-from ..obstacles import Obstacle, Stuck, Undefined
+from ..obstacles import Obstacle, Stuck, Undefined, inconclusive
 from ..verdict import Verdict
 from .comparisons import at_each
 from .enclosures import Encloser
@@ -32,7 +32,7 @@ from .unspecified import is_function
 
 DIGITS, POINT_DIGITS, ROOT_DIGITS, MAX_DIGITS = 6, 8, 18, 600
 WORK_PER_VALUE = 120_000
-MAX_SHOWN_ENTRIES, MAX_MATRIX_ENTRIES = 12, 16
+MAX_SHOWN_ENTRIES, MAX_MATRIX_ENTRIES, MAX_SIDE_ENTRIES = 12, 36, 12
 MAX_FRACTION_BITS = 64
 MAX_ROOT_DEGREE = 20
 MAX_ROUNDED_EXPONENT = 30
@@ -74,32 +74,35 @@ def _of_statement(claim: Claim, failure: Trial) -> str:
 def _of_arrays(claim: Claim, failure: Trial) -> str:
     """Both in full, if that shows how they differ, and otherwise an entry in which they do."""
     with suppress(Stuck), allowance(WORK_PER_VALUE):
-        left, right = (_in_full(whole, failure) for whole in claim.wholes)
-        if left != right and claim.rounded is None:
+        left, right = _in_full(claim.wholes, failure)
+        if (left != right or failure.undefined) and claim.rounded is None:
             return SIDES.format(left, right)
     subscripts = ", ".join(str(Evaluator(failure.point)(each)) for each in claim.subscripts)
     return f"in entry [{subscripts}], {_of_numbers(claim, failure)}"
 
 
-def _in_full(array: Term, failure: Trial) -> str:
+def _in_full(arrays: Sequence[Term], failure: Trial) -> Iterator[str]:
+    """Of each array its entries, or why one of them has no value."""
+    shapes, values = zip(*(_entries(array, failure) for array in arrays), strict=True)
+    texts = iter(_told(*chain(*values), digits=DIGITS))
+    for shape, entries in zip(shapes, values, strict=True):
+        text = _rows(shape, lambda _: next(texts), as_matrix=True)
+        yield next((entry for entry in entries if isinstance(entry, str)), text)
+
+
+def _entries(array: Term, failure: Trial) -> tuple[tuple[int, ...], list[Real | str]]:
     ranges, entry = [], array
     while entry.head == Head.ARRAY:
         ranges.append(entry.parts[1:])
         entry = entry.parts[0]
-    try:
-        places = list(islice(at_each(tuple(ranges), failure.point), MAX_MATRIX_ENTRIES + 1))
-    except Undefined:
-        raise Stuck from None
-    if not 0 < len(places) <= MAX_MATRIX_ENTRIES:
+    with inconclusive(Undefined):
+        places = list(islice(at_each(tuple(ranges), failure.point), MAX_SIDE_ENTRIES + 1))
+    if not 0 < len(places) <= MAX_SIDE_ENTRIES or not entry.free <= places[0].keys():
         raise Stuck
     values = [_value(entry, replace(failure, point=place)) for place in places]
     if TOO_HARD in values:
         raise Stuck
-    if undefined := [value for value in values if isinstance(value, str)]:
-        return undefined[0]
-    shape = tuple(len({place[bound.name] for place in places}) for bound, *_ in ranges)
-    texts = iter(_told(*values, digits=DIGITS))
-    return _rows(shape, lambda _: next(texts), as_matrix=True)
+    return tuple(len({place[bound.name] for place in places}) for bound, *_ in ranges), values
 
 
 def _comparison(claim: Claim, failure: Trial, left: Real | str, right: Real | str) -> str:
@@ -251,8 +254,9 @@ def _rational(value: Rational) -> str:
 
 def _rows(shape: tuple[int, ...], entry: Callable[[list[int]], str], *, as_matrix: bool) -> str:
     """Of a long array, the first entries and the last. `entry` takes subscripts, in order."""
-    is_short = math.prod(shape) <= (MAX_MATRIX_ENTRIES if as_matrix else MAX_SHOWN_ENTRIES)
-    brackets = "[{}]" if as_matrix and len(shape) > 1 else "({})"
+    is_matrix = as_matrix and len(shape) > 1
+    is_short = math.prod(shape) <= (MAX_MATRIX_ENTRIES if is_matrix else MAX_SHOWN_ENTRIES)
+    brackets = "[{}]" if is_matrix else "({})"
 
     def part(subscripts: list[int]) -> str:
         if len(subscripts) == len(shape):

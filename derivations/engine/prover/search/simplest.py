@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections.abc import Iterator
 from contextlib import suppress
 from fractions import Fraction
-from itertools import product
+from itertools import chain, product
 
 from ...semantics.terms import Rational, Term
-from ..budget import bits
+from ..budget import allowance, bits
 from ..claims import Claim
 from ..evaluator import ROOT, Array, Assigned, Point
 from ..intervals import Interval
@@ -19,7 +19,7 @@ from .samples import PLAIN, NoValue, Sampler, nearest
 from .solutions import DENSE, SPARSE, Solver
 from .sweeps import middle_of
 from .trials import ENCLOSING, Trial, trial
-from .unspecified import SIMPLE_FUNCTIONS
+from .unspecified import SIMPLE_FUNCTIONS, is_function
 
 PLAIN_ROUNDS = 120
 ROUNDED_DIGITS = 9
@@ -29,6 +29,8 @@ SMALL_NUMBERS = (*SMALL_INTEGERS, Fraction(1, 2))
 LARGEST_REDRAWN, LARGEST_CROPPED = 4, 8
 ROUNDS_PER_SIZE, STUBBORN_ROUNDS = 4, 24
 MAX_TIDIED_ENTRIES = 40
+WORK_PER_STAGE = 10_000
+_CROPS = [(size, kept) for size in range(1, LARGEST_CROPPED) for kept in range(size, -1, -1)]
 
 
 class Simplifier:
@@ -103,9 +105,13 @@ class Simplifier:
 
     def simplify_numbers(self, sampler: Sampler) -> None:
         """Look for a smaller failure among plain points, then make each number plainer."""
-        for round_ in range(PLAIN_ROUNDS if self.effort not in ENCLOSING else 0):
+        is_tied = isinstance(sampler, Solver) and sampler.hard
+        rounds = STUBBORN_ROUNDS if is_tied else PLAIN_ROUNDS
+        for round_ in range(rounds if self.effort not in ENCLOSING else 0):
             with suppress(NoValue):
-                self.prefer(sampler.sample(round_ % 2 * 0.3))
+                self.prefer(point := sampler.sample(round_ % 2 * 0.3))
+                if isinstance(sampler, Solver) and round_ < ROUNDS_PER_SIZE and self.is_untidy():
+                    any(map(self.prefer, aimed(self.claim, sampler, point)))
         for point in self.mover.evened(self.point):
             self.offer(point)
         for place in self.places(MOVED_ENTRIES):
@@ -127,45 +133,60 @@ class Simplifier:
                 yield together
 
     def simplify_matrices(self, solver: Solver) -> None:
-        """Cut the failure down, and then look for a smaller one among whole points."""
+        """Crop the failure, look for a smaller one among whole points, and make entries small."""
         lengths = sorted(solver.lengths & self.point.keys())
-        self.cut_down(lengths)
-        for size, round_ in product(range(1, LARGEST_REDRAWN + 1), range(STUBBORN_ROUNDS)):
-            if round_ < self.rounds_at(size, lengths, is_tied=bool(solver.hard)):
-                sizes = (size,) if round_ % 4 < 2 else (*range(1, size), size, size)
-                with suppress(NoValue):
-                    point = solver.small(sizes, SPARSE if round_ % 2 else DENSE)
-                    is_met = self.prefer(point)
-                    if is_met or any(map(self.prefer, aimed(self.claim, solver, point))):
-                        self.cut_down(lengths)
+        self.crop(lengths)
+        with allowance(WORK_PER_STAGE):
+            self.make_entries_small()
+        for size in range(1, LARGEST_REDRAWN + 1):
+            with allowance(WORK_PER_STAGE):
+                self.redraw(solver, size, lengths)
+        self.make_entries_small()
         for place in self.places(MAX_TIDIED_ENTRIES):
             if value_at(self.point, place) not in PLAIN:
                 any(map(self.offer, self.plainer(self.point, place)))
 
-    def rounds_at(self, size: int, lengths: list[str], is_tied: bool) -> int:
-        """More points are drawn if the failure is untidy, or if conditions keep it from moving."""
-        largest = max((n for n in map(self.point.get, lengths) if isinstance(n, int)), default=1)
-        if self.failure.undefined and size <= 2:
-            return ROUNDS_PER_SIZE // 2
-        if size != largest:
-            return ROUNDS_PER_SIZE * size * (1 + is_tied) if size < largest else 0
-        is_whole = all(
-            set(value.entries) <= set(SMALL_INTEGERS)
-            for name, value in self.point.items()
-            if isinstance(value, Array) and self.mover.kind(name) not in DISTRIBUTIONS
-        )
-        return ROUNDS_PER_SIZE * is_tied if is_whole else STUBBORN_ROUNDS
+    def redraw(self, solver: Solver, size: int, lengths: list[str]) -> None:
+        for round_ in range(STUBBORN_ROUNDS):
+            largest = max(
+                (n for n in map(self.point.get, lengths) if isinstance(n, int)), default=1
+            )
+            if round_ >= self.rounds_at(size, largest, is_tied=bool(solver.hard)):
+                return
+            sizes = (size,) if round_ % 4 < 2 else (*range(1, size), size, size)
+            with suppress(NoValue):
+                point = solver.small(sizes, DENSE if round_ % 4 == 0 else SPARSE)
+                if any(map(self.prefer, chain([point], aimed(self.claim, solver, point)))):
+                    self.crop(lengths)
 
-    def cut_down(self, lengths: list[str]) -> None:
-        """Drop the last rows and columns, of all sizes alike or of one. Then make entries small."""
+    def rounds_at(self, size: int, largest: int, *, is_tied: bool) -> int:
+        """More points are drawn if the failure is untidy, or if conditions keep it from moving."""
+        if size < largest:
+            return ROUNDS_PER_SIZE * size * (1 + is_tied)
+        if size == largest and (is_tied or self.is_untidy()):
+            return STUBBORN_ROUNDS if self.is_untidy() else ROUNDS_PER_SIZE
+        return int(size <= 2 and bool(self.failure.undefined))  # both sides may have values there
+
+    def is_untidy(self) -> bool:
+        for name, value in self.point.items():
+            is_array = isinstance(value, Array) and self.mover.kind(name) not in DISTRIBUTIONS
+            plain = SMALL_INTEGERS if is_array else (*PLAIN, *SIMPLE_FUNCTIONS)
+            if not set(value.entries if isinstance(value, Array) else [value]) <= set(plain):
+                return True
+        return False
+
+    def crop(self, lengths: list[str]) -> None:
+        """Drop some rows and columns, of all sizes alike or of one."""
         for names in [lengths] * (len(lengths) > 1) + [[name] for name in lengths]:
-            for size in range(1, LARGEST_CROPPED):
+            for size, kept in _CROPS:
                 point = self.point
                 for name in names:
                     if isinstance(old := point[name], Rational) and old > size:
-                        point = self.mover.cropped(point, name, size)
+                        point = self.mover.cropped(point, name, size, kept)
                 if point is self.point or self.offer(point):
                     break
+
+    def make_entries_small(self) -> None:
         for point in self.mover.evened(self.point):
             self.offer(point)
         for place in self.places(MAX_TIDIED_ENTRIES):
@@ -186,8 +207,10 @@ def _cost(value: Assigned, in_integers: bool) -> int:
     if isinstance(value, Array):
         costs = [_cost(entry, in_integers) for entry in value.entries]
         return sum(costs) + value.repeats * costs[-1]
+    if isinstance(value, Term) and is_function(value):
+        return 5 * SIMPLE_FUNCTIONS.index(value) if value in SIMPLE_FUNCTIONS else 50 + value.size
     if isinstance(value, Term | Interval):
-        return 5 * SIMPLE_FUNCTIONS.index(value) if value in SIMPLE_FUNCTIONS else 100
+        return 100
     if in_integers and value.denominator == 1:
         return min(2 * abs(int(value)) + (value < 0), 20 + bits(value))
     return 3 + 20 * in_integers + (PLAIN.index(value) if value in PLAIN else 15 + bits(value))

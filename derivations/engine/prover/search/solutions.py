@@ -2,28 +2,30 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from fractions import Fraction
-from functools import partial
+from itertools import cycle, islice
 
 from ...semantics import terms
 from ...semantics.domain import Domain, VectorDomain
-from ...semantics.terms import Head, Term
+from ...semantics.terms import Head, Rational, Term
+from ..budget import spend
 from ..evaluator import Array, Point, Scalar
 from ..obstacles import Obstacle
 from ..signs import spelt
-from .comparisons import Comparison, comparisons_in
+from .comparisons import Comparison, comparisons_in, ways_to
 from .equations import System, holds
-from .matrices import DISTRIBUTIONS, Frames, is_of_kind
+from .matrices import BLOCK, DISTRIBUTIONS, SCALABLE, Frames, is_of_kind, scaled
 from .moves import Mover
 from .samples import NoValue, Sampler, fits
 from .trials import meets
 
 SPARSE = (0, 0, 0, 1, 1, 1, -1, 2)
 DENSE = (1, 2, 3, -1, -2, -3)
-TRIES = 6  # to mend one condition
+TRIES, REDRAWS = 5, 2  # to mend one condition, and for each of those tries
 GUESSES = 3
+MARGINS: tuple[Rational, ...] = (1, 1, 1, Fraction(1, 10_000))
 
 
 class Solver(Sampler):
@@ -36,45 +38,36 @@ class Solver(Sampler):
         super().__init__(domain, names, [test for test in conditions if test not in hard], hints)
         self.hard = sorted(hard, key=lambda test: len(test.free - domain.whole))
         self.lengths = lengths_in(domain, hints)
-        self.scales = [0, -1, 2, 10, Fraction(1, 10)]
+        self.scales: list[Rational] = [0, -1, 2, 10, Fraction(1, 10)]
         self.scales += [mark * share for mark in self.landmarks for share in (1, 2, Fraction(1, 2))]
         self.frames = Frames(self.random)
         self.structured = 0.0  # the share of arrays that come from the frames
+        self.tries = TRIES
         self.sizes: Sequence[int] = ()
         self.integers: Sequence[int] = ()
 
     def small(self, sizes: Sequence[int], integers: Sequence[int]) -> Point:
         """A point with these sizes and these numbers, as far as the conditions let it."""
         self.sizes, self.integers = sizes, integers
-        try:
-            is_generic = 0 not in integers
-            return self.sample(is_generic, short=True, is_generic=is_generic)
-        finally:
-            self.sizes = self.integers = ()
+        is_generic = 0 not in integers
+        return self.solved(is_generic, short=True, is_generic=is_generic)
 
     def sample(self, boldness: float, *, short: bool = False, is_generic: bool = False) -> Point:
+        self.sizes = self.integers = ()
+        return self.solved(boldness, short=short, is_generic=is_generic)
+
+    def solved(self, boldness: float, *, short: bool, is_generic: bool) -> Point:
         self.frames = Frames(self.random)
         is_free = is_generic and not self.hard
-        self.structured = 0 if is_free else self.random.choice((0, 0, 0.5, 1))
+        self.structured = 0 if is_free else self.random.choice((0, 0.5, 1))
         point = super().sample(boldness, short=short, is_generic=is_generic)
-        tests = list(self.conditions)
-        for test in self.hard:
-            held = self.equations_met(tests, point)
-            tests.append(test)
-            if not meets([test], point):
-                point = self.mended(point, partial(self.aims, test), held, tests)
+        for count, test in enumerate(self.hard):
+            point = self.mended(point, test, self.hard[:count])
         return point
 
-    def aimed(self, point: Point, goals: Sequence[Comparison]) -> Iterator[Point]:
-        """The point moved within the domain, so that one equation after another holds too."""
-        tests = [*self.conditions, *self.hard]
-        held = self.equations_met(tests, point)
-        for goal in goals:
-            with suppress(NoValue):
-                if not holds(goal, point):
-                    point = self.mended(point, [goal].copy, held, tests, [goal])
-                held.append(goal)
-                yield point
+    def meeting(self, point: Point, goal: Term) -> Point:
+        """A point of the domain, moved so that it meets one more test."""
+        return self.mended(point, goal, self.hard)
 
     def candidates(
         self, name: str, point: Point, tests: Sequence[Term], whole: bool
@@ -93,49 +86,62 @@ class Solver(Sampler):
                 return framed
         return array
 
-    def equations_met(self, tests: Iterable[Term], point: Point) -> list[Comparison]:
-        found = (each for test in tests for each in comparisons_in(test))
-        return [each for each in found if each.is_equation and holds(each, point)]
+    def entries(self, name: str, point: Point, count: int) -> tuple[Scalar, ...]:
+        """Whole ones are drawn the quick way, but for a few that may be all alike, or a copy."""
+        vector = self.domain.vectors[name]
+        if not self.integers or vector.tests or vector.choices or self.random.random() < 0.25:
+            return super().entries(name, point, count)
+        return tuple(
+            islice(cycle(self.random.choices(self.integers, k=min(count, BLOCK**3))), count)
+        )
 
-    def aims(self, test: Term) -> list[Comparison]:
-        """Equations that may make a condition hold. For an `or`, only some of its parts should."""
-        parts = list(comparisons_in(test))
-        if self.random.random() < 0.5:
-            parts = self.shuffled(parts)[: self.random.randint(1, len(parts))]
-        return [each.equated(self.random.choice(sorted(spelt(each.test.name)))) for each in parts]
-
-    def mended(
-        self,
-        point: Point,
-        aims: Callable[[], list[Comparison]],
-        held: list[Comparison],
-        tests: list[Term],
-        goals: Sequence[Comparison] = (),
-    ) -> Point:
-        """A point that meets the tests and the goals. The equations that held are to go on so."""
-        mover = Mover(self.domain, tests[::-1])
-        for attempt in range(TRIES):
-            wanted = aims()
-            names = sorted(point.keys() & {name for aim in wanted for name in aim.test.free})
+    def mended(self, point: Point, test: Term, met: list[Term]) -> Point:
+        """It is to meet the test, and go on meeting the others."""
+        if meets([test], point):
+            return point
+        others = [*met, *self.conditions]
+        mover = Mover(self.domain, [test, *others])
+        parts = (each for other in others for each in comparisons_in(other))
+        held = [each for each in parts if each.is_equation and holds(each, point)]
+        for attempt in range(self.tries if ways_to(test) else 0):
             with suppress(NoValue, Obstacle):
-                for found in self.guesses(point, names, [*held, *wanted], attempt):
-                    if found and all(holds(goal, found) for goal in goals) and mover.allows(found):
+                for found in self.guesses(point, test, held, attempt):
+                    if found and mover.allows(found):
                         return found
-        raise NoValue(min(tests[-1].free if tests else self.names))
+        raise NoValue(min(test.free or self.names))
 
     def guesses(
-        self, point: Point, names: list[str], equations: list[Comparison], attempt: int
+        self, point: Point, test: Term, held: list[Comparison], attempt: int
     ) -> Iterator[Point | None]:
-        """After the first attempt one name is drawn anew. Roots come last, as they are slow."""
-        if attempt and (loose := [name for name in names if self.is_loose(name)]):
-            name = self.random.choice(loose)
-            self.structured = 0.75
-            others = {other: value for other, value in point.items() if other != name}
-            yield (point := {**others, name: self.value(name, others)})
-        system = System(equations, point, self.domain, self.random)
+        """New draws, which are cheap, then a linear solution, and at the last a root."""
+        way = self.random.choice(ways_to(test))
+        loose = [name for name in sorted(test.free) if self.is_loose(name)]
+        for _ in range(REDRAWS if attempt and loose else 0):
+            yield (point := self.redrawn(point, self.random.choice(loose)))
+        aims = [*held, *self.aims(way, point)]
+        system = System(aims, point, self.domain, self.random)
         yield system.linear_solution()
-        if attempt == TRIES - 1:
+        if attempt == TRIES - 1 or (attempt > 1 and not system.residues(point)):
             yield system.solution_by_roots()
+
+    def redrawn(self, point: Point, name: str) -> Point:
+        """With a new value for the name, or a multiple of the old."""
+        spend(10)
+        old, roll = point[name], self.random.random()
+        if isinstance(old, Array) and self.domain.vectors[name].kind in SCALABLE and roll < 0.15:
+            return {**point, name: scaled(old, self.random.choice(self.scales))}
+        self.structured = 0.7
+        if roll > 0.8:
+            self.frames = Frames(self.random)
+        others = {other: value for other, value in point.items() if other != name}
+        return {**others, name: self.value(name, others)}
+
+    def aims(self, way: Iterable[Comparison], point: Point) -> Iterator[Comparison]:
+        """Its equations, and mostly one for each inequality that fails: on its edge, or past it."""
+        pick = self.random.choice
+        for each in way:
+            if each.is_equation or (self.random.random() < 0.8 and not holds(each, point)):
+                yield each.equated(pick(sorted(spelt(each.test.name))) * pick(MARGINS))
 
     def is_loose(self, name: str) -> bool:
         """Whether the others can keep their values when it takes another."""

@@ -26,6 +26,7 @@ WORK_PER_READING, WORK_PER_SWEEP = 12_000, 40_000
 DIPS, HALVINGS = 3, 20
 TOUCHING = Decimal("1e-6")
 MAX_DESCENDING = 6
+LARGEST_MATRIX = 16
 GRID, LANDMARKS = 12, 4
 SWINGING_STEPS = 100  # whole numbers that are all read, as neighbours may tell nothing
 STEPS_PER_COORDINATE = 70
@@ -109,8 +110,9 @@ class _Sweep:
 
     def run(self) -> Point:
         """The point of the line at which the gap is least."""
+        is_cubic = self.explorer.claim.in_matrix_notation and self.mover.sizes_a_matrix(self.place)
         for value in self.stations():
-            if not self.visit(value) and self.is_whole:
+            if (is_cubic and value > LARGEST_MATRIX) or (not self.visit(value) and self.is_whole):
                 break
         for index, subject in enumerate(self.explorer.subjects):
             if self.place[0] in subject.free or self.is_whole:

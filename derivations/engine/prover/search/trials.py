@@ -53,10 +53,13 @@ def trial(claim: Claim, point: Point, effort: Effort) -> Trial:
     "sure" turns to algebra when unsure, and "exact" on any tie. Of small arrays every entry is
     tried, and the point of a failure holds its subscripts.
     """
-    outcome = _at_one_entry(claim, point, effort)
+    evaluator = ENCLOSING.get(effort, Evaluator)(point)
+    evaluator.bound.update(*(index.free for index in claim.subscripts))
+    outcome = _at_one_entry(claim, evaluator, point, effort)
     if outcome.result != "fails" and effort not in ENCLOSING:
         for other in _other_entries(claim, point):
-            if (found := _at_one_entry(claim, other, "glance")).result == "fails":
+            evaluator.point.update(other)
+            if (found := _at_one_entry(claim, evaluator, other, "glance")).result == "fails":
                 return found
     return outcome
 
@@ -72,8 +75,7 @@ def _other_entries(claim: Claim, point: Point) -> list[Point]:
     return []
 
 
-def _at_one_entry(claim: Claim, point: Point, effort: Effort) -> Trial:
-    evaluator = ENCLOSING.get(effort, Evaluator)(point)
+def _at_one_entry(claim: Claim, evaluator: Evaluator, point: Point, effort: Effort) -> Trial:
     close = 0 if effort == "exact" else CLOSE
     try:
         results = [by_intervals(evaluator, test, close) for test in claim.tests]
