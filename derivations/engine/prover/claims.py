@@ -88,8 +88,11 @@ def _claims(left: Node, operator: str, right: Node, scope: Scope) -> list[Claim]
         return [_of_numbers(left, operator, right, a, b)]
     if operator == "!=":
         return _claims(ALWAYS, "=>", Relation((left, right), (operator,)), scope)
-    places = a.places if a.written_out or b.written_out else [tuple(fresh("i") for _ in a.spans)]
     wholes = a.array, b.array
+    # An induction needs its hypothesis for all the entries at once.
+    is_joint = operator != "~=" and any(Head.TERM in whole.heads for whole in wholes)
+    is_listed = (a.written_out or b.written_out) and not is_joint
+    places = a.places if is_listed else [tuple(fresh("i") for _ in a.spans)]
     return [
         replace(claim, wholes=wholes, subscripts=place)
         for place in places

@@ -254,7 +254,7 @@ class _Reader:
         indices = {name: tuple(fresh("i") for _ in _spans(self.like(name))) for name in rules}
 
         def line_of(name: str, line: Definition, place: Term, value: Value) -> Line:
-            value = _nudged(self.fitted(name, line, value), _nudges(self.outer), name, place)
+            value = _nudged(self.fitted(name, line, value), _nudges(self.outer), name, self.place)
             return Line(line, place, _entry_of(value, *indices[name]))
 
         ruled = {

@@ -12,7 +12,7 @@ from ...semantics.recurrences import (
     is_near_first,
     recurrence_of,
 )
-from ...semantics.terms import Head, Term, choice, substitute
+from ...semantics.terms import Head, Term, choice, guard, substitute
 from .unknowns import terms_in
 
 MAX_SPLIT = 3  # terms taken off the end of one sum
@@ -47,6 +47,9 @@ def _with_ends_split(tests: Sequence[Term], free: frozenset[str]) -> list[Term]:
             return None
         body, index, first, last = part.parts
         join, empty = (terms.add, terms.ZERO) if part.head == Head.SUM else (terms.mul, terms.ONE)
+        if (gap := distance(last, first)) is not None and gap < MAX_UNROLLED_STEPS:
+            each = (substitute(body, {index.name: shifted(first, n)}) for n in range(gap + 1))
+            return guard(rewritten(join(*each), split), Term(Head.WITHIN, (first,) * 3))
         if any(0 < (distance(last, run.parts[3]) or 0) <= MAX_SPLIT for run in runs if last.free):
             end, rest = last, (first, shifted(last, -1))
         elif any(

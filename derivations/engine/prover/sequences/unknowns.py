@@ -22,7 +22,7 @@ from ..search.counterexamples import Refuter
 
 Proves = Callable[[Term, Domain], bool]
 
-LEMMA_WORK, BOUND_WORK, GLANCE_WORK = 40_000, 6_000, 1_500
+LEMMA_WORK, BOUND_WORK, GLANCE_WORK = 40_000, 20_000, 1_500
 _DISCRETE = (Head.SUM, Head.PRODUCT, Head.ARRAY)
 # Each implies the next. A sequence is shown to keep the first of each list that it can.
 _BOUNDS = [
