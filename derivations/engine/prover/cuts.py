@@ -75,7 +75,7 @@ class Cutter:
         # Of the atoms only calls can hide an identity that their derivatives would show.
         if not parts and residue and (self.wanted != NIL or Head.CALL in self.subject.heads):
             with allowance(CALCULUS_WORK):
-                if has_signs_by_calculus(case, residue, self.wanted):
+                if has_signs_by_calculus(case, residue, self.wanted, self.subject):
                     return True
         return self.hold_in_all(parts or next(self.last_cuts(case), []), depth)
 

@@ -4,11 +4,11 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from fractions import Fraction
 
-from ...semantics import builtins, terms
+from ...semantics import terms
 from ...semantics.terms import Head, Term
 from ..evaluator import known_values
 from ..obstacles import Split, Stuck
-from ..signs import NONNEGATIVE, POSITIVE
+from ..signs import NONNEGATIVE
 from . import atoms
 from .case import Case
 from .factors import is_zero
@@ -109,10 +109,7 @@ class Isolation:
         """f(u) - f(v) has the sign of u - v, if f rises on the whole line."""
         base, case = holders[0], self.case
         function, line = base.function, poly.linear_in(base)
-        if base.head != Head.CALL or not (function and function.derivative and line):
-            return None
-        slope = builtins.at(function, function.derivative, terms.fresh("u"))
-        if function.domain or not case.has(case.normal(slope), POSITIVE):
+        if base.head != Head.CALL or not (function and function.is_increasing and line):
             return None
         others = [each for each in poly.atoms if each != base and each.function == function]
         values = {each.parts[0]: each for each in others} | known_values(function)
