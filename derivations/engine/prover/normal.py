@@ -9,6 +9,7 @@ from .algebra import atoms
 from .algebra.atoms import entry, indicator, require_no_test
 from .algebra.calls import call
 from .algebra.case import Case
+from .algebra.extremes import extreme
 from .algebra.factors import cancelled, is_zero
 from .algebra.poly import ONE, ZERO, Poly, atom, constant, power_of, product, total
 from .algebra.sums import repeated
@@ -105,6 +106,8 @@ class Normaliser:
                 return series(case, term)
             case Term(Head.SUM | Head.PRODUCT):
                 return repeated(case, term, self.checks)
+            case Term(Head.GREATEST | Head.PLACE):
+                return extreme(case, term, self.checks)
             case Term(Head.INTEGRAL):
                 return integral(case, term)
             case Term(Head.TERM):

@@ -120,8 +120,10 @@ class Knowledge(Case):
     def _atom_signs(self, base: Term) -> Signs:
         if is_wave(base) and base.free:
             return self.bounded_signs(power_of(base)) & wave_signs(self, base)
-        if base.head in (Head.VARIABLE, Head.ENTRY, Head.CALL, Head.UNSPECIFIED):
+        if base.head in (Head.VARIABLE, Head.ENTRY, Head.PLACE, Head.CALL, Head.UNSPECIFIED):
             return self.bounded_signs(power_of(base))
+        if base.head == Head.GREATEST:
+            return self.signs(self.bounds.any_term_of(base.parts[0])[1])
         if base.head == Head.LOG:
             return self.signs(inside_of(base) - 1)
         if base.head == Head.GUARD:

@@ -122,7 +122,7 @@ class Case(ABC):
         if base.head == Head.EXP:
             return self._is_whole_power(inside_of(base))
         if base.head != Head.VARIABLE:
-            return base.head in (Head.TEST, Head.POWER) or base.function is FLOOR
+            return base.head in (Head.TEST, Head.POWER, Head.PLACE) or base.function is FLOOR
         return base.name in self.domain.whole or base in self.setting.spans
 
     def _is_whole_power(self, exponent: Poly) -> bool:

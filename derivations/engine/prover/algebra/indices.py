@@ -84,6 +84,19 @@ def moved(term: Term, places: Mapping[str, Term]) -> Term:
     return term.over(tuple(moved(part, places) for part in term.parts))
 
 
+def replaced(term: Term, old: Term, new: Term) -> Term:
+    """With a subterm replaced, except where a name of it is bound anew."""
+    if term == old:
+        return new
+    if old not in term or (term.head in terms.BINDERS and term.parts[1].name in old.free):
+        return term
+    if term.head in terms.BINDERS and term.parts[1].name in new.free:
+        body, bound, *limits = term.parts
+        index = terms.fresh(bound.name)
+        term = term.over((substitute(body, {bound.name: terms.called(index.name)}), index, *limits))
+    return term.over(tuple(replaced(part, old, new) for part in term.parts))
+
+
 def with_checked_subscripts(case: Case, term: Term) -> Term:
     """For a term outside its range: a plain index, and any in a normal form, is not checked."""
     if Head.ENTRY not in term.heads:

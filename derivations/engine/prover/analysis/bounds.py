@@ -13,6 +13,7 @@ from ...semantics.domain import ANY_ENTRY
 from ...semantics.terms import Head, Term, substitute
 from ..algebra import atoms
 from ..algebra.case import Bound, Case
+from ..algebra.extremes import EXTREMES, extreme_bounds
 from ..algebra.floors import floor_bounds
 from ..algebra.poly import ONE, ZERO, Poly, constant, inside_of, power_of, total
 from ..algebra.sums import at, typical_term
@@ -128,6 +129,8 @@ class Bounds:
             yield from self._of_exp(inside_of(base))
         elif base.head == Head.LOG:
             yield from self._of_log(inside_of(base))
+        elif base.head in EXTREMES:
+            yield from extreme_bounds(case, base, among)
         elif base.head == Head.SUM:
             yield from self._of_sum(base, among)
         elif base.function:

@@ -29,12 +29,14 @@ from ..signs import (
     sign_of,
     times,
 )
+from .attained import where_attained
 from .derivatives import steady
 
 Lemma = Callable[[Case, Poly], Signs]
 
 MAX_EXPONENT = 8
 MAX_INDICES = 3
+MAX_FREE_TESTS = 4  # deciding so few is not counted as a lemma
 MAX_STURM_DEGREE = 30
 
 
@@ -88,8 +90,9 @@ def exponentiated(case: Case, poly: Poly) -> Signs:
 
 def by_cases(case: Case, poly: Poly) -> Signs:
     """An indicator is 0 or 1, and says something about its subject either way."""
-    test = next((base for base in poly.atoms if base.head == Head.TEST), None)
-    return ANY if test is None else _in_each_part(case, poly, split_on(test))
+    tests = [base for base in poly.atoms if base.head == Head.TEST]
+    depth = case.depth - (len(tests) <= MAX_FREE_TESTS)
+    return _in_each_part(case, poly, split_on(tests[0]), depth) if tests else ANY
 
 
 def over_like_ranges(case: Case, poly: Poly) -> Signs:
@@ -98,18 +101,18 @@ def over_like_ranges(case: Case, poly: Poly) -> Signs:
         try:
             other = respelt(case, poly)
         except Split as split:
-            return _in_each_part(case, poly, split)
+            return _in_each_part(case, poly, split, case.depth)
         if other != poly and (signs := case.signs(other)) != ANY:
             return signs
     return ANY
 
 
-def _in_each_part(case: Case, poly: Poly, split: Split) -> Signs:
+def _in_each_part(case: Case, poly: Poly, split: Split, depth: int) -> Signs:
     signs = Signs()
     for part in split.parts:
         with suppress(Impossible):
             branch = case.assuming(split.subject, part)
-            branch.depth = case.depth
+            branch.depth = depth
             signs |= branch.signs(branch.known(poly.term))
         if signs == ANY:
             break
@@ -294,6 +297,7 @@ LEMMAS: tuple[Lemma, ...] = (
     by_cases,
     over_one_divisor,
     term_by_term,
+    where_attained,
     tangent_line,
     without_roots,
 )
