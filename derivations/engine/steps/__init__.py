@@ -7,10 +7,8 @@ package, is used with no listing. Neither is trusted: the caller checks each lin
 from importlib import import_module
 from pkgutil import iter_modules
 
-from .solution import (
-    refusal,  # noqa: F401
-    worked_lines,  # noqa: F401
-)
+from .refusals import refusal  # noqa: F401
+from .solution import worked_lines  # noqa: F401
 
 for _module in iter_modules(__path__):
     import_module(f".{_module.name}", __name__)

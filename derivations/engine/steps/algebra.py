@@ -2,15 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import lru_cache, reduce
+from math import gcd
 from typing import NamedTuple
 
 from ..syntax.operators import bound_names, rebound, substitute
 from ..syntax.tree import Binary, Call, Index, Name, Negation, Node, Number, number
-from .trees import ZERO, call, has_call, is_call, is_sum, over, power, times
+from .trees import ZERO, call, has_call, is_arithmetic, is_call, is_sum, over, power, times
 
 HALF = Fraction(1, 2)
 LARGEST_EVALUATED_BITS = 64
@@ -217,6 +218,11 @@ def collected(products: Iterable[Product]) -> list[Product]:
     return [term for term in alike.values() if term.coefficient]
 
 
+def common_number(products: Sequence[Product]) -> Fraction:
+    sizes = [term.coefficient for term in products]
+    return Fraction(gcd(*(c.numerator for c in sizes)), gcd(*(c.denominator for c in sizes)))
+
+
 def merged(product: Product) -> Product:
     """Powers of one base multiplied together; `a - b` and `b - a` count as one base."""
     alike: dict[str, Factor] = {}
@@ -265,14 +271,15 @@ def key(node: Node) -> str:
     """The same for formulas that differ only in the order of operands and in bound names."""
     if isinstance(node, Name):
         return node.name
-    if isinstance(node, Binary | Negation | Number) or is_call(node, "sqrt"):
+    if isinstance(node, Number) or is_arithmetic(node):
         parts = ("*".join([str(term.coefficient), *kind_of(term)]) for term in terms(node))
         return f"({'+'.join(sorted(parts))})"
     if isinstance(node, Call) and bound_names(node):
         [name], depth = bound_names(node), f"#{sum(map(bool, map(bound_names, node.walk())))}"
         node = rebound(node, substitute(node.arguments[0], {name: Name(depth)}), depth)
     inside = list(map(key, node.children()))
-    label = getattr(node, "function", getattr(node, "operators", type(node).__name__))
+    labels = (getattr(node, field, "") for field in ("function", "operators", "operator"))
+    label = next(filter(None, labels), type(node).__name__)
     return f"{label}({','.join(sorted(inside) if label == 'delta' else inside)})"
 
 

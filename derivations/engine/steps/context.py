@@ -8,7 +8,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
-from functools import lru_cache, partial
+from functools import cached_property, lru_cache, partial
 
 from ..functions import FUNCTIONS, Action, Function
 from ..prover.checker import check
@@ -16,11 +16,12 @@ from ..semantics.builtins import form_of, tree_of
 from ..semantics.deltas import slope_in
 from ..semantics.given import Given, parameters
 from ..semantics.instances import MAX_TERMS_WRITTEN_OUT
-from ..semantics.meaning import Reading, Scope
-from ..semantics.shapes import Shapes, declared_range
+from ..semantics.meaning import scope_of
+from ..semantics.shapes import Shapes, declared_range, is_unspecified
 from ..semantics.terms import variable
 from ..syntax.errors import FormulaError
 from ..syntax.operators import (
+    GRADIENTS,
     INDEX_LETTERS,
     REPEATED,
     bound_names,
@@ -33,22 +34,22 @@ from ..syntax.operators import (
     unused_letter,
 )
 from ..syntax.tree import (
-    Binary,
     Call,
+    Definition,
     Index,
     Membership,
     Name,
-    Negation,
     Node,
     Number,
     Range,
     Shape,
+    Statement,
     Tuple,
     number,
 )
 from .algebra import Factor, Product, as_exponent, collected, key, negated, product_of, terms, total
 from .style import DEFINITION, inline
-from .trees import ONE, ZERO, Series, call, compared, has_call, is_call, minus, plus, times
+from .trees import ONE, ZERO, Series, call, compared, is_arithmetic, is_call, minus, plus, times
 
 SUBSTITUTION = "substitute the value"
 ANY_INDEX = Name("'k")  # no author can write this name
@@ -62,6 +63,7 @@ class Context:
     shapes: Shapes = field(compare=False)
     bound: tuple[Membership, ...] = ()  # the indices of the sums around this spot
     varying: frozenset[str] = frozenset()  # the variables of the derivatives around it
+    in_matrices: bool = False  # whether the working is in matrix notation
 
     def __hash__(self) -> int:
         return hash(self.taken)  # far quicker than hashing the trees
@@ -75,10 +77,36 @@ class Context:
 
     def inside(self, node: Node) -> Context:
         """The context of the node's children."""
+        match node:
+            case Call("Subs", (_, Name() as name, value)) if self.in_matrices:
+                return self if shape(name, self) else declaring(name, value, self)
         if not (series := Series.of(node, REPEATED)):
             return self
         bound = (*self.bound, Membership((Name(series.index),), series.span))
         return replace(self, taken=self.taken | {series.index}, bound=bound)
+
+    def is_derivative(self, node: Node) -> bool:
+        return is_call(node, "Derivative", *(set(GRADIENTS) - self.given.definitions.keys()))
+
+    def has_derivative(self, node: Node) -> bool:
+        return any(map(self.is_derivative, node.walk()))
+
+    @cached_property
+    def variables(self) -> list[Node]:
+        """Those of the question's derivatives."""
+        derivatives = filter(self.is_derivative, self.question.walk())
+        return [list(derivative.children())[1] for derivative in derivatives]
+
+    @cached_property
+    def constrained(self) -> frozenset[str]:
+        """The names of which the domain says more than their shapes."""
+        lines = (line for line in self.given.lines if not isinstance(line, Definition))
+        free = (
+            line
+            for line in lines
+            if not (isinstance(line, Membership) and is_call(line.domain, "reals"))
+        )
+        return frozenset().union(*map(self.reach, free))
 
     def proves(self, claim: Node) -> bool:
         names = free_names(claim)
@@ -138,16 +166,54 @@ class Context:
                     waiting += outer_names(defined, self.given)
         return frozenset(found)
 
+    def parts(self, node: Node, held: frozenset[str] = frozenset()) -> Iterator[Node]:
+        """Every part of a formula, and of the definitions that it depends on."""
+        yield from node.walk()
+        names = {name.removesuffix("()") for name in self.reach(node, held)} - held
+        for name, definition in self.given.definitions.items():
+            if name in names:
+                yield from explicit(definition.body, self.given).walk()
+
 
 @lru_cache(maxsize=20_000)
 def shape(node: Node, context: Context) -> Shape:
     return context.shapes.of(node)
 
 
+@lru_cache(maxsize=256)
+def declaring(name: Name, like: Node, context: Context) -> Context:
+    """The context in which a new name stands for any array of the shape of this one."""
+    sizes = [span.last for span in shape(like, context) if span]
+    if not sizes:
+        return context
+    given = context.given + Given((Membership((name,), call("reals", *sizes)),))
+    return replace(context, given=given, shapes=Shapes(given), taken=context.taken | {name.name})
+
+
+def acts_on_entries(node: Node, context: Context) -> bool:
+    """Whether it is arithmetic or a built-in or unspecified function of numbers."""
+    if not isinstance(node, Call):
+        return is_arithmetic(node)
+    if node.primes or is_unspecified(node.function, context.given):
+        return True
+    if function := context.built_in(node, Action.ENTRYWISE):
+        return len(node.arguments) > 1 or not function.is_associative
+    return node.function == "indicator" and node.function not in context.given.definitions
+
+
+def with_operands(node: Node, change: Callable[[Node], Node]) -> Node:
+    """An entrywise operation on other operands. Those of an indicator are in its statement."""
+
+    def changed(part: Node) -> Node:
+        return part.map(changed) if isinstance(part, Statement) else change(part)
+
+    return node.map(changed)
+
+
 def contractions(term: Product, index: str, context: Context) -> Iterator[tuple[Node, Node]]:
     """For each delta that lets only one value of the index through: it, and the term there."""
     indices = [index, *(name_of(line.members[0]) for line in context.bound)]
-    scope = Scope(Reading(context.given), {name: variable(name) for name in indices})
+    scope = scope_of(context.given, {name: variable(name) for name in indices})
     for position, factor in enumerate(term.factors):
         is_delta = is_call(factor.base, "delta") and factor.power > 0
         if is_delta and (slope := slope_in(scope.number(factor.base), variable(index))):
@@ -173,6 +239,8 @@ def explicit(node: Node, given: Given) -> Node:
             return subscripted(base, *indices)
         case Call(name, (body, i)) if name in REPEATED and (span := declared_range(i, given)):
             return call(name, body, Tuple((i, *span.children())))
+        case Call("grad", arguments) if "grad" not in given.definitions:
+            return call("Derivative", *arguments)
     return node
 
 
@@ -232,7 +300,7 @@ def evaluated(node: Node, context: Context) -> Node | None:
         definition = is_opened and name_of(part) != name and definition_of(inside, context)
         return opened(definition) if definition else inside
 
-    return None if has_call(body, "Derivative") else substitute(opened(body), {name: point})
+    return None if context.has_derivative(body) else substitute(opened(body), {name: point})
 
 
 def spelt_out(f: Node, context: Context) -> Node | None:
@@ -289,7 +357,7 @@ def positions(span: Range) -> list[Node]:
 def is_written_out(vector: Node, context: Context) -> bool:
     if body := definition_of(vector, context):
         return is_written_out(body, context)
-    if isinstance(vector, Binary | Negation):
+    if is_arithmetic(vector) and not isinstance(vector, Call):
         return any(is_written_out(part, context) for part in vector.children())
     return isinstance(vector, Tuple) or bool(context.built_in(vector, Action.DISTRIBUTION))
 
@@ -298,8 +366,8 @@ def entry(vector: Node, context: Context, *subscripts: Node) -> Node:
     """`z[i]/T` for the entry i of `z/T`. A number is its own entry."""
     if not subscripts or not shape(vector, context):
         return vector
-    if isinstance(vector, Binary | Negation) or context.built_in(vector, Action.ENTRYWISE):
-        return vector.map(lambda part: entry(part, context, *subscripts))
+    if acts_on_entries(vector, context):
+        return with_operands(vector, lambda part: entry(part, context, *subscripts))
     match vector, subscripts:
         case Call(), (outcome,) if context.built_in(vector, Action.DISTRIBUTION):
             match spelt_out(vector, context), outcome:
@@ -326,7 +394,7 @@ def definition_reason(quantity: Node, given: Given) -> str:
         return DEFINITION + inline(Name(name))
     function = FUNCTIONS.get(name)
     is_opened = function and (first is quantity or function.title or function.sign)
-    if function and is_opened and not function.is_primitive:
+    if function and is_opened and (not function.is_primitive or function.shapes):
         return DEFINITION + title(function)
     others = {"Subs": SUBSTITUTION, "Expectation": DEFINITION + "the expectation"}
     return others.get(name, "entry by entry")

@@ -9,7 +9,9 @@ from dataclasses import replace
 from fractions import Fraction
 
 from ..functions import Function
+from ..printing import to_latex
 from ..semantics.builtins import tree_of
+from ..semantics.shapes import is_unspecified
 from ..syntax.errors import FormulaError
 from ..syntax.operators import free_names, name_of
 from ..syntax.tree import Binary, Call, Index, Name, Negation, Node, Number, Tuple
@@ -102,12 +104,39 @@ class PrimitiveRule(Rule):
 
 def _derivative_at(function: Function, u: Node, context: Context) -> Node:
     for part in tree_of(function.derivative).walk():
-        if isinstance(part, Call) and not context.built_in(part):
+        if isinstance(part, Call) and part.function in context.given.definitions:
             raise FormulaError(
                 f"The derivative of `{function.name}` needs the built-in `{part.function}`. "
                 f"Give your own `{part.function}` another name."
             )
     return at_argument(function, function.derivative, u)
+
+
+class UnspecifiedRule(Rule):
+    """f(u)' = f'(u) u' for `f in functions`, and f'(u)' = f''(u) u' for any function"""
+
+    turn = Turn.KNOWN_RESULT
+
+    def apply(self, f: Node, d: Differential) -> Line | None:
+        match f:
+            case Call(name, (u,)) if f.primes or is_unspecified(name, d.context.given):
+                function = d.context.built_in(call(f.unprimed, u))
+                if function and function.derivative and f.primes == 1:
+                    known = d.pending(_derivative_at(function, u, d.context))
+                    return Line(known, f"derivative of {title(function)}")
+                rule = "derivative of" if d.is_variable(u) else "chain rule for"
+                sign = f"${to_latex(Name(f.unprimed))}{name.removeprefix(f.unprimed)}$"
+                return Line(d.chained(call(f"{name}'", u), u), f"{rule} {sign}")
+        return None
+
+
+class IndicatorRule(Rule):
+    """[u > v]' = 0, where u ≠ v"""
+
+    name = "an indicator is constant between its jumps"
+
+    def apply(self, f: Node, d: Differential) -> Node | None:
+        return ZERO if is_call(f, "indicator") else None
 
 
 class LogarithmLaws(Rule):
@@ -149,13 +178,15 @@ def _is_positive(u: Node, context: Context) -> bool:
 def _seen_through(f: Node, d: Differential) -> Node | None:
     """What `f` stands for, if a known derivative may be quoted for it.
 
-    Where the question asks for the derivative of the sigmoid itself, quoting it is no answer.
+    Where the question asks for the derivative of the sigmoid itself, or of another function that
+    is made of exponentials, quoting it is no answer.
     """
     body = definition_of(f, d.context)
     if body is None:
         function = f.base if isinstance(f, Index) else f
         is_the_question = d.asked and all(map(d.is_variable, function.children()))
-        return None if is_the_question else f
+        record = d.context.built_in(function)
+        return None if is_the_question and record and "exp(" in record.form else f
     return None if d.asked else recognised(body, d.context)
 
 
@@ -298,6 +329,9 @@ class SmoothedKinkRule(Rule):
             case Factor(Call("Max" | "Min", (a, b)), n) as factor if ZERO in (a, b):
                 if _is_constant_and(exponent_tree(n), ">", ONE, d):
                     return times(power_rule(factor), d(b if a == ZERO else a))
+            case Factor(Call("relu", (u,)) as ramp, n) as factor if d.context.built_in(ramp):
+                if _is_constant_and(exponent_tree(n), ">", ONE, d):
+                    return times(power_rule(factor), d(u))
             case Factor(Call("Abs", (u,)) as size, n):
                 lowered = exponent_tree(added(n, Fraction(-2)))
                 if _is_constant_and(lowered, ">=", ZERO, d):

@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from fractions import Fraction
 from itertools import combinations, permutations
-from math import gcd, lcm
+from math import lcm
 
 from ..syntax.operators import free_names, name_of
 from ..syntax.tree import Call, Index, Name, Node, Relation, Set, Tuple
@@ -15,6 +15,7 @@ from .algebra import (
     Product,
     added,
     collected,
+    common_number,
     is_tall,
     key,
     kind_of,
@@ -24,9 +25,22 @@ from .algebra import (
     terms,
     total,
 )
-from .context import Context, abbreviated, contractions, positions
+from .context import Context, abbreviated, contractions, positions, shape
 from .style import inline
-from .trees import ONE, ZERO, Series, call, compared, has_call, is_call, is_sum, minus, over, plus
+from .trees import (
+    ONE,
+    ZERO,
+    Series,
+    call,
+    compared,
+    has_call,
+    is_call,
+    is_matrix_product,
+    is_sum,
+    minus,
+    over,
+    plus,
+)
 
 MAX_TERMS = 24
 HIGHEST_POWER_EXPANDED = 3
@@ -166,19 +180,24 @@ def _shared(products: Terms) -> list[Factor]:
     return shared
 
 
-def _common_number(products: Terms) -> Fraction:
-    sizes = [term.coefficient for term in products]
-    return Fraction(gcd(*(c.numerator for c in sizes)), gcd(*(c.denominator for c in sizes)))
-
-
 class Factorise(Move):
     """a b + a c = a (b + c)"""
 
     name = "take out the common factor"
 
     def of_sum(self, terms: Terms, context: Context) -> Terms:
-        common = Product(_common_number(terms), tuple(_shared(terms)))
-        return terms if len(terms) < 2 or common == Product() else [_taken_out(common, terms)]
+        common = Product(common_number(terms), tuple(_shared(terms)))
+        if len(terms) < 2 or common == Product():
+            return terms
+        if _are_matrix_terms(terms, context) and not shape(common.tree(), context):
+            return terms
+        return [_taken_out(common, terms)]
+
+
+def _are_matrix_terms(terms: Terms, context: Context) -> bool:
+    """In `2*X.T @ r + 2*lambda*w`, each term keeps its own numbers."""
+    bases = (factor.base for term in terms for factor in term.factors if context.in_matrices)
+    return any(len(shape(base, context)) + is_matrix_product(base) > 1 for base in bases)
 
 
 class CommonDenominator(Move):
@@ -191,7 +210,7 @@ class CommonDenominator(Move):
         below = [f for term in terms for f in term.factors if f.is_below]
         for factor in sorted(below, key=lambda factor: factor.power):
             lowest.setdefault(key(factor.base), factor)
-        if len(terms) < 2 or not lowest:
+        if len(terms) < 2 or not lowest or _are_matrix_terms(terms, context):
             return terms
         number = Fraction(1, lcm(*(term.coefficient.denominator for term in terms)))
         return [_taken_out(Product(number, tuple(lowest.values())), terms)]

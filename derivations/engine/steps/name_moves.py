@@ -25,8 +25,10 @@ from .context import (
     subscripts_in,
     with_built_ins,
 )
+from .matrices.arrangement import arranged
+from .matrices.stacking import body_of
 from .moves import Move, Terms, multiplied_out
-from .style import length, tidy
+from .style import length
 from .trees import call, compared, is_call, is_sum
 
 
@@ -94,11 +96,12 @@ def _is_defined(name: Node, context: Context) -> bool:
 
 @lru_cache(maxsize=20_000)
 def _worth_naming(quantity: Node, context: Context) -> Node | None:
-    """What a name stands for, unless that is a vector, a constant or just another name."""
-    body = definition_of(quantity, context) or spelt_out(quantity, context)
-    if body is None or shape(body, context):
+    """What a name stands for, unless that is a constant or just another name."""
+    defined = body_of if context.in_matrices else definition_of
+    body = defined(quantity, context) or spelt_out(quantity, context)
+    if body is None or (shape(body, context) and not context.in_matrices):
         return None
-    body = tidy(recognised(body, context))
+    body = arranged(recognised(body, context), context)
     return body if any(map(free_names, body.children())) and not name_of(body) else None
 
 
@@ -109,6 +112,8 @@ def _candidates(whole: Node, context: Context) -> Iterator[Node]:
         if isinstance(definition.target, Call) or name in context.varying:
             continue
         rank = len(parameters(definition)) or len(shape(Name(name), context))
+        if rank and context.in_matrices:
+            yield Name(name)
         for indices in itertools.product(subscripts, repeat=rank):
             spans = zip(indices, shape(Name(name), context), strict=True)
             if all(context.range_of(index) in (span, None) for index, span in spans):

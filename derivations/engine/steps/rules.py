@@ -10,8 +10,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from enum import IntEnum
 from fractions import Fraction
+from typing import ClassVar
 
+from ..syntax.errors import FormulaError
 from ..syntax.operators import name_of
+from ..syntax.source import to_text
 from ..syntax.tree import Binary, Index, Name, Node, Range
 from .algebra import Factor, Product, added, exponent_tree, product_of, terms
 from .context import Context, shape, unfolded
@@ -42,6 +45,8 @@ class Differential:
     variable: Node
     context: Context
     asked: bool = False  # whether this is the derivative that the question asks for
+    held: frozenset[str] = frozenset()  # defined names that are taken not to vary
+    in_matrices: ClassVar[bool] = False
 
     def __call__(self, f: Node) -> Node:
         """The derivative if it can be seen at a glance; else it is left for the next line."""
@@ -62,7 +67,7 @@ class Differential:
 
     def varies(self, f: Node) -> bool:
         name = name_of(self.variable)
-        return name in self.context.reach(f, held=frozenset([name]))
+        return name in self.context.reach(f, held=self.held | {name})
 
     def only_varying_term(self, f: Node) -> Node | None:
         """The `exp(z)` of `1 + exp(z)`."""
@@ -146,12 +151,14 @@ class Turn(IntEnum):
     """Where several rules fit, the one whose turn comes first is used."""
 
     OBVIOUS = 0
-    KNOWN_RESULT = 1
-    INTERMEDIATE = 2
-    DEFINITION = 3
-    SPECIAL_CASE = 4
-    GENERAL = 5
-    LAST_RESORT = 6
+    ARRAYS = 1  # in matrix notation only
+    KNOWN_RESULT = 2
+    INTERMEDIATE = 3  # not in matrix notation
+    ARRAY_DEFINITION = 4  # in matrix notation only
+    DEFINITION = 5
+    SPECIAL_CASE = 6
+    GENERAL = 7
+    LAST_RESORT = 8
 
 
 class Rule(ABC):
@@ -171,15 +178,25 @@ class Rule(ABC):
         """
 
 
+def first_rule(f: Node, d: Differential) -> tuple[Rule, Line]:
+    """The rule whose turn it is, and what it makes of the derivative of `f`."""
+    left_out = [Turn.INTERMEDIATE] if d.in_matrices else [Turn.ARRAYS, Turn.ARRAY_DEFINITION]
+    for rule in RULES:
+        if rule.turn not in left_out and (found := rule.apply(f, d)):
+            return rule, found if isinstance(found, Line) else Line(found, rule.name)
+    raise FormulaError(f"No rule differentiates `{to_text(f)}` by `{to_text(d.variable)}`.")
+
+
 class LinearRule(Rule):
     """(a x + b)' = a, and ∂x[i]/∂x[j] = δ(i, j)"""
 
+    name = "slope of a linear function"
     turn = Turn.OBVIOUS
 
-    def apply(self, f: Node, d: Differential) -> Line | None:
+    def apply(self, f: Node, d: Differential) -> Node | Line | None:
         if not d.varies(f):
             return Line(ZERO, f"constant in {inline(d.variable)}")
-        return Line(slope, "slope of a linear function") if (slope := d.of_linear(f)) else None
+        return d.of_linear(f)
 
 
 class ConstantMultipleRule(Rule):
@@ -201,7 +218,7 @@ class ConstantTermRule(Rule):
     in_passing = True
 
     def apply(self, f: Node, d: Differential) -> Node | None:
-        return d(f) if d.only_varying_term(f) else None
+        return d(term) if (term := d.only_varying_term(f)) else None
 
 
 class SumRule(Rule):

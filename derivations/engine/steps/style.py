@@ -22,11 +22,11 @@ from .algebra import (
     terms,
     total,
 )
-from .trees import ONE, ZERO, call, is_call, is_sum
+from .trees import ONE, ZERO, call, is_arithmetic, is_call, is_sum
 
 DEFINITION = "definition of "
 # Names stand before these in a product.
-_FUNCTIONS = OF_NUMBERS - {"exp", "log", "sqrt", "delta"}
+_FUNCTIONS = OF_NUMBERS - {"exp", "log", "sqrt", "delta"} | {"indicator"}
 
 
 class Line(NamedTuple):
@@ -34,14 +34,10 @@ class Line(NamedTuple):
     reason: str
 
 
-def is_arithmetic(node: Node) -> bool:
-    return isinstance(node, Binary | Negation) or is_call(node, "sqrt")
-
-
 @lru_cache(maxsize=20_000)
 def tidy(node: Node) -> Node:
     """Nothing is cancelled or collected here: those are steps of their own."""
-    if is_call(node, "Derivative") or isinstance(node, Relation):
+    if is_call(node, "Derivative", "jacobian") or isinstance(node, Relation):
         return node
     if not is_arithmetic(node):
         return _evaluated(node.map(tidy))

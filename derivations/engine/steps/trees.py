@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from functools import reduce
 
 from ..syntax.operators import substitute
-from ..syntax.tree import Binary, Call, Name, Node, Number, Range, Relation, Tuple
+from ..syntax.tree import Binary, Call, Name, Negation, Node, Number, Range, Relation, Tuple
 
 ZERO, ONE, TWO = Number("0"), Number("1"), Number("2")
 
@@ -42,6 +42,16 @@ def compared(left: Node, operator: str, right: Node) -> Relation:
 
 def is_sum(node: Node) -> bool:
     return isinstance(node, Binary) and node.operator in "+-"
+
+
+def is_matrix_product(node: Node) -> bool:
+    return isinstance(node, Binary) and node.operator == "@"
+
+
+def is_arithmetic(node: Node) -> bool:
+    """Whether school algebra sees into it. To that, a matrix product is one factor."""
+    is_operation = isinstance(node, Binary | Negation) and not is_matrix_product(node)
+    return is_operation or is_call(node, "sqrt")
 
 
 def is_call(node: Node, *functions: str) -> bool:
