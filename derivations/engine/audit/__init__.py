@@ -60,14 +60,16 @@ def _opinion(claim: Claim) -> Opinion:
         return Opinion("disputed", str(dispute))
     if is_symbolic and (search.holds or search.unclear):
         return Opinion("symbolic", "SymPy shows it too")
-    if search.is_convincing():
+    if search.is_convincing(cases):
         return Opinion("numeric", "SymPy finds that it holds at the points tried")
     return UNSURE
 
 
 def _is_shown(case: Case) -> bool:
-    if case.has(*CALCULUS) and any(map(may_oscillate, (case.left, case.right))):
+    if case.is_probe:
+        return True
+    if case.has(*CALCULUS) and any(map(may_oscillate, case.sides)):
         return False  # SymPy finds the kinks and the poles of one period only.
     return all(is_shown(test, case.conditions) for test in case.tests) and all(
-        is_met(need, case.conditions) for need in needs_of(case.left, case.right)
+        is_met(need, case.conditions) for need in needs_of(*case.sides)
     )

@@ -22,7 +22,9 @@ from .expressions import (
     UNDEFINED,
     BySign,
     Comparison,
+    Optimum,
     Slope,
+    Unspecified,
     ordinary,
     parts,
     put,
@@ -45,7 +47,7 @@ def vanishes(expression: Expr) -> bool:
         return True
     if expression.has(*NO_NUMBER):
         return False
-    return _fraction(expression)[0] == 0 or _reduced(expression)[0] == 0
+    return fraction(expression)[0] == 0 or reduced(expression)[0] == 0
 
 
 @lru_cache(maxsize=4096)
@@ -53,7 +55,7 @@ def signs(expression: Expr) -> frozenset[int]:
     """Those that it may have, given what its symbols assume."""
     if len(known := _assumed_signs(expression)) == 1 or expression.has(*NO_NUMBER):
         return known
-    top, bottom = _reduced(expression)
+    top, bottom = reduced(expression)
     return known & _assumed_signs(top / bottom) & _assumed_signs(sympy.factor(top) / bottom)
 
 
@@ -64,10 +66,10 @@ def _assumed_signs(x: Expr) -> frozenset[int]:
     return frozenset(sign for sign, answer in answers.items() if answer is not False)
 
 
-def _reduced(expression: Expr) -> tuple[Expr, Expr]:
-    top, bottom = _fraction(_split(expression))
+def reduced(expression: Expr) -> tuple[Expr, Expr]:
+    top, bottom = fraction(_split(expression))
     # Roots that were multiplied together in the first pass have left new terms to collect.
-    top, more = _fraction(top)
+    top, more = fraction(top)
     for root in top.atoms(sympy.CRootOf):
         x = sympy.Dummy()
         top = put(sympy.rem(put(top, {root: x}), root.poly.as_expr(x), x), {x: root})
@@ -87,7 +89,7 @@ def _split(expression: Expr) -> Expr:
 
 @lru_cache(maxsize=4096)
 def _factored(expression: Expr) -> Expr:
-    top, bottom = _fraction(expression)
+    top, bottom = fraction(expression)
     return sympy.factor(top) / sympy.factor(bottom)
 
 
@@ -107,12 +109,12 @@ def _log(argument: Expr) -> Expr:
 
 
 def _exp(argument: Expr) -> Expr:
-    top, bottom = _fraction(argument)
+    top, bottom = fraction(argument)
     return sympy.Mul(*(sympy.exp(term / bottom) for term in sympy.Add.make_args(top)))
 
 
 @lru_cache(maxsize=4096)
-def _fraction(expression: Expr) -> tuple[Expr, Expr]:
+def fraction(expression: Expr) -> tuple[Expr, Expr]:
     """In lowest terms, with whatever is not a sum, a product or a whole power as a variable."""
     variables = list(sympy.ordered(variables_of(expression)))
     if not variables:
@@ -164,6 +166,8 @@ def landmarks(literal: Expr) -> tuple[Expr, ...]:
         is_power = part.is_Pow and not (part.exp.is_Integer and part.exp.p >= 0)
         if is_power or isinstance(part, sympy.log | BySign):
             found.append(ordinary(part.args[0]))
+        elif isinstance(part, sympy.floor):
+            found += [ordinary(part.args[0]) - step for step in (0, 1, -1)]
         elif isinstance(part, Slope):
             function, t, at = part.args
             found += [put(each, {t: ordinary(at)}) for each in landmarks(function)]
@@ -180,6 +184,7 @@ def roots(expression: Expr, x: Expr) -> tuple[Expr, ...]:
 
 
 def _roots(expression: Expr, x: Expr) -> list[Expr]:
+    expression = expression.replace(Unspecified, Unspecified.formula)
     if kink := next((part for part in parts(expression) if isinstance(part, BySign)), None):
         pieces = [kink.args[0], *(put(expression, {kink: piece}) for piece in kink.args[1:])]
         return [root for piece in pieces for root in roots(piece, x)]
@@ -237,7 +242,7 @@ def _needs(literal: Expr, moving: frozenset[Expr]) -> tuple[Need, ...]:
 
 def _each_need(literal: Expr, moving: frozenset[Expr]) -> Iterator[Need]:
     moves = bool(moving and moving & symbols_in(literal))
-    if literal == UNDEFINED:
+    if literal == UNDEFINED or isinstance(literal, Optimum):  # Only the search finds an optimum.
         yield Need(S.One, ZERO)
     elif isinstance(literal, BySign):
         yield from _of_pieces(literal, moving)
@@ -256,6 +261,8 @@ def _each_need(literal: Expr, moving: frozenset[Expr]) -> Iterator[Need]:
         yield from inside
         if isinstance(literal, sympy.Sum | sympy.Integral):
             yield Need(ordinary(literal), ANY_SIGN)  # It converges.
+        elif isinstance(literal, sympy.floor) and moves:
+            yield Need(ordinary(literal.args[0] - literal), NOT_ZERO)
         elif isinstance(literal, sympy.log):
             yield Need(ordinary(literal.args[0]), POSITIVE)
         elif literal.is_Pow and not (literal.exp.is_Integer and literal.exp.p >= 0):
@@ -325,11 +332,28 @@ def is_shown(test: Comparison, conditions: Sequence[Comparison]) -> bool:
 def is_met(need: Need, conditions: Sequence[Comparison]) -> bool:
     """It never arises, or it holds, or the conditions rule out the region where it would fail."""
     given = _facts(conditions)
+    if need.signs == NOT_ZERO and _has_no_zero_factor(need.subject, given):
+        return True
     if any(_holds(subject, S.Zero, ANY_SIGN - its, given) for subject, its in need.facts):
         return True
     facts, failure = (*need.facts, *given), (need.subject, ANY_SIGN - need.signs)
     regions = facts, (failure, *facts)
     return any(_holds(need.subject, S.Zero, need.signs, region) for region in regions)
+
+
+def _has_no_zero_factor(subject: Expr, facts: Sequence[Fact]) -> bool:
+    """Those that it shares with something which is not 0 are left out, as of `det(A @ B)`."""
+    others = [fraction(each)[0] for each, its in facts if 0 not in its and not each.has(*NO_NUMBER)]
+    if not others or subject.has(*NO_NUMBER):
+        return False
+    rest, _ = fraction(subject)
+    for other in others:
+        while symbols_in(other) and symbols_in(rest):
+            smaller, left_over = fraction(rest / other)
+            if not symbols_in(fraction(other / left_over)[0]):
+                break
+            rest = smaller
+    return 0 not in signs(rest)
 
 
 def _facts(conditions: Sequence[Comparison]) -> tuple[Fact, ...]:
@@ -343,6 +367,8 @@ def _facts(conditions: Sequence[Comparison]) -> tuple[Fact, ...]:
 @lru_cache(maxsize=4096)
 def _holds(left: Expr, right: Expr, wanted: frozenset[int], facts: tuple[Fact, ...]) -> bool:
     if not (left.has(*CALCULUS) or right.has(*CALCULUS)) and _is_plain(left, right, wanted):
+        return True
+    if left not in INFINITIES and _follows_from_one(left - right, wanted, facts):
         return True
     fact = _next_fact(left - right if left not in INFINITIES else right, facts)
     if fact is None:
@@ -366,6 +392,17 @@ def _is_plain(left: Expr, right: Expr, wanted: frozenset[int]) -> bool:
     if left.has(*NO_NUMBER) or right.has(*NO_NUMBER):
         return wanted == {0} and left == right and left in INFINITIES
     return vanishes(left - right) if wanted == {0} else signs(left - right) <= wanted
+
+
+def _follows_from_one(gap: Expr, wanted: frozenset[int], facts: Sequence[Fact]) -> bool:
+    """Whether it is the subject of a fact, times something whose sign is enough."""
+    for subject, its in facts if not gap.has(*CALCULUS, *NO_NUMBER) else ():
+        if symbols_in(subject) and symbols_in(subject) <= symbols_in(gap) and not vanishes(subject):
+            top, bottom = reduced(gap / subject)
+            if 0 not in (below := signs(bottom)):
+                if {a * b * c for a in its for b in below for c in signs(top)} <= wanted:
+                    return True
+    return False
 
 
 def _next_fact(gap: Expr, facts: Sequence[Fact]) -> Fact | None:

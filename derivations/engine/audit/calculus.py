@@ -24,6 +24,7 @@ from .expressions import (
     CALCULUS,
     UNDEFINED,
     BySign,
+    Optimum,
     Slope,
     add,
     may_oscillate,
@@ -35,6 +36,7 @@ from .expressions import (
     worked_out,
 )
 from .numbers import Infinite, Number, Undefined, Unsure
+from .optima import optimum
 
 TERMS = 32  # in each of the stretches of a series that are compared
 QUADRATURE_CALLS = 500_000
@@ -342,6 +344,7 @@ class CalculusPoint(Point):
 
     rules = Point.rules | {
         Slope: slope,
+        Optimum: optimum,
         sympy.Limit: limit,
         sympy.Integral: integral,
         sympy.Sum: series,

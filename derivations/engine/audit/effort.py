@@ -15,6 +15,7 @@ Result = TypeVar("Result")
 _SAFE_TO_STOP = ("sympy.core.cache", "sympy.polys", __package__)
 
 MAX_DEGREE, MAX_BITS, MAX_FACTORED_BITS = 64, 50_000, 2000
+MAX_FACTORIAL, _FACTORIALS = 5000, ("factorial", "binomial", "gamma", "polygamma")
 
 
 def _is_huge_power(base: Any, exponent: Any) -> bool:
@@ -29,11 +30,18 @@ def _has_huge_values(polynomial: Any) -> bool:
     return bool(int(polynomial.max_norm()).bit_length() * (polynomial.degree() + 1) > MAX_BITS)
 
 
+def _is_huge_factorial(its: dict[str, Any]) -> bool:
+    if getattr(its.get("cls"), "__name__", "") not in _FACTORIALS:
+        return False
+    return any(getattr(x, "is_Rational", False) and abs(x) > MAX_FACTORIAL for x in its.values())
+
+
 # The functions of SymPy and mpmath in which one call can take hours or all the memory, each with
 # a test of its arguments. To SymPy, exp(1000000*x) is a polynomial of that degree in exp(x).
 _ENDLESS: dict[str, Callable[[dict[str, Any]], bool]] = {
     "dmp_from_dict": lambda its: any(max(powers) > MAX_DEGREE for powers in its["f"]),
     "_eval_power": lambda its: _is_huge_power(its.get("self"), its.get("expt")),
+    "eval": _is_huge_factorial,
     "evalf": lambda its: its.get("prec", 0) > MAX_BITS,  # as for a huge angle
     "factorint": lambda its: int(its["n"]).bit_length() > MAX_FACTORED_BITS,
     "heugcd": lambda its: _has_huge_values(its["f"]) or _has_huge_values(its["g"]),

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping
 from fractions import Fraction
-from functools import partial, reduce
+from functools import lru_cache, partial, reduce
 from typing import Any, Self
 
 import sympy
@@ -21,8 +21,10 @@ from .expressions import (
     BySign,
     Comparison,
     Provided,
+    Unspecified,
     ordinary,
     put,
+    subtract,
     symbols_in,
 )
 from .numbers import Infinite, Number, Undefined, Unsure
@@ -108,6 +110,30 @@ def _piece(point: Point, expression: Expr) -> Number:
     return point.value(pieces[sign + 1])
 
 
+def _floor(point: Point, expression: Expr) -> Number:
+    [argument] = expression.args
+    value = _strictly(point, argument)
+    if not numbers.is_below(value, Fraction(2) ** numbers.MAX_EXACT_BITS, Fraction(1)):
+        raise Unsure
+    nearest = round(value if isinstance(value, Fraction) else numbers.middle(value, point.bits))
+    if (sign := point.sign(gap := subtract(argument, sympy.Integer(nearest)))) == 0:
+        point.kinks.add(gap)
+    elif not numbers.is_below(point.value(gap), Fraction(9, 10), Fraction(1)):
+        raise Unsure
+    else:
+        point.turns.add((gap, sign))
+    return Fraction(nearest - (sign < 0))
+
+
+def _unspecified(point: Point, expression: Expr) -> Number:
+    order, x, *weights = expression.args
+    _strictly(point, x)
+    return point.where(Unspecified.X, x).value(_formula(order, Unspecified.X, *weights))
+
+
+_formula = lru_cache(maxsize=256)(Unspecified.formula)
+
+
 def _provided(point: Point, expression: Expr) -> Number:
     _strictly(point, expression.args[1])
     return point.value(expression.args[0])
@@ -143,6 +169,8 @@ _RULES: dict[type, Callable[[Point, Any], Number]] = {
     type(sympy.pi): lambda point, _: numbers.through(libmp.libmpi.mpi_pi, point.bits),
     BySign: _piece,
     Provided: _provided,
+    Unspecified: _unspecified,
+    sympy.floor: _floor,
 }
 
 

@@ -67,6 +67,46 @@ class Provided(Expr):
     is_commutative = True
 
 
+class Optimum(Expr):
+    """`Optimum(f, tests, variables, k)` is the least value of f where each test is 1, if k is 0.
+    Otherwise it is the k-th coordinate of the one place where f has that value."""
+
+    is_commutative = is_real = True
+
+    def _eval_derivative(self, _x: Expr) -> Expr:
+        return S.NaN
+
+
+class Unspecified(sympy.Function):
+    """`Unspecified(n, x, *weights)` is the n-th derivative of any smooth function, at x.
+
+    The algebra knows nothing of it. At a point, it is the sum of `BASIS` with these weights.
+    """
+
+    is_real = True
+    X = sympy.Dummy("x", real=True)
+    BASIS = (S.One, X, X**2, X**3, 1 / (1 + X**2))
+
+    @classmethod
+    def general(cls, weight: Callable[[int], Expr]) -> Unspecified:
+        return cls(S.Zero, cls.X, *map(weight, range(len(cls.BASIS))))
+
+    @classmethod
+    def eval(cls, *arguments: Expr) -> Expr | None:
+        return cls.formula(*arguments) if all(x.is_number for x in arguments[2:]) else None
+
+    @classmethod
+    def formula(cls, order: Expr, x: Expr, *weights: Expr) -> Expr:
+        slopes = (put(each.diff(cls.X, order), {cls.X: x}) for each in cls.BASIS)
+        return sympy.Add(*map(sympy.Mul, weights, slopes))
+
+    def at(self, order: int, x: Expr) -> Expr:
+        return Unspecified(order, x, *self.args[2:])
+
+    def fdiff(self, argindex: int = 1) -> Expr:
+        return self.at(self.args[0] + 1, self.args[1]) if argindex == 2 else S.NaN
+
+
 @dataclass(frozen=True)
 class Comparison:
     left: Expr
@@ -92,6 +132,15 @@ multiply = partial(_joined, sympy.Mul)
 power = partial(sympy.Pow, evaluate=False)
 exp = lru_cache(maxsize=4096)(partial(sympy.exp, evaluate=False))
 log = lru_cache(maxsize=4096)(partial(sympy.log, evaluate=False))
+floor = partial(sympy.floor, evaluate=False)
+
+
+def raised(base: Expr, exponent: Expr) -> Expr:
+    """The square of a norm is a sum of squares, which is plainly smooth at 0."""
+    if exponent.is_Integer and exponent.is_even and base.is_Pow and base.exp == S.Half:
+        if all(term.is_Pow and term.exp == 2 for term in sympy.Add.make_args(base.base)):
+            base, exponent = base.base, exponent / 2
+    return power(base, exponent)
 
 
 def negate(x: Expr) -> Expr:
@@ -177,12 +226,13 @@ def _slope(function: Expr, t: Expr, at: Expr) -> Expr:
 @lru_cache(maxsize=1024)
 def slope_formula(function: Expr, t: Expr) -> Expr:
     """The derivative of an ordinary expression, away from its kinks."""
-    if function.has(*CALCULUS) and function.has(BySign, sympy.Limit):
+    if function.has(*CALCULUS) and function.has(BySign, sympy.Limit, sympy.floor):
         function = worked_out(function)  # A derivative may not pass inside these.
         if function.has(*CALCULUS, sympy.Piecewise, sympy.Max, sympy.Min):
             return S.NaN
     kinks = {x: BySign(x.args[0], -x.args[0], S.Zero, x.args[0]) for x in function.atoms(sympy.Abs)}
-    return put(function, kinks).diff(t)
+    steps = {x: sympy.Dummy(real=True) for x in function.atoms(sympy.floor)}
+    return put(put(put(function, steps), kinks).diff(t), {flat: x for x, flat in steps.items()})
 
 
 _BUILDERS: dict[type, Callable[..., Expr]] = {

@@ -120,6 +120,11 @@ def rough(x: Number) -> float:
     return float(libmp.to_float(libmp.mpi_mid(enclosed(x, 53), 53)))
 
 
+def middle(x: Number, bits: int = 150) -> Fraction:
+    """A fraction of moderate length that is near it."""
+    return Fraction(*map(int, libmp.to_rational(libmp.mpi_mid(enclosed(x, bits), bits))))
+
+
 def text(x: Number) -> str:
     if isinstance(x, Fraction) and _length(x) < 40:
         return str(x)
