@@ -4,7 +4,7 @@ from ..functions import Function
 from ..semantics import builtins, terms
 from ..semantics.linear_rules import limit_of, runs_along_terms
 from ..semantics.terms import Head, Term
-from . import obstacles
+from . import matrices, obstacles
 from .algebra import atoms
 from .algebra.atoms import entry, indicator, require_no_test
 from .algebra.calls import call
@@ -108,6 +108,8 @@ class Normaliser:
                 return repeated(case, term, self.checks)
             case Term(Head.GREATEST | Head.PLACE):
                 return extreme(case, term, self.checks)
+            case Term(head) if head in matrices.HEADS:
+                return matrices.normal_form(case, term, self.checks)
             case Term(Head.INTEGRAL):
                 return integral(case, term)
             case Term(Head.TERM):

@@ -5,6 +5,7 @@ from contextlib import suppress
 from ..semantics.domain import Domain
 from ..semantics.statements import is_relation
 from ..semantics.terms import OPTIMA, Term, TooLarge
+from . import matrices
 from .budget import allowance
 from .cuts import Cutter, setting_of
 from .logic import Logic, has_premises
@@ -44,6 +45,8 @@ class Prover:
         if not test.heads.isdisjoint(OPTIMA):
             with suppress(Split, Impossible):
                 test = without_optima(Region(setting_of(domain, test.free)), test)
+        if matrices.proves(test, domain, lambda *goal: Cutter(*goal).proves()):
+            return True
         cutter = Cutter(test, domain)
         try:
             return cutter.proves()

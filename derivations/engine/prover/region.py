@@ -20,6 +20,7 @@ from .analysis.limits import eventual_signs
 from .analysis.wholes import by_remainders, by_rounding
 from .budget import spend
 from .evaluator import constant_signs
+from .matrices import quadratic_signs
 from .normal import Normaliser
 from .obstacles import Impossible, Obstacle, Split, Stuck, Undefined
 from .signs import (
@@ -42,7 +43,7 @@ from .signs import (
 MAX_VISITS = 150
 MAX_LEMMA_DEPTH = 4
 
-_LEMMAS = (by_waves, by_rounding, *LEMMAS, by_remainders)
+_LEMMAS = (by_waves, by_rounding, quadratic_signs, *LEMMAS, by_remainders)
 _FIXED = {Head.EXP: POSITIVE, Head.PI: POSITIVE, Head.TEST: NONNEGATIVE, Head.POWER: NONZERO}
 
 

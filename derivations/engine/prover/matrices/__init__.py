@@ -4,7 +4,8 @@
 the case then reduce. What is left is a claim about numbers, for the rest of the prover.
 """
 
+from .index_form import HEADS
 from .normal import definiteness, normal_form, quadratic_signs
 from .restating import proves
 
-__all__ = ["definiteness", "normal_form", "proves", "quadratic_signs"]
+__all__ = ["HEADS", "definiteness", "normal_form", "proves", "quadratic_signs"]

@@ -13,8 +13,7 @@ from heapq import heappop, heappush
 from itertools import count
 
 from ...semantics import terms
-from ...semantics.terms import Head, Term, fresh
-from ...semantics.vectors import Span
+from ...semantics.terms import Head, Term
 from ..algebra.atoms import inverse
 from ..algebra.case import Case
 from ..algebra.factors import cancelled
@@ -253,7 +252,9 @@ class Algebra(ABC):
             if any(position_of(lead, word) is not None for word in (old, *its_value.coefficients)):
                 del self.rules[old]
                 yield 0, spelt_out(*old) - its_value
-        self.rules[lead] = value.of((w, cancelled(c)) for w, c in value.coefficients.items() if w != lead)
+        self.rules[lead] = value.of(
+            (w, cancelled(c)) for w, c in value.coefficients.items() if w != lead
+        )
         self._revise()
         for other in list(self.rules):
             yield from self._overlaps(lead, other)

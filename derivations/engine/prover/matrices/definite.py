@@ -48,7 +48,11 @@ def word_signs(algebra: Algebra, word: Word) -> Signs:
             return ANY
         column, inner = spelt_out(word[-1]), word[1:-1]
         if len(word) > 2 and not _is_nonzero(algebra, column):
-            return NONNEGATIVE | squares.letter_signs(word[len(word) // 2]) if len(word) % 2 else NONNEGATIVE
+            return (
+                NONNEGATIVE | squares.letter_signs(word[len(word) // 2])
+                if len(word) % 2
+                else NONNEGATIVE
+            )
         if not inner:
             return NONNEGATIVE
         return squares.signs(spelt_out(*inner))
@@ -119,7 +123,7 @@ class _Squares:
             for base, exponent in powers:
                 word = self.algebra.words.get(base)
                 if word and exponent in (1, 2) and column in (word[0].T, word[-1]):
-                    words += [word if word[0].T == column else transposed(word)] * int(exponent)
+                    words += [word if column == word[0].T else transposed(word)] * int(exponent)
                 else:
                     others[base] = exponent
             if len(words) == 2 and column not in (words[0][-1], words[1][-1]):

@@ -10,7 +10,7 @@ from ..signs import NEGATIVE, NONZERO, POSITIVE, is_strict
 from .algebra import Algebra
 from .factoring import factorings, rank_one_update, rotations, scaled_down, square_factors
 from .index_form import array_of, diagonal_at
-from .words import Matrix, gathered, identity, ones, rank, spelt_out
+from .words import Matrix, gathered, identity, ones, spelt_out
 
 Factors = list[tuple[Poly, Poly]]  # bases and exponents
 
@@ -105,7 +105,9 @@ def _is_singular(algebra: Algebra, matrix: Matrix) -> bool:
     ends = {word[-1] for word in algebra.rules if word[-1].columns is None}
     for end in sorted(ends | {ones(matrix.rows)}) if len(matrix) > 1 or ends else ():
         if end.rows == matrix.rows and case.plain_signs(algebra.number((end.T, end))) == POSITIVE:
-            if any(not algebra.tidied(algebra.times(m, spelt_out(end))) for m in (matrix, matrix.T)):
+            if any(
+                not algebra.tidied(algebra.times(m, spelt_out(end))) for m in (matrix, matrix.T)
+            ):
                 return True
     return False
 

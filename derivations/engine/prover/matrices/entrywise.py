@@ -8,7 +8,6 @@ from collections.abc import Callable, Iterator, Mapping
 from fractions import Fraction
 from itertools import count
 
-from ...semantics import terms
 from ...semantics.terms import Head, Term, substitute, variable
 from ...semantics.vectors import Span
 from ..algebra.case import Case
@@ -138,7 +137,11 @@ def _divided(term: Poly, slot: Term) -> Poly | None:
         divisor = inside_of(base)
         varying = [part for part in divisor.monomials() if slot.name in part.free]
         c, needed = parted(varying[0], slot.name)
-        if len(varying) == 1 and c.number and all(0 < e <= powers.get(b, 0) for b, e in needed.items()):
+        if (
+            len(varying) == 1
+            and c.number
+            and all(0 < e <= powers.get(b, 0) for b, e in needed.items())
+        ):
             rest = term * monomial({b: -e for b, e in needed.items()}, 1 / Fraction(c.number))
             [(kept, scale)] = rest.coefficients.items()
             cancelled = monomial({**dict(kept), base: exponent + 1}, scale)

@@ -61,7 +61,9 @@ def _by_formula(algebra: Algebra, matrix: Matrix) -> Matrix | None:
     return None
 
 
-def _updated(algebra: Algebra, inverse: Matrix | None, left: Matrix, right: Matrix) -> Matrix | None:
+def _updated(
+    algebra: Algebra, inverse: Matrix | None, left: Matrix, right: Matrix
+) -> Matrix | None:
     """Woodbury's inverse of A + L R, from that of A."""
     if inverse is None:
         return None

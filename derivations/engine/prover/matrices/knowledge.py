@@ -7,13 +7,11 @@ from contextlib import suppress
 from functools import partial
 from typing import TypeVar
 
-from ...semantics import terms
 from ...semantics.statements import conjuncts, denial, for_each
 from ...semantics.terms import Head, Term
-from ...semantics.vectors import Span
 from ..algebra.atoms import inverse
 from ..algebra.case import Case
-from ..algebra.poly import ONE, Poly
+from ..algebra.poly import Poly
 from ..obstacles import Obstacle, Stuck
 from ..signs import ANY, NIL, NONNEGATIVE, NONZERO, POSITIVE, Signs, is_strict, times
 from .algebra import Algebra
@@ -23,7 +21,7 @@ from .factoring import factorings
 from .index_form import HEADS, restated
 from .inverses import inverse_of, is_plainly_regular
 from .reading import Reader, declared
-from .words import Form, Matrix, Word, identity, ones, spelt_out
+from .words import Matrix, Word, identity, ones, spelt_out
 
 Answer = TypeVar("Answer")
 

@@ -10,10 +10,10 @@ from ..obstacles import Obstacle, Split, Stuck
 from ..signs import ANY, NEGATIVE, NIL, NONNEGATIVE, NONZERO, POSITIVE, Signs, spelt
 from .definite import form_signs
 from .entrywise import SLOT
-from .index_form import HEADS, content, is_sum_of_squares, restated, unboxed
+from .index_form import HEADS, is_sum_of_squares, restated, unboxed
 from .knowledge import Knowledge, knowledge_of
 from .reading import Reader, Tangled
-from .words import identity, position_of, transposed
+from .words import identity
 
 MAX_READINGS = 3
 

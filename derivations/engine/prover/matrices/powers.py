@@ -5,13 +5,11 @@ from itertools import combinations_with_replacement
 
 from ...semantics import terms
 from ...semantics.terms import Head, Term
-from ..algebra.atoms import inverse
 from ..algebra.poly import ONE, ZERO, Poly
-from ..signs import NONZERO, POSITIVE
+from ..signs import POSITIVE
 from .algebra import Algebra
-from .factoring import factorings, scaled_down
 from .index_form import array_of, diagonal_at
-from .words import COLUMN, ROW, Form, Letter, Matrix, identity, letter, ones, rank, spelt_out
+from .words import COLUMN, ROW, Form, Letter, Matrix, identity, letter, rank, spelt_out
 
 MAX_MULTIPLIED = 12
 
@@ -24,7 +22,9 @@ def power_of_matrix(algebra: Algebra, matrix: Matrix, exponent: Poly) -> Matrix:
         return identity(matrix.rows, _raised(algebra, matrix[()], exponent))
     if matrix.is_diagonal:
         entry = partial(diagonal_at, matrix)
-        return algebra.entrywise.diagonal(lambda i: terms.power(entry(i), exponent.term), matrix.rows)
+        return algebra.entrywise.diagonal(
+            lambda i: terms.power(entry(i), exponent.term), matrix.rows
+        )
     if algebra.case.has(exponent, POSITIVE):
         square = algebra.tidied(algebra.times(matrix, matrix))
         if algebra.are_equal(square, matrix):
@@ -96,7 +96,9 @@ def _laws_of_exponents(algebra: Algebra, new: Letter) -> list[Matrix]:
         for c in known:
             excess = (a + b - c).number
             if excess is not None and abs(excess) <= MAX_MULTIPLIED:
-                left = algebra.times(known[a], known[b], _repeated(algebra, base, max(0, -int(excess))))
+                left = algebra.times(
+                    known[a], known[b], _repeated(algebra, base, max(0, -int(excess)))
+                )
                 right = algebra.times(known[c], _repeated(algebra, base, max(0, int(excess))))
                 zeros.append(left - right)
     return zeros

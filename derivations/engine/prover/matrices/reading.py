@@ -6,7 +6,7 @@ entry of a word at indices that are still to be summed over. Summing joins the e
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from functools import partial, reduce
 from typing import NamedTuple
 
@@ -73,7 +73,9 @@ def declared(algebra: Algebra, name: str) -> Letter | None:
 class Reader:
     """With `checks`, it shows that what it reads is defined. Inverses it always shows to exist."""
 
-    def __init__(self, algebra: Algebra, checks: bool, spans: dict[str, Span] | None = None) -> None:
+    def __init__(
+        self, algebra: Algebra, checks: bool, spans: dict[str, Span] | None = None
+    ) -> None:
         self.algebra, self.case, self.checks = algebra, algebra.case, checks
         self.normal = self.case.normal if checks else self.case.known
         self.spans = spans or {}  # of the indices that are still to be summed over
@@ -131,7 +133,9 @@ class Reader:
                 return gathered(item for part in parts for item in self.read(part).items())
             case Term(Head.MUL, parts):
                 return reduce(_product, map(self.read, parts))
-            case Term(Head.POWER, (base, Term(Head.NUMBER) as n)) if n.value in range(1, MAX_MULTIPLIED_OUT + 1):
+            case Term(Head.POWER, (base, Term(Head.NUMBER) as n)) if n.value in range(
+                1, MAX_MULTIPLIED_OUT + 1
+            ):
                 return reduce(_product, [self.read(base)] * int(n.value))
             case Term(Head.GUARD, (value, *needed)) | Term(Head.SLOPE, (_, _, value, *needed)) if (
                 term.head == Head.GUARD or not needed
@@ -152,7 +156,9 @@ class Reader:
                 if inverse is None:
                     raise Stuck
                 return self.entry(inverse, row, column)
-            case Term(Head.MATRIX_POWER, (array, n, row, column)) if not self.indices_of(terms.add(array, n)):
+            case Term(Head.MATRIX_POWER, (array, n, row, column)) if not self.indices_of(
+                terms.add(array, n)
+            ):
                 exponent = self.normal(n)
                 if not (self.case.is_whole(exponent) and self.case.has(exponent, NONNEGATIVE)):
                     raise Stuck
@@ -176,7 +182,9 @@ class Reader:
             return substitute(term, dict(zip(indices, places, strict=True)))
 
         rows, *columns = (self.spans[index] for index in indices)
-        matrix = letters.matrix(formula, rows, *columns) if columns else letters.column(formula, rows)
+        matrix = (
+            letters.matrix(formula, rows, *columns) if columns else letters.column(formula, rows)
+        )
         return _edges(self.algebra.reduced(matrix), *indices)
 
     def delta(self, test: Term) -> Networks:
@@ -236,7 +244,9 @@ class Reader:
         for n, edge in enumerate(edges):
             others = edges[:n] + edges[n + 1 :]
             if not edge.word and edge.column not in _OUTER:
-                moved = (Edge(w, edge.column, edge.column if c == index else c) for w, _, c in others)
+                moved = (
+                    Edge(w, edge.column, edge.column if c == index else c) for w, _, c in others
+                )
                 return {tuple(sorted(moved)): ONE}
             if len(edge.word) == 1 and edge.word[0].form is Form.UNIT:
                 picked = (self.picked(other, edge.word[0]) for other in others)

@@ -29,9 +29,10 @@ def _involves_matrices(test: Term, domain: Domain) -> bool:
     names, conditions = domain.about(test.free)
     if not test.heads.isdisjoint(HEADS):
         return True
-    return any(len(domain.vectors[name].sizes) == 2 for name in names & domain.vectors.keys()) or any(
-        not is_relation(each.test) or Head.SUM in each.test.heads for each in conditions
-    ) and Head.ENTRY in test.heads
+    return any(len(domain.vectors[name].sizes) == 2 for name in names & domain.vectors.keys()) or (
+        any(not is_relation(each.test) or Head.SUM in each.test.heads for each in conditions)
+        and Head.ENTRY in test.heads
+    )
 
 
 def _boxed(test: Term) -> Term:

@@ -19,8 +19,9 @@ from ..algebra.equations import likely_roots
 from ..algebra.isolation import Isolation, sure_sign
 from ..algebra.poly import Poly, monomial, parted
 from ..algebra.sums import flattened
+from ..matrices import definiteness
 from ..obstacles import Impossible, Obstacle, Split, Stuck, Undefined, inconclusive
-from ..signs import ANY, NEGATIVE, NIL, NONNEGATIVE, NONPOSITIVE, POSITIVE, Signs, spelt, times
+from ..signs import NEGATIVE, NIL, NONNEGATIVE, NONPOSITIVE, POSITIVE, Signs, spelt, times
 from .problem import Place, Problem, unwrapped
 from .scalars import of_few
 
@@ -167,7 +168,7 @@ def _of_quadratic(case: Case, problem: Problem, place: Place) -> Term:
     if name in curvature.free:
         raise Stuck
     hessian = Vector(entries.spans * 2, lambda a, b: substitute(curvature, {i.name: a, j.name: b}))
-    if not ANY <= NONNEGATIVE:
+    if not definiteness(case, hessian.array) <= NONNEGATIVE:
         raise Stuck
 
     def descent(k: Term) -> Term:

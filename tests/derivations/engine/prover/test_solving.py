@@ -12,7 +12,7 @@ from derivations import check
 from derivations.engine.prover.algebra.case import Setting
 from derivations.engine.prover.budget import allowance
 from derivations.engine.prover.evaluator import Evaluator
-from derivations.engine.prover.obstacles import Obstacle, Stuck, Undefined
+from derivations.engine.prover.obstacles import Stuck, Undefined
 from derivations.engine.prover.optima.problem import Problem
 from derivations.engine.prover.optima.table import UNBOUNDED, least
 from derivations.engine.prover.region import Region
