@@ -15,6 +15,7 @@ sys.path.insert(0, str(CHECKOUT))
 CLAIMS = CHECKOUT / "tests/derivations/engine/prover/claims.toml"
 SIMPLIFY_SECONDS = 10  # a claim on which it takes longer counts as this
 SIZE = 1_000_000
+ROWS, COLUMNS = 10_000, 100
 
 
 def check():
@@ -59,6 +60,75 @@ def arrays():
         times = in_turn(partial(seconds, compiled), partial(seconds, by_hand), repeats=15)
         ours, theirs = (1000 * time for time in times)
         yield Comparison(f"{name}, a million values", ours, "`scipy.special`", theirs, 1.5, "ms")
+
+
+def matrices():
+    """Each gradient as `differentiate` leaves it, without its side conditions, and by hand."""
+    import numpy as np
+    from scipy.special import expit, softmax
+
+    from derivations import differentiate, to_numpy
+
+    random = np.random.default_rng(0)
+    X, w = random.normal(size=(ROWS, COLUMNS)), random.normal(size=COLUMNS) / 10
+    y, z = random.integers(2, size=ROWS).astype(float), random.normal(size=1000)
+    U, V = random.normal(size=(2, COLUMNS, COLUMNS)) / 10
+    Y, A = random.normal(size=X.shape), random.normal(size=(1000, 1000))
+    signs = 2 * y - 1
+    values = {"X": X, "w": w, "y": y, "s": signs, "z": z, "U": U, "V": V, "Y": Y, "A": A}
+    values["lambda"] = 0.1
+    given = [
+        *("X, Y in reals(n, d)", "w in reals(d)", "y, s in reals(n)", "U, V in reals(d, d)"),
+        *("z in reals(K)", "A in reals(K, K)", "p := sigma(X @ w)", "H := tanh(X @ U)"),
+    ]
+
+    def hessian():
+        p = expit(X @ w)
+        return X.T @ (X * (p * (1 - p))[:, None])
+
+    def jacobian():
+        p = softmax(z)
+        return np.diag(p) - np.outer(p, p)
+
+    def first_layer():
+        H = np.tanh(X @ U)
+        return X.T @ ((H @ V - Y) @ V.T * (1 - H**2))
+
+    def second_layer():
+        H = np.tanh(X @ U)
+        return H.T @ (H @ V - Y)
+
+    ridge, network = "norm(X @ w - y)^2 + lambda*norm(w)^2", "norm(H @ V - Y)^2/2"
+    logistic = "-Sum(y*log(p) + (1 - y)*log(1 - p))"
+    rows = {
+        "ridge gradient": (ridge, "w", lambda: 2 * (X.T @ (X @ w - y)) + 0.2 * w),
+        "logistic gradient": (logistic, "w", lambda: X.T @ (expit(X @ w) - y)),
+        "logistic Hessian": ("X.T @ (p - y)", "w", hessian),
+        "hinge gradient": (
+            "Sum(relu(1 - s*(X @ w)))",
+            "w",
+            lambda: -(X.T @ (signs * (signs * (X @ w) < 1))),
+        ),
+        "first layer's gradient": (network, "U", first_layer),
+        "second layer's gradient": (network, "V", second_layer),
+        "softmax Jacobian, 1,000 classes": ("softmax(z)", "z", jacobian),
+        "gradient of a log-determinant, 1,000 rows": (
+            "log(det(A))",
+            "A",
+            lambda: np.linalg.inv(A).T,
+        ),
+    }
+    needs = {"A": ["det(A) > 0"], "s": ["i in 1..n", "s[i]*(X @ w)[i] != 1 for all i"]}
+    A[0] *= np.linalg.slogdet(A)[0]
+    for name, (formula, by, by_hand) in rows.items():
+        extra = needs.get("s" if "relu" in formula else by, [])
+        worked = differentiate(formula, by, given + extra)
+        function = to_numpy(worked.steps[-1].formula, given)
+        compiled = partial(function, **{key: values[key] for key in function.arguments})
+        np.testing.assert_allclose(compiled(), by_hand(), rtol=1e-6, atol=1e-9)
+        times = in_turn(partial(seconds, compiled), partial(seconds, by_hand), repeats=15)
+        ours, theirs = (1000 * time for time in times)
+        yield Comparison(name, ours, "NumPy by hand", theirs, 1.5, "ms")
 
 
 def importing():

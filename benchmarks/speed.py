@@ -22,6 +22,7 @@ ROWS = {
     "variants": builds.variants,
     "scaling": builds.scaling,
     "arrays": library.arrays,
+    "matrices": library.matrices,
     "import": library.importing,
     "curves": evaluation.speed,
     "scores": evaluation.memory,

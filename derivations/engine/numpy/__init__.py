@@ -1,8 +1,9 @@
 """Formulas as NumPy functions that keep their accuracy.
 
 signature    which names are arguments, sizes and result axes
-program      a term as an expression in the `primitives`, made stable by `rewrites`, and its code,
-             which runs in floats with `error_bounds` or with many digits
+translation  a term as an expression in the `primitives`, made stable by `rewrites`
+program      its code, which runs in floats with `error_bounds`, with many digits, or for large
+             matrices as `products`; `linear` and `sequences` add operations to each
 function     the callable: reads and checks its `arguments`, and runs the program
 """
 

@@ -5,7 +5,8 @@ The ends of an open range are let in.
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Mapping, Set
+from collections.abc import Callable, Iterable, Iterator, Mapping, Set
+from fractions import Fraction
 from functools import partial, reduce
 from math import prod
 from typing import Any, NamedTuple
@@ -13,9 +14,21 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ..functions.vectors import BERNOULLI
-from ..semantics.builtins import at
+from ..semantics.builtins import at, outside
 from ..semantics.domain import ANY_ENTRY, VectorDomain
-from ..semantics.terms import GAP, ONE, Head, Term, choice, guard, substitute, variable
+from ..semantics.statements import for_each, fork, is_relation
+from ..semantics.terms import (
+    ONE,
+    Head,
+    Term,
+    absolute,
+    choice,
+    compared,
+    guard,
+    number,
+    substitute,
+    variable,
+)
 from ..syntax.source import to_text
 from ..syntax.tree import ForAll, Membership, Name, Node
 from .primitives import Array
@@ -61,7 +74,7 @@ class Batch:
     def _broadcast_shape(self, signature: Signature, given: dict[str, Array]) -> tuple[int, ...]:
         shapes = [a.shape[: a.ndim - len(self.lengths[name])] for name, a in given.items()]
         try:
-            return np.broadcast_shapes(*shapes)
+            return np.broadcast_shapes(*shapes) if any(shapes) else ()
         except ValueError:
             listed = ", ".join(f"`{name}` has shape {array.shape}" for name, array in given.items())
             message = f"The batches do not broadcast together: {listed}."
@@ -85,7 +98,7 @@ class Batch:
             for size, length in zip(sizes, lengths, strict=True):
                 if size.head != Head.VARIABLE:
                     continue
-                known = self.arrays.setdefault(size.name, np.full(1, float(length))).item()
+                known = self.arrays.setdefault(size.name, np.array([float(length)])).item()
                 source = sources.setdefault(size.name, f"`{name}`")
                 if known != length:
                     raise ValueError(
@@ -131,6 +144,8 @@ class Validator:
         self.known = known
         self.dtype = np.dtype(dtype)  # the coarsest of the arguments'
         self.tolerance = SUM_TOLERANCES.get(self.dtype.name, SUM_TOLERANCES["float64"])
+        # A distribution's sum tells whether it is finite.
+        self.finite = [_finite(name) for name in sorted(known - signature.distributions)]
         self.rules = [Rule((name,), *rule) for name in sorted(known) for rule in self._about(name)]
         for condition in signature.domain.conditions:
             if condition.test.free <= known:
@@ -139,12 +154,12 @@ class Validator:
         parts = set(signature.term.walk())
         for p in map(variable, sorted(known - signature.bounded)):
             test = at(BERNOULLI, BERNOULLI.domain, p)
-            if guard(p, choice(test, ONE, GAP)) in parts:
+            if guard(p, choice(test, ONE, outside(BERNOULLI))) in parts:
                 demand = "`Bernoulli` takes a probability, from 0 to 1"
                 self.rules.append(Rule((p.name,), self._test(test), demand))
 
-    def check(self, arrays: Arrays, batch: Batch, first_row: int) -> None:
-        for rule in self.rules:
+    def check(self, rules: Iterable[Rule], arrays: Arrays, batch: Batch, first_row: int) -> None:
+        for rule in rules:
             if not (held := rule.holds(arrays)).all():
                 raise ValueError(self._message(rule, batch, first_row + by_row(held).argmin()))
 
@@ -164,8 +179,6 @@ class Validator:
 
     def _about(self, name: str) -> Iterator[tuple[Formula, str]]:
         domain = self.signature.domain
-        if name not in self.signature.distributions:  # whose sum tells
-            yield lambda a: np.isfinite(a[name]), "values must be finite numbers"
         if name in domain.whole or name in self.signature.indices:
             yield lambda a: a[name] == np.rint(a[name]), f"`{name}` must be a whole number"
         if not domain.needs(name) <= self.known:
@@ -189,6 +202,9 @@ class Validator:
             yield lambda arrays: (arrays[name] == 0) | (arrays[name] == 1)
         if vector.kind in ("onehot", "simplex"):
             yield lambda a: abs(np.einsum(a[name], [*axes, ...], [...]) - 1) <= self.tolerance
+        if vector.kind in _MATRIX_KINDS:
+            is_such = partial(_MATRIX_KINDS[vector.kind], tolerance=self.tolerance)
+            yield lambda arrays: is_such(np.moveaxis(arrays[name], -1, 0))
         if vector.choices:
             yield self._among(name, vector.choices)
         for test in vector.tests:
@@ -208,6 +224,9 @@ class Validator:
         return holds
 
     def _test(self, test: Term) -> Formula:
+        if not is_relation(test) or (test.name == "+-" and Head.DET in test.heads):
+            truth = self._value(_loosened(test, number(Fraction(str(self.tolerance)))))
+            return lambda arrays: truth(arrays) == 1
         [subject], signs = test.parts, test.name
         value_at = self._value(subject)
         # A relation between several rounded numbers can hold only roughly.
@@ -233,6 +252,52 @@ class Validator:
         lines = self.signature.given.lines
         own = [x for x in lines if isinstance(x, Membership | ForAll) and Name(name) in x.walk()]
         return _needs(*own)
+
+
+def _finite(name: str) -> Rule:
+    return Rule((name,), lambda arrays: np.isfinite(arrays[name]), "values must be finite numbers")
+
+
+def _loosened(statement: Term, tolerance: Term) -> Term:
+    """With each equation in it held only to the tolerance."""
+    if parts := fork(statement):
+        first, then, otherwise = (_loosened(part, tolerance) for part in parts)
+        return choice(first, then, otherwise)
+    spans, body = for_each(statement)
+    if spans:
+        body = _loosened(body, tolerance)
+        for index, span in spans.items():
+            body = Term(Head.PRODUCT, (body, index, *span))
+        return body
+    if statement.name == "0":
+        return compared(absolute(statement.parts[0]), "<=", tolerance)
+    return statement
+
+
+def _is_near(left: Array, right: Array, tolerance: float) -> Array:
+    scale = np.fmax(1, abs(left).max((-2, -1)))
+    return abs(left - right).max((-2, -1)) <= tolerance * scale
+
+
+def _is_symmetric(squares: Array, tolerance: float) -> Array:
+    return _is_near(squares, squares.swapaxes(-1, -2), tolerance)
+
+
+def _is_definite(squares: Array, tolerance: float) -> Array:
+    lowest = np.linalg.eigvalsh(np.nan_to_num(squares))[..., 0]
+    return _is_symmetric(squares, tolerance) & (lowest > 0)
+
+
+# Whether each matrix of a stack is of the kind.
+_MATRIX_KINDS: dict[str, Callable[..., Array]] = {
+    "symmetric": _is_symmetric,
+    "spd": _is_definite,
+    "invertible": lambda a, tolerance: np.linalg.slogdet(a)[0] != 0,
+    "orthogonal": lambda a, tolerance: _is_near(
+        a.swapaxes(-1, -2) @ a, np.eye(a.shape[-1]), tolerance
+    ),
+    "stochastic": lambda a, tolerance: _is_near(a.sum(-1, keepdims=True), 1, tolerance),
+}
 
 
 def _needs(*lines: Node) -> str:

@@ -86,6 +86,15 @@ def sloped(function: Callable[..., Array], slope: Callable[..., Array], x: Estim
     return Estimate(value, 3 * ROUNDING, lost)
 
 
+def stepwise(function: Callable[..., Array], x: Estimate) -> Estimate:
+    """A function with jumps, or with no known slope: an error counts as far as it moves it."""
+    value, lost = _watched(function, x, invalid="ignore")
+    if (error := x.error()) is not None:
+        for side in (2 * error, -2 * error):
+            lost = _sum(lost, np.where(error == 0, 0, abs(function(x.value + side) - value)))
+    return Estimate(value, 3 * ROUNDING, lost)
+
+
 def _additive(function: Callable[..., Array], a: Estimate, b: Estimate) -> Estimate:
     value, lost = _watched(function, a, b)
     if a.is_whole and b.is_whole:
@@ -195,6 +204,12 @@ def product(body: Estimate, index: Estimate) -> Estimate:
     return Estimate(value, index.value.size * ROUNDING, _sum(regained, moved))
 
 
+def largest(values: Estimate, index: Estimate) -> Estimate:
+    error = values.error()
+    absolute = None if error is None else primitives.largest(error, index.value)
+    return Estimate(primitives.largest(values.value, index.value), 0, absolute)
+
+
 def _of_logits(
     function: Callable[..., Array], slope: Callable[..., Array], logits: Estimate, index: Estimate
 ) -> Estimate:
@@ -250,7 +265,7 @@ FUNCTIONS: dict[str, Callable[..., Any]] = {
         for name in ("exp", "expm1", "log", "log1p", "power", "tanh", "expit", "softplus")
     },
     **{f.__name__: f for f in (at, choice, complement, either, has_sign, index, number)},
-    **{f.__name__: f for f in (product, relu, residual, stack, total)},
+    **{f.__name__: f for f in (largest, product, relu, residual, stack, total)},
     "add": partial(_additive, np.add),
     "subtract": subtract,
     "multiply": partial(_scaling, np.multiply),

@@ -6,6 +6,7 @@ from math import prod
 from typing import Any
 
 import numpy as np
+from sympy import sift
 
 from ..semantics.doubts import read_and_warn
 from ..semantics.given import Given
@@ -121,9 +122,18 @@ class Plan:
         self.validator = validator
         spans = (signature.indices[name] for name in axes)
         self.extents = [Program(subtract(last, first), signature) for first, last in spans]
+        limits = signature.sizes.union(*(extent.names for extent in self.extents))
+        self.names_of_sizes = (limits & validator.known) - signature.vectors.keys()
+        self.size_rules, self.other_rules = sift(
+            validator.rules, lambda rule: self.names_of_sizes.issuperset(rule.names), binary=True
+        )
+        self.last_sizes: tuple[dict[str, float] | None, tuple[int, ...]] = None, ()
 
     def run(self, batch: Batch) -> Array:
-        self.validator.check(batch.rows(slice(0, 1)), batch, 0)  # sizes are needed at once
+        if self.program.signature.is_large(batch.arrays) and batch.size == 1:
+            return self.run_large(batch)
+        validator, rules = self.validator, self.validator.finite + self.validator.rules
+        validator.check(rules, batch.rows(slice(0, 1)), batch, 0)  # sizes are needed at once
         lengths = self.lengths(batch)
         width = max(prod(lengths), *map(prod, batch.lengths.values()), 1)
         if batch.size > 1:
@@ -134,13 +144,28 @@ class Plan:
         for start in range(0, batch.size, step):
             rows = slice(start, start + step)
             arrays = batch.rows(rows)
-            self.validator.check(arrays, batch, start)
+            validator.check(rules if batch.size > 1 else (), arrays, batch, start)
             estimate = self.program.estimate(arrays)
             np.add(self.batch_first(estimate.value, lengths), 0.0, out=result[rows])  # no -0.0
             wrong[rows], rough[rows] = _doubts(estimate, batch.dtype)
         wrong[np.flatnonzero(rough & ~wrong)[: MAX_POLISHED // width]] = True
         if wrong.any():
             result[wrong] = self.precisely(batch, np.flatnonzero(wrong), lengths, step)
+        return result.reshape(batch.shape + lengths)
+
+    def run_large(self, batch: Batch) -> Array:
+        """A pass over a matrix costs as much as a product with it, so little else is done."""
+        validator, arrays = self.validator, batch.rows(slice(None))
+        sizes = {name: arrays[name].item() for name in self.names_of_sizes}
+        if self.last_sizes[0] != sizes:
+            validator.check(self.size_rules, arrays, batch, 0)
+            self.last_sizes = sizes, self.lengths(batch)
+        lengths = self.last_sizes[1]
+        validator.check(self.other_rules, arrays, batch, 0)
+        result = np.empty((1, *lengths))
+        np.add(self.batch_first(self.program.by_products(arrays), lengths), 0.0, out=result)
+        if not np.isfinite(result.sum()):
+            validator.check(validator.finite, arrays, batch, 0)
         return result.reshape(batch.shape + lengths)
 
     def lengths(self, batch: Batch) -> tuple[int, ...]:
@@ -157,7 +182,7 @@ class Plan:
         """From a program's layout to the batch first and the free indices after it."""
         kept = len(lengths) + self.program.signature.rank + 1
         shape = ((1,) * kept + values.shape)[-kept:]
-        return np.moveaxis(values.reshape(*shape[: len(lengths)], shape[-1]), -1, 0)
+        return values.reshape(*shape[: len(lengths)], shape[-1]).transpose(-1, *range(len(lengths)))
 
     def precisely(self, batch: Batch, rows: Array, lengths: tuple[int, ...], step: int) -> Array:
         """Endpoints tend to recur, so each distinct row is computed once."""

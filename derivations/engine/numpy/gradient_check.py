@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 
+from ..semantics.shapes import SQUARE_KINDS
 from ..semantics.terms import Term
 from ..syntax.tree import Name
 from .arguments import Batch, Validator, as_numbers, by_row, numbers_in, show
@@ -201,7 +202,8 @@ class _Sampler:
             # Lengths differ where they may, so that a transposed result is noticed.
             is_length = count == 1 and name in self.domain.whole
             self.arrays[name] = np.full(1, 3.0 + position) if is_length else self.fresh(name, count)
-        rules = Validator(self.signature, self.arrays.keys()).rules
+        validator = Validator(self.signature, self.arrays.keys())
+        rules = validator.finite + validator.rules
         for _ in range(MAX_ROUNDS):
             broken = [(r, held) for r in rules if not (held := r.holds(self.arrays)).all()]
             if not broken:
@@ -225,16 +227,30 @@ class _Sampler:
         if vector and vector.kind == "onehot":
             return np.eye(lengths[0])[:, self.random.choice(lengths[0], count)]
         if vector and vector.kind == "simplex":
-            entries = int(np.prod(lengths))
-            shares = self.random.dirichlet(np.ones(entries), count)
-            tallies = 1 + self.random.multinomial(-entries % 100 or 100, shares)
-            return (tallies / tallies.sum(-1, keepdims=True)).T.reshape(shape)
+            return self.distributions(int(np.prod(lengths)), count).T.reshape(shape)
+        if vector and vector.kind in SQUARE_KINDS:
+            return np.moveaxis(self.squares(vector.kind, lengths[0], count), 0, -1)
         own = [each.test for each in self.domain.conditions if name in each.test.free]
         numbers = numbers_in(*(vector.tests if vector else own))
         ends = np.array([0.0, *numbers, *-numbers])
         if name in self.domain.whole or name in self.signature.indices:
             return np.rint(self.random.choice(ends, shape)) + self.random.integers(-2, 9, shape)
         return self.reals(ends, shape)
+
+    def distributions(self, entries: int, count: int) -> Array:
+        shares = self.random.dirichlet(np.ones(entries), count)
+        tallies = 1 + self.random.multinomial(-entries % 100 or 100, shares)
+        return tallies / tallies.sum(-1, keepdims=True)
+
+    def squares(self, kind: str, size: int, count: int) -> Array:
+        if kind == "stochastic":
+            return self.distributions(size, count * size).reshape(count, size, size)
+        entries = self.random.integers(-20, 21, (count, size, size)) / 10
+        if kind == "orthogonal":
+            return np.linalg.qr(entries)[0]
+        if kind == "spd":
+            return (entries @ entries.swapaxes(1, 2) + np.eye(size)).round(2)
+        return (entries + entries.swapaxes(1, 2)).round(1) if kind == "symmetric" else entries
 
     def reals(self, ends: Array, shape: tuple[int, ...]) -> Array:
         """Between two neighbouring numbers of the conditions, or a little beyond them all."""

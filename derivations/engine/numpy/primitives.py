@@ -9,8 +9,9 @@ its values, with no axes above its own.
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable
-from functools import cache, lru_cache, partial
+from functools import cache, lru_cache, partial, reduce
 from typing import Any
 
 import mpmath
@@ -33,7 +34,9 @@ mp.prec = 2400
 SURE_BITS = mp.prec - 32
 
 _heads = partial(sympy.symbols, cls=sympy.Function)
-Index, At, Stack, Total, Product = _heads("index at stack total product")
+Index, At, Stack, Total, Product, Largest = _heads("index at stack total product largest")
+# Of a matrix, its index of rows and its index of columns. See linear.py.
+Inverse, MatrixPower, LogDet, DetSign = _heads("inverse matrix_power log_det det_sign")
 Sign, Delta, Choice, Either = _heads("has_sign delta choice either")
 Exp, Log, Power, Abs, Max, Min = _heads("exp log power absolute maximum minimum")
 Expm1, Log1p, Tanh, Expit, Relu, Softplus = _heads("expm1 log1p tanh expit relu softplus")
@@ -41,6 +44,19 @@ LogSumExp, Softmax, LogSoftmax = _heads("logsumexp softmax log_softmax")
 Complement, LogComplement = _heads("complement log_complement")
 Residual, Weighted = _heads("residual weighted")
 UNDEFINED, PI = (constant() for constant in _heads("undefined pi"))
+
+
+@lru_cache(maxsize=4096)
+def axes_of(expression: Expr) -> frozenset[Expr]:
+    """The indices along which its values vary."""
+    if isinstance(expression, Index):
+        return frozenset([expression])
+    if isinstance(expression, At | Total | Product | Largest | LogSumExp):
+        values, index, *subscript = expression.args
+        return (axes_of(values) - {index}).union(*map(axes_of, subscript))
+    if isinstance(expression, LogDet | DetSign):
+        return axes_of(expression.args[0]).difference(expression.args[1:])
+    return frozenset().union(*map(axes_of, expression.args))
 
 
 def _elementary(of_floats: Any, of_many_digits: Callable[..., Any]) -> Callable[..., Array]:
@@ -52,7 +68,7 @@ def _elementary(of_floats: Any, of_many_digits: Callable[..., Any]) -> Callable[
             return mp.nan
         return mp.nan if isinstance(value, mp.mpc) else value
 
-    precisely = np.frompyfunc(real, of_floats.nin, 1)
+    precisely = np.frompyfunc(real, getattr(of_floats, "nin", 1), 1)
     return lambda *arrays: (precisely if arrays[0].dtype == object else of_floats)(*arrays)
 
 
@@ -78,7 +94,20 @@ def of_record(record: Function) -> Callable[..., Array]:
         is_zero = abs(value) < error < 1e-300 and function(x - error) * function(x + error) < 0
         return mp.zero if is_zero else value
 
-    return _elementary(getattr(np, record.numpy), precisely)
+    if record.numpy:
+        return _elementary(getattr(np, record.numpy), precisely)
+
+    of_a_float = getattr(math, record.sympy, None) or getattr(mpmath.fp, record.sympy)
+
+    def roughly(x: float) -> Any:
+        try:
+            return of_a_float(x)
+        except OverflowError:
+            return np.exp(np.finfo(float).max)  # so that NumPy reports it
+        except (ValueError, ZeroDivisionError):  # a pole
+            return np.nan
+
+    return _elementary(np.vectorize(roughly, otypes=[float]), precisely)
 
 
 divide = _elementary(np.divide, lambda a, b: a / b if b else a * mp.inf)
@@ -93,7 +122,9 @@ minimum = _elementary(np.minimum, lambda a, b: a if a < b or mp.isnan(a) else b)
 
 
 def expit(z: Array) -> Array:
-    return 1 / (1 + exp(-z))
+    total = exp(-z)
+    total += 1
+    return 1 / total
 
 
 def relu(z: Array) -> Array:
@@ -111,8 +142,17 @@ def weighted(weight: Array, logarithm: Array) -> Array:
 
 
 def has_sign(subject: Array, below: int, zero: int, above: int) -> Array:
-    cases = [subject < 0, subject == 0, subject > 0]
-    return np.select(cases, [below, zero, above], np.nan).astype(subject.dtype)
+    cases = zip((np.less, np.equal, np.greater), (below, zero, above), strict=True)
+    tests = [compared(subject, 0) for compared, counts in cases if counts]
+    return _unless_nan(reduce(np.logical_or, tests or [subject != subject]), subject)
+
+
+def _unless_nan(truth: Array, *operands: Array) -> Array:
+    values = truth.astype(int if operands[0].dtype == object else float)
+    for operand in operands:
+        if (undefined := operand != operand).any():
+            values = np.where(undefined, np.nan, values)
+    return values.astype(operands[0].dtype, copy=False)
 
 
 def choice(test: Array, value: Array, otherwise: Array) -> Array:
@@ -124,16 +164,17 @@ def either(value: Array, stand_in: Array) -> Array:
 
 
 def index(slot: int, first: Array, last: Array) -> Array:
-    if (first % 1 != 0).any() or (last % 1 != 0).any():
+    firsts, lasts = set(first.ravel().tolist()), set(last.ravel().tolist())
+    if any(limit % 1 != 0 for limit in firsts | lasts):
         raise ValueError("The limits of a sum or a product must be whole numbers.")
-    low, high = float(first.min()), float(last.max())
+    low, high = float(min(firsts)), float(max(lasts))
     if high - low >= MAX_TERMS:
         raise ValueError(f"An index may run over at most {MAX_TERMS:,} values.")
-    values = np.arange(low, high + 1).astype(first.dtype)
+    values = np.arange(low, high + 1, dtype=float).astype(first.dtype, copy=False)
     return values.reshape(-1, *[1] * (slot + 1))
 
 
-def _along(values: Array, index: Array) -> Array:
+def along(values: Array, index: Array) -> Array:
     if values.ndim >= index.ndim and values.shape[-index.ndim] == index.size:
         return values
     return np.broadcast_to(values, np.broadcast_shapes(values.shape, index.shape))
@@ -141,7 +182,7 @@ def _along(values: Array, index: Array) -> Array:
 
 def at(values: Array, index: Array, subscript: Array, outside: float = np.nan) -> Array:
     """The values where the index equals the subscript, if it does anywhere."""
-    values, axis = _along(values, index), -index.ndim
+    values, axis = along(values, index), -index.ndim
     values = values[(np.newaxis,) * (subscript.ndim - values.ndim)]
     is_whole_axis = len(subscript) == subscript.size == index.size and subscript.ndim > 1
     is_free_axis = is_whole_axis and values.shape[-subscript.ndim] == 1
@@ -159,15 +200,15 @@ def stack(index: Array, *values: Array) -> Array:
 
 
 def total(body: Array, index: Array) -> Array:
-    return _along(body, index).sum(-index.ndim, keepdims=True)
+    return along(body, index).sum(-index.ndim, keepdims=True)
 
 
 def product(body: Array, index: Array) -> Array:
-    return _along(body, index).prod(-index.ndim, keepdims=True)
+    return along(body, index).prod(-index.ndim, keepdims=True)
 
 
 def largest(values: Array, index: Array) -> Array:
-    return _along(values, index).max(-index.ndim, keepdims=True, initial=-np.inf)
+    return along(values, index).max(-index.ndim, keepdims=True, initial=-np.inf)
 
 
 def _log_total(shifted: Array, index: Array) -> Array:
@@ -220,14 +261,23 @@ def _unless_cancelled(value: Any, operand: Any) -> Any:
 
 
 # What a program may call: all of the above, and what only it needs.
-OVER_MANY_DIGITS: dict[str, Any] = globals() | {
+OVER_FLOATS: dict[str, Any] = globals() | {
+    "add": np.add,
+    "subtract": np.subtract,
+    "multiply": np.multiply,
+    "negative": np.negative,
+    "absolute": np.abs,
+    "delta": lambda a, b: _unless_nan(a == b, a, b),
+    "number": cache(lambda top, bottom=1: np.full(1, float(mp.mpf(top) / bottom))),
+    "pi": lambda: np.full(1, np.pi),
+    "undefined": lambda: np.full(1, np.nan),
+}
+
+OVER_MANY_DIGITS: dict[str, Any] = OVER_FLOATS | {
     "add": lambda a, b: _unless_cancelled(a + b, a),
     "subtract": lambda a, b: _unless_cancelled(a - b, a),
     "total": lambda body, index: _unless_cancelled(total(body, index), total(abs(body), index)),
     "delta": lambda a, b: has_sign(_unless_cancelled(a - b, a), 0, 1, 0),
-    "multiply": np.multiply,
-    "negative": np.negative,
-    "absolute": np.abs,
     "number": lambda numerator, denominator=1: np.array([mp.mpf(numerator) / denominator]),
     "pi": lambda: np.array([+mp.pi]),
     "undefined": lambda: np.array([mp.nan]),

@@ -265,8 +265,10 @@ def _ratio(term: Expr, part: Expr) -> Expr | None:
 
 
 class Stabiliser:
-    def __init__(self, distributions: Set[Expr]) -> None:
-        self.distributions = distributions
+    """With `blends` off, `p - y` stays a difference, which is quicker and loses tiny results."""
+
+    def __init__(self, distributions: Set[Expr], *, blends: bool = True) -> None:
+        self.distributions, self.blends = distributions, blends
         self.of = cache(self.rewritten)
 
     def rewritten(self, expression: Expr) -> Expr:
@@ -292,7 +294,9 @@ class Stabiliser:
     def with_shares(self, total: Expr) -> Expr | None:
         """`a + b*p` is `a*(1 - p) + (a + b)*p`: so `p - y` is accurate at both labels."""
         groups = by_exponent(total)
-        for u, v in permutations(groups, 2) if len(groups) <= MAX_PAIRED_TERMS else ():
+        for u, v in (
+            permutations(groups, 2) if self.blends and len(groups) <= MAX_PAIRED_TERMS else ()
+        ):
             if (other := log_complement(v - u)) is not None:
                 a, b = groups.pop(u), groups.pop(v)
                 blend = self.blend(a, b, self.of(exp(v - u)), self.of(exp(other)))

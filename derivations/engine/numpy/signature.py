@@ -2,17 +2,21 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Set
+from collections.abc import Iterable, Mapping, Set
 
 from sympy import Symbol
 
+from ..functions.matrices import DET, INV, MATRIX_POWER
 from ..semantics.given import Given
 from ..semantics.meaning import domain_of, scope_of
 from ..semantics.scope import Scope
 from ..semantics.terms import GAP, Head, Term, choice, fresh
 from ..semantics.vectors import Span, Vector
 from ..syntax.errors import FormulaError
-from ..syntax.tree import Call, Index, Membership, Name, Node, Number, Relation, Tuple
+from ..syntax.tree import Binary, Call, Index, Membership, Name, Node, Number, Relation, Tuple
+from .primitives import Array
+
+MAX_FOLLOWED_SIZE = 24
 
 
 class Signature:
@@ -20,10 +24,14 @@ class Signature:
         self.given = given
         self.domain = domain_of(given)
         self.vectors = self.domain.vectors
-        self.rank = max((len(vector.sizes) for vector in self.vectors.values()), default=1)
         scope = scope_of(given)
         self.term, own_axes = _with_subscripts(scope, tree)
         self.indices: dict[str, Span] = self._free_indices(scope) | own_axes
+        nodes = (node for line in (tree, *given.lines) for node in line.walk())
+        self.is_linear_algebra = any(map(_is_linear_algebra, nodes))
+        tests = (self.term, *(condition.test for condition in self.domain.conditions))
+        has_arrays = any(Head.ARRAY in each.heads for each in tests)
+        self.rank = max([1 + has_arrays, *(len(each.sizes) for each in self.vectors.values())])
 
         conditions = (condition.test.free for condition in self.domain.conditions)
         declared = given.memberships.keys() - given.definitions.keys()
@@ -40,6 +48,14 @@ class Signature:
             if vector.kind in ("simplex", "onehot") and len(vector.sizes) == 1
         }
         self.bounded = self._bounded()
+
+    def is_large(self, arrays: Mapping[str, Array]) -> bool:
+        """Whether this is linear algebra on too large a scale for errors to be followed."""
+        return self.is_linear_algebra and any(
+            max(array.shape[:-1], default=0) > MAX_FOLLOWED_SIZE
+            or (name in self.sizes and (array > MAX_FOLLOWED_SIZE).any())
+            for name, array in arrays.items()
+        )
 
     def on_axes(self, known: Set[str], axes: tuple[str, ...]) -> Term:
         """The term, undefined in the cells of the result that a line such as `i != j` excludes."""
@@ -67,6 +83,12 @@ class Signature:
         names = {name for condition in domain.conditions for name in condition.test.free}
         names |= {n for n, vector in self.vectors.items() if vector.tests and not vector.choices}
         return names - domain.whole - domain.choices.keys()
+
+
+def _is_linear_algebra(node: Node) -> bool:
+    if isinstance(node, Call):
+        return node.function in (DET.name, INV.name, MATRIX_POWER.name)
+    return isinstance(node, Binary) and node.operator == "@"
 
 
 def implied_vectors(tree: Node, given: Given) -> Given:

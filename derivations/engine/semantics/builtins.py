@@ -88,6 +88,10 @@ def at(function: Function, text: str, argument: Term) -> Term:
     return value
 
 
+def outside(function: Function) -> Term:
+    return Term(Head.GAP, name=f"an argument that `{function.name}` does not take")
+
+
 def is_whole(term: Term) -> Term:
     return terms.delta(term, terms.call(FLOOR.name, term))
 
@@ -113,12 +117,12 @@ def computed(node: Node, value_of: Callable[[Node], Value], first: int = 1) -> V
 def _unfolded(function: Function, *values: Any) -> Any:
     names, body = form_of(function, len(values))
     arguments = dict(zip(names, values, strict=False))
-    outside = Term(Head.GAP, name=f"an argument that `{function.name}` does not take")
+    gap = outside(function)
     # A choice, since a guard would let a derivative pass as if any number would do.
-    arguments |= {n: choice(is_whole(arguments[n]), arguments[n], outside) for n in function.wholes}
+    arguments |= {n: choice(is_whole(arguments[n]), arguments[n], gap) for n in function.wholes}
     # The algebra knows where its own functions are defined, and that 0 log 0 is 0.
     if function.domain and function.name not in terms.HEAD_OF:
-        is_inside = choice(_value(tree_of(function.domain), arguments, function), ONE, outside)
+        is_inside = choice(_value(tree_of(function.domain), arguments, function), ONE, gap)
         arguments[names[0]] = guard(arguments[names[0]], is_inside)
         values = tuple(arguments.values())
     return _value(body, arguments, function) if body else terms.call(function.name, *values)

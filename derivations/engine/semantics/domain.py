@@ -107,12 +107,6 @@ class Domain:
             names = tied
 
 
-def domain_of(given: Given) -> Domain:
-    from . import meaning
-
-    return meaning.domain_of(given)
-
-
 def read_domain(scope: Scope, lines: Iterable[Node]) -> Domain:
     builder = _Builder(scope)
     for line in sorted(lines, key=lambda line: isinstance(line, ForAll)):

@@ -1,25 +1,22 @@
 """From the tree as typed to the term it means, under the `given` lines."""
 
 from collections.abc import Mapping
-from functools import lru_cache, partial
+from functools import lru_cache
 
 from ..syntax.tree import Node
-from . import scope
 from .domain import Domain, read_domain
 from .forms import FORMS
 from .given import Given
-from .scope import PI_IS_CONSTANT, Scope  # noqa: F401
+from .scope import Reading, Scope
 from .sequences import term_of
 from .terms import Term
 from .vectors import Value
-
-Reading = partial(scope.Reading, forms=FORMS, term_of=term_of)
 
 
 def scope_of(
     given: Given, local: Mapping[str, Value] | None = None, held: Mapping[str, Value] | None = None
 ) -> Scope:
-    return Scope(Reading(given), local or {}, held or {})
+    return Scope(Reading(given, FORMS, term_of), local or {}, held or {})
 
 
 def meaning(tree: Node, given: Given) -> Term:
