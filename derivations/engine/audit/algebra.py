@@ -399,9 +399,10 @@ def _follows_from_one(gap: Expr, wanted: frozenset[int], facts: Sequence[Fact]) 
     for subject, its in facts if not gap.has(*CALCULUS, *NO_NUMBER) else ():
         if symbols_in(subject) and symbols_in(subject) <= symbols_in(gap) and not vanishes(subject):
             top, bottom = reduced(gap / subject)
-            if 0 not in (below := signs(bottom)):
-                if {a * b * c for a in its for b in below for c in signs(top)} <= wanted:
-                    return True
+            if 0 in (below := signs(bottom)):
+                continue
+            if {a * b * c for a in its for b in below for c in signs(top)} <= wanted:
+                return True
     return False
 
 

@@ -36,9 +36,7 @@ class Vector:
         return self._entry(i) if self.subscripts is None or i in self.subscripts else UNDEFINED
 
     def __iter__(self) -> Iterator[Value]:
-        if self.subscripts is None:
-            raise Unreadable
-        return map(self._entry, self.subscripts)
+        return map(self._entry, subscripts_of(self))
 
     def each(self, change: Callable[[int], Value]) -> Vector:
         """One of the same shape, with an entry for each subscript."""
@@ -47,6 +45,12 @@ class Vector:
 
 Value: TypeAlias = Expr | Vector
 Grid: TypeAlias = Sequence[Sequence[Expr]]
+
+
+def subscripts_of(value: Value) -> range:
+    if not isinstance(value, Vector) or value.subscripts is None:
+        raise Unreadable
+    return value.subscripts
 
 
 def entries(value: Value) -> list[Expr]:
@@ -147,7 +151,7 @@ def product(left: Value, right: Value) -> Value:
         return UNDEFINED
     rows, columns = grid(left), list(zip(*grid(right), strict=True))
     if right == 0:  # as at the start of a sequence, while its shape is sought
-        columns = [[right] * len(rows[0])]
+        columns = [(right,) * len(rows[0])]
     if len(rows[0]) != len(columns[0]):
         raise Unreadable
     is_wide, is_tall = _is_tall(transposed(right)), _is_tall(left)

@@ -21,6 +21,7 @@ from .arrays import (
     changed,
     entries,
     entrywise,
+    subscripts_of,
     transposed,
     upright,
 )
@@ -49,7 +50,7 @@ class CallingScope(Scope):
             case [Definition(Call()) as definition]:
                 return _primed(self, call, lambda scope, *its: scope.applied(definition, its))
             case [Name("functions")]:
-                function = self.unknowns.value(name)
+                function = as_number(self.unknowns.value(name))
                 return entrywise(
                     partial(function.at, call.primes), *map(self.value, call.arguments)
                 )
@@ -124,7 +125,7 @@ def _series(term: Callable[[Expr], Value], start: Expr, end: Expr) -> Value:
 
 def _expectation(scope: Scope, body: Node, index: Node, distribution: Node) -> Expr:
     P = scope.value(distribution)
-    outcomes = ((P[x], scope.naming(name_of(index), S(x))) for x in P.subscripts)
+    outcomes = ((P[x], scope.naming(name_of(index), S(x))) for x in subscripts_of(P))
     return add(*(multiply(weight, inside.number(body)) for weight, inside in outcomes))
 
 
@@ -230,8 +231,8 @@ def _place_of_optimum(
     if over:
         return _optimum(signed, scope, body, over)[1]
     vector, result = entrywise(signed, scope.value(body)), UNDEFINED
-    for i in vector.subscripts:
-        lower = (Comparison(vector[i], "<", vector[j]) for j in vector.subscripts if j != i)
+    for i in subscripts_of(vector):
+        lower = (Comparison(vector[i], "<", vector[j]) for j in subscripts_of(vector) if j != i)
         result = chosen(All(tuple(lower)), S(i), result)
     return provided(result, add(*entries(vector)))
 

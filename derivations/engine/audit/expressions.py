@@ -137,9 +137,9 @@ floor = partial(sympy.floor, evaluate=False)
 
 def raised(base: Expr, exponent: Expr) -> Expr:
     """The square of a norm is a sum of squares, which is plainly smooth at 0."""
-    if exponent.is_Integer and exponent.is_even and base.is_Pow and base.exp == S.Half:
-        if all(term.is_Pow and term.exp == 2 for term in sympy.Add.make_args(base.base)):
-            base, exponent = base.base, exponent / 2
+    undoes_root = exponent.is_Integer and exponent.is_even and base.is_Pow and base.exp == S.Half
+    if undoes_root and all(x.is_Pow and x.exp == 2 for x in sympy.Add.make_args(base.base)):
+        base, exponent = base.base, exponent / 2
     return power(base, exponent)
 
 

@@ -1,4 +1,4 @@
-"""The built-in functions, by the audit's own operations and definitions or else by their records."""
+"""The built-in functions, by the audit's own definitions or else by their records."""
 
 from __future__ import annotations
 

@@ -177,9 +177,10 @@ def _tries(style: Style) -> list[Style]:
 
 def _first_allowed(case: Case, tries: Iterable[Values | None]) -> Values | None:
     for values in tries:
-        if values is not None and all(_suits(x, value) for x, value in values.items()):
-            if all(map(CalculusPoint(values).meets, case.conditions)):
-                return values
+        if values is None or not all(_suits(x, value) for x, value in values.items()):
+            continue
+        if all(map(CalculusPoint(values).meets, case.conditions)):
+            return values
     return None
 
 

@@ -1,4 +1,4 @@
-"""From the written tree to literal expressions, with definitions unfolded and arrays written out."""
+"""From the written tree to literal expressions, definitions unfolded and arrays written out."""
 
 from __future__ import annotations
 
@@ -38,6 +38,7 @@ from .arrays import (
     entries,
     entrywise,
     product,
+    subscripts_of,
     transposed,
 )
 from .expressions import (
@@ -58,7 +59,13 @@ from .statements import ARROWS, All, Either, Statement, at_once, compared, denia
 
 STEPS_TO_A_SHAPE = 3
 
-_OPERATIONS = {"+": add, "-": subtract, "*": multiply, "/": divide, "^": raised}
+_OPERATIONS: dict[str, Callable[..., Expr]] = {
+    "+": add,
+    "-": subtract,
+    "*": multiply,
+    "/": divide,
+    "^": raised,
+}
 
 
 class FreeNames(Protocol):
@@ -165,7 +172,7 @@ class Scope(ABC):
         if self.unknowns.settled(i).is_Rational or not getattr(array, "subscripts", None):
             return _entry(array, self.whole(i))
         result = UNDEFINED  # The subscript varies, as `argmax(z)` does.
-        for k in array.subscripts:
+        for k in subscripts_of(array):
             result = entrywise(partial(choose, Comparison(i, "=", S(k))), array[k], result)
         return result
 

@@ -15,7 +15,8 @@ import numpy as np
 from .error_bounds import ROUNDING, Estimate
 from .primitives import SURE_BITS, Array, along, mp
 
-Axes = Shape = tuple[int, ...]
+Axes = tuple[int, ...]
+Shape = tuple[int, ...]
 
 
 def _aligned(*arrays: Array) -> list[Array]:

@@ -79,7 +79,8 @@ def _built_in(printer: Printer, call: Call, followed: bool) -> Printed | None:
             )
             return marked.but(last=Edge.BRACKET)
         case Layout.BINOMIAL, [top, bottom]:
-            whole = printer.fraction(*map(printer.inside_fraction, (top, bottom)), "binomial")
+            above, below = map(printer.inside_fraction, (top, bottom))
+            whole = printer.fraction(above, below, "binomial")
             return whole.but(level=Level.CLOSED, first=Edge.BRACKET, last=Edge.BRACKET)
         case Layout.INFIX, [_, _] as pair:
             left, right = (printer.operand(each, Level.FRACTION) for each in pair)

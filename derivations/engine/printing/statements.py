@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from fractions import Fraction
-from itertools import chain, pairwise, product
+from itertools import pairwise, product
 
 from ..semantics.shapes import SQUARE_KINDS, declared_sizes
 from ..syntax import tree
@@ -81,10 +81,9 @@ def _joined(printer: Printer, statement: Node, signs: Sequence[str]) -> Printed:
 
     first, *others = map(clause, statement.children())
     cost = 0 if first.level > Level.STATEMENT else -1  # a line should break between statements
-    links = (
-        (printer.setter.gap(sign, cost), part) for sign, part in zip(signs, others, strict=True)
-    )
-    return row(Level.STATEMENT, first, *chain.from_iterable(links))
+    gaps = (printer.setter.gap(sign, cost) for sign in signs)
+    links = (each for gap, part in zip(gaps, others, strict=True) for each in (gap, part))
+    return row(Level.STATEMENT, first, *links)
 
 
 def _domain(printer: Printer, domain: Node) -> Printed:

@@ -206,8 +206,8 @@ class Evaluator(Walk[Real]):
                 return self.limit_of_terms(term)
             case Head.INTEGRAL | Head.LIMIT | Head.UNKNOWN, _:
                 return self.beyond_arithmetic(term)
-            case Head.UNSPECIFIED, parts if isinstance(function := self.point[term.name], Term):
-                return self(specified(function)(*parts))
+            case Head.UNSPECIFIED, parts if isinstance(formula := self.point[term.name], Term):
+                return self(specified(formula)(*parts))
             case Head.DET | Head.INVERSE | Head.MATRIX_POWER, _:
                 return self.of_matrix(term)
             case Head.GREATEST, (array,):

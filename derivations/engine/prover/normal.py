@@ -20,7 +20,6 @@ from .analysis.limits import limit, series
 from .budget import spend
 from .obstacles import Split, Stuck, Undefined
 from .optima import optimum
-from .sequences.stepping import normal_term
 from .signs import (
     ANY,
     NIL,
@@ -35,6 +34,7 @@ from .signs import (
     raised,
     spelt,
 )
+from .stepping import normal_term
 
 
 class Normaliser:

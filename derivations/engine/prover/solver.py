@@ -80,7 +80,7 @@ class _Solver:
         for fact in relations:
             others = (other for other in relations if other != fact)
             try:
-                case = Region(replace(self.setting, facts=(*self.setting.facts, *others)))
+                case: Case = Region(replace(self.setting, facts=(*self.setting.facts, *others)))
                 poly = case.normal(fact.subject)
                 if not case.plain_signs(poly) & fact.signs:
                     return True

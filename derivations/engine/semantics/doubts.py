@@ -42,7 +42,7 @@ def doubts(tree: Node, given: Given) -> Iterator[tuple[Node, str]]:
 
 def advice_on_refutation(*sides: Node, given: Given) -> str:
     """What to add to the message where entrywise arithmetic may have been meant as a matrix's."""
-    shapes, advice = Shapes(given), {}
+    shapes, advice = Shapes(given), dict[str, str]()
     waiting, seen = list(sides), set[str]()
     while waiting:
         for node in shapes.marked(waiting.pop(), {}).walk():

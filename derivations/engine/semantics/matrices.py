@@ -203,10 +203,8 @@ def matrix_power(matrix: Vector, exponent: Term) -> Value:
             matrix.entry(*place).head == Head.NUMBER for place in matrix.places
         )
         if 0 < exponent.value <= MAX_POWER_BY_PRODUCTS * (8 if is_numeric else 1):
-            return reduce(
-                product,
-                [matrix] * int(exponent.value),
-            )
+            factors: list[Value] = [matrix] * int(exponent.value)
+            return reduce(product, factors)
     array = _square(matrix)
     return Vector(matrix.spans, lambda i, j: Term(Head.MATRIX_POWER, (array, exponent, i, j)))
 

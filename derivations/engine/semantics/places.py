@@ -15,6 +15,7 @@ MAX_FOLDED_BITS = 2000
 @lru_cache(maxsize=4096)
 def linear(term: Term) -> dict[Term, Rational] | None:
     """The coefficient of each variable, and of ONE, if the term is made of nothing else."""
+    found: dict[Term, Rational]
     if term.head in (Head.NUMBER, Head.VARIABLE):
         found = {ONE: term.value} if term.head == Head.NUMBER else {term: 1}
     elif term.head == Head.ADD:

@@ -79,7 +79,8 @@ def nudging(scope: Scope, by: Node) -> tuple[Scope, Value, Value, Value] | None:
         return None
     base, subscripts = by.base, by.indices
     if isinstance(base, Index):
-        base, subscripts = base.base, (*base.indices, *subscripts)
+        subscripts = (*base.indices, *subscripts)
+        base = base.base
     if not isinstance(base, Name) or not scope.has_terms(base.name):
         return None
     place, _ = without_ranges(scope.number(subscripts[0]))
@@ -114,7 +115,7 @@ class _Nudge:
         def steps(part: Term) -> int | None:
             recurrence = recurrence_of(part)
             place = nudged_place(recurrence, self.amount.name)
-            return place and recurrence.steps(part.parts[1], place)
+            return recurrence.steps(part.parts[1], place) if place else None
 
         def plain(part: Term) -> Term | None:
             if part.head == Head.TERM and (steps(part) or 0) < 0:

@@ -70,9 +70,8 @@ def conjuncts(statement: Term) -> list[Term]:
 
 def for_each(statement: Term) -> tuple[dict[Term, Span], Term]:
     """The indices that it runs over, if any, with their ranges, and what it says of each."""
-    if (statement.head, statement.name) == (Head.TEST, "+") and statement.parts[
-        0
-    ].head == Head.PRODUCT:
+    is_positive = (statement.head, statement.name) == (Head.TEST, "+")
+    if is_positive and statement.parts[0].head == Head.PRODUCT:
         factor, index, first, last = statement.parts[0].parts
         spans, body = for_each(test(factor, "+") if factor.head == Head.PRODUCT else factor)
         if (spans or factor.head == Head.TEST) and index not in spans:
@@ -132,11 +131,8 @@ def tests_of(left: Node, operator: str, right: Node, scope: Scope) -> list[Term]
     """Tests that together say that a relation between numbers or arrays holds."""
     a, b = sides_of(left, operator, right, scope)
     if operator == "~=":
-        entries = (
-            {p: a.entry(*p) for p in b.places}
-            if isinstance(a, Vector) and isinstance(b, Vector)
-            else {(): a}
-        )
+        places = b.places if isinstance(b, Vector) else [()]
+        entries = {place: a.entry(*place) if isinstance(a, Vector) else a for place in places}
         shown = {place: rounded_number(written_entry(right, place)) for place in entries}
         return [each for place, entry in entries.items() for each in rounds_to(entry, shown[place])]
     if operator == "!=" and isinstance(a, Vector):

@@ -171,7 +171,7 @@ class _Converter:
 
     def matrix(self, array: Term) -> Any:
         """SymPy counts its rows and columns from 0."""
-        inner, places, sizes = self, [], []
+        inner, places, sizes = self, list[Any](), []
         while array.head == Head.ARRAY:
             array, bound, first, last = array.parts
             places.append(inner.unused_symbol("ij"[len(places) % 2]))

@@ -64,6 +64,7 @@ class Claim(Role):
         raise Complaint("A claim needs a relation, as in `a = b`. For a formula, use {formula}.")
 
     def trees(self, scope: Scope) -> Sequence[Node]:
+        assert isinstance(self.formula, Relation | Logic)
         chain = as_chain(self.formula)
         for (left, right), relation in zip(pairwise(chain.operands), chain.operators, strict=True):
             scope.note(Step(left, relation, right, given=scope.general), self.location)

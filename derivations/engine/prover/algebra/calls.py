@@ -27,7 +27,7 @@ def call(case: Case, function: Function, argument: Poly) -> Poly:
         return floor(case, argument)
     if function in (SIN, COS):
         return wave(case, function, argument)
-    if function is GAMMA and (n := argument.number) in range(1, MAX_FACTORIAL):
+    if function is GAMMA and (n := argument.number or 0) in range(1, MAX_FACTORIAL):
         return constant(math.factorial(int(n) - 1))
     if function.parity and argument.primitive[0] < 0:
         return call(case, function, -argument) * function.parity

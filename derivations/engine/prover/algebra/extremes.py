@@ -96,7 +96,8 @@ def _cores(term: Term, index: Term) -> Iterator[Term]:
     if term.head not in (Head.ENTRY, *EXTREMES, *terms.BINDERS):
         for part in [part for part in term.parts if index.name in part.free][:1]:
             yield from _cores(part, index)
-            yield part
+            if part.head != Head.TEST:  # a choice needs its test
+                yield part
 
 
 def _trend(case: Case, head: Head, function: Term, t: Term, core: Term, index: Term) -> int:
@@ -123,7 +124,7 @@ def _of_line(case: Case, head: Head, body: Poly, index: Term) -> Poly:
         if head == Head.PLACE:
             raise Stuck
         return shift
-    scale = ONE * abs(parts.scale)
+    scale = ONE * max(parts.scale, -parts.scale)
     for factor, e in parts.factors.items():
         signs = ANY if index.name in factor.free else case.signs(factor)
         if len(signs) == 1 and 0 not in signs:

@@ -99,7 +99,9 @@ class Bounds:
             return
         others = (other for other in among.atoms if other.function is function and other != base)
         points = [(inside_of(other), power_of(other)) for other in others]
-        points += [tuple(map(self.case.known, pair)) for pair in known_values(function).items()]
+        points += [
+            (self.case.known(x), self.case.known(y)) for x, y in known_values(function).items()
+        ]
         for x, y in points:
             yield x, y
             if function.parity and x:

@@ -196,7 +196,7 @@ class Algebra(ABC):
         return self._atoms[word]
 
     def _new_atom(self, word: Word) -> Poly:
-        """Entries and sums over one index are the rest of the prover's, with all it knows of them."""
+        """Entries, and sums over one index, are left to the rest of the prover."""
         case, first, last = self.case, word[0], word[-1]
         if first.rows:
             return power_of(canonical(boxed(trace_term(word, first.rows))))

@@ -104,11 +104,10 @@ def _is_singular(algebra: Algebra, matrix: Matrix) -> bool:
             return True
     ends = {word[-1] for word in algebra.rules if word[-1].columns is None}
     for end in sorted(ends | {ones(matrix.rows)}) if len(matrix) > 1 or ends else ():
-        if end.rows == matrix.rows and case.plain_signs(algebra.number((end.T, end))) == POSITIVE:
-            if any(
-                not algebra.tidied(algebra.times(m, spelt_out(end))) for m in (matrix, matrix.T)
-            ):
-                return True
+        if end.rows != matrix.rows or case.plain_signs(algebra.number((end.T, end))) != POSITIVE:
+            continue
+        if not all(algebra.tidied(algebra.times(m, spelt_out(end))) for m in (matrix, matrix.T)):
+            return True
     return False
 
 

@@ -82,7 +82,8 @@ class Knowledge(Algebra):
 
     def take_in(self) -> None:
         """Whatever cannot be read is left out, which only makes the case wider."""
-        steps = [partial(self._declaration, name) for name in self.case.domain.vectors]
+        steps: list[Callable[[], None]] = []
+        steps += [partial(self._declaration, name) for name in self.case.domain.vectors]
         statements = [s for each in self.case.domain.conditions for s in conjuncts(each.test)]
         plain = [each for each in statements if each.heads.isdisjoint(HEADS)]
         steps += [partial(self._statement, each) for each in plain]

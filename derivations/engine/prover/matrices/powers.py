@@ -95,7 +95,7 @@ def _laws_of_exponents(algebra: Algebra, new: Letter) -> list[Matrix]:
     for a, b in combinations_with_replacement(known, 2):
         for c in known:
             excess = (a + b - c).number
-            if excess is not None and abs(excess) <= MAX_MULTIPLIED:
+            if excess is not None and -MAX_MULTIPLIED <= excess <= MAX_MULTIPLIED:
                 left = algebra.times(
                     known[a], known[b], _repeated(algebra, base, max(0, -int(excess)))
                 )

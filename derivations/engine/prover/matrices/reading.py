@@ -86,7 +86,7 @@ class Reader:
 
     def array(self, array: Term) -> Matrix:
         """An ARRAY, or an ARRAY of ARRAYs, or products over their subscripts in their place."""
-        inside, body, indices = self, array, []
+        inside, body, indices = self, array, list[str]()
         while body.head == array.head and len(indices) < len(_OUTER):
             inside, index, body = inside.under(body)
             indices.append(index)
@@ -255,7 +255,7 @@ class Reader:
         edges.sort(key=lambda e: (e.column not in ("", index), len(e.word), e), reverse=True)
         if sum(edge.column not in ("", index) for edge in edges) > 2:
             return self.summed(self.without_parallels(edges), index)
-        path, middle = [], identity(span)
+        path, middle = list[Edge](), identity(span)
         for edge in edges:
             ends = [edge, edge] if edge.column == index else [edge]
             if len(path + ends) <= 2:
@@ -263,7 +263,7 @@ class Reader:
             else:
                 scaling = algebra.entrywise.diagonal(partial(_on_diagonal, edge.word), span)
                 middle = algebra.times(middle, scaling)
-        left, right, *_ = *path, *[Edge((ones(span),), index, "")] * 2
+        left, right, *_ = path + [Edge((ones(span),), index, "")] * 2
         if left.column == index:
             return gathered([((), algebra.trace(algebra.times(middle, self.matrix(left))))])
         product = algebra.times(self.matrix(left).T, middle, self.matrix(right))

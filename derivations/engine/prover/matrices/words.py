@@ -1,6 +1,6 @@
 """Polynomials in letters that do not commute, with normal forms of numbers as coefficients.
 
-A letter is a matrix, a column or a row. A word is their product, and the empty word is the identity.
+A letter is a matrix, a column or a row. A word is their product; the empty word is the identity.
 """
 
 from __future__ import annotations

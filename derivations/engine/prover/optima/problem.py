@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 
 from ...semantics import terms
 from ...semantics.statements import TRUE, all_of, conjuncts
@@ -62,12 +63,13 @@ def unwrapped(case: Case, function: Poly, name: str) -> tuple[Poly, Callable[[Te
         return function, add
     scale, powers = parted(varying[0], name)
     (base, exponent), *others = powers.items()
+    outside: Callable[[Term], Term]
     if all(each.head == Head.EXP for each in powers):
         inside, outside = total(inside_of(b) * e for b, e in powers.items()), terms.exp
     elif not others and base.head == Head.LOG and exponent == 1:
         inside, outside = inside_of(base), terms.log
     elif not others and 0 < exponent < 1:
-        inside, outside = power_of(base), lambda u: terms.power(u, terms.number(exponent))
+        inside, outside = power_of(base), partial(terms.power, exponent=terms.number(exponent))
     else:
         return function, add
     if not (side := sure_sign(case, scale)):

@@ -74,7 +74,7 @@ class System:
         return self.shifted(self.point, zip(unknowns, amounts, strict=True)) if amounts else None
 
     def solution_by_roots(self) -> Point | None:
-        """The linear equations first, and then an entry at a time, at roots that may be irrational."""
+        """The linear equations first, then an entry at a time, at roots that may be irrational."""
         point, line = self.point, None
         linear = [each for each in self.equations if self.only([each]).is_wholly_linear()]
         if 0 < len(linear) < len(self.equations):

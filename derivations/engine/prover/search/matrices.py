@@ -74,7 +74,7 @@ def resized_square(kind: str, array: Array, size: int) -> Array | None:
     """Its leading block, or it in the corner of a larger identity. That may not be of the kind."""
     if size > MAX_GROWN:
         return None
-    rows = _identity(size) if kind != "stochastic" else [[1] * size for _ in range(size)]
+    rows: Rows = _identity(size) if kind != "stochastic" else [[1] * size for _ in range(size)]
     for row, old in zip(rows, array.nested(lambda entry: entry, list), strict=False):
         row[: len(old)] = old[:size]
     if kind == "stochastic":
@@ -165,7 +165,7 @@ def _rotation(size: int, random: Random, is_plain: bool) -> Rows:
     for _ in range(0 if is_plain else random.choice((1, 2))):
         normal = random.choices((1, 1, 2, -1, -2), k=size)
         share = Fraction(2, sum(x * x for x in normal))
-        mirror = [
+        mirror: Rows = [
             [(i == j) - share * a * b for j, b in enumerate(normal)] for i, a in enumerate(normal)
         ]
         rows = _product(mirror, rows)
@@ -187,7 +187,7 @@ def _is_definite(rows: Rows) -> bool:
 
 def _identity(height: int, width: int | None = None) -> Rows:
     width = width or height
-    return [[*[0] * n, 1, *[0] * width][:width] for n in range(height)]
+    return [[int(i == j) for j in range(width)] for i in range(height)]
 
 
 def _transposed(rows: Rows) -> Rows:

@@ -87,7 +87,8 @@ class Lemmas:
     def lasts(self, recurrence: Recurrence) -> Iterator[Term]:
         """Where the vectors and other sequences end that the rules read as they go."""
         for part in recurrence.term.walk():
-            place, ends = part.parts[0] if part.parts else part, ()
+            place = part.parts[0] if part.parts else part
+            ends: tuple[Term, ...] = ()
             if part.head == Head.WITHIN:
                 ends = (part.parts[2 if recurrence.direction > 0 else 1],)
             elif part.head == Head.TERM and recurrence.place.name in part.parts[1].free:

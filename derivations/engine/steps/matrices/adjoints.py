@@ -119,6 +119,7 @@ class Change(Differential):
         if part := _changing(change):
             yield part, by
         elif is_call(change, "Sum", "Integral") and len(parts := list(change.children())) == 2:
+            assert isinstance(change, Call)
             inside = replace(self, context=context.inside(change))
             gradient = inside.through(parts[0], by, stop)
             yield self.variable, replace(change, arguments=(gradient, parts[1]))

@@ -12,7 +12,7 @@ from derivations.engine.prover import checker
 from derivations.engine.prover.algebra import equations
 from derivations.engine.prover.search import points
 from derivations.engine.prover.search.counterexamples import Refuter
-from derivations.engine.semantics import domain, slopes
+from derivations.engine.semantics import domain, meaning, slopes
 from derivations.engine.semantics.terms import Head
 from handouts import cli
 from handouts.pipeline import workers
@@ -21,7 +21,7 @@ from handouts.pipeline import workers
 @pytest.fixture(autouse=True)
 def _without_memory():
     """No verdict may outlive the rule that gave it."""
-    memories = (checker._check_link, domain.domain_of, points.inhabited_domain)
+    memories = (checker._check_link, meaning.domain_of, points.inhabited_domain)
     for memory in memories:
         memory.cache_clear()
     yield
