@@ -7,6 +7,7 @@ from ..semantics.statements import is_relation
 from ..semantics.terms import OPTIMA, Term, TooLarge
 from . import matrices
 from .budget import allowance
+from .convexity import by_convexity
 from .cuts import Cutter, setting_of
 from .logic import Logic, has_premises
 from .obstacles import Impossible, Split
@@ -14,7 +15,8 @@ from .optima import without_optima
 from .region import Region
 from .sequences.induction import by_induction
 
-DIRECT_WORK = 250_000  # if the given lines leave something else to try
+# Each leaves work for what is tried after it.
+DIRECT_WORK, INDEX_FORM_WORK, MATRIX_WORK = 250_000, 60_000, 120_000
 
 
 class Prover:
@@ -31,6 +33,8 @@ class Prover:
             if by_induction(test, domain, lambda *goal: Prover(*goal).proves()):
                 return True
             if is_relation(test):
+                if by_convexity(test, domain, self.relation):
+                    return True
                 if not has_premises(domain, test.free):
                     return self.relation(test, domain)
                 with allowance(DIRECT_WORK):
@@ -45,10 +49,15 @@ class Prover:
         if not test.heads.isdisjoint(OPTIMA):
             with suppress(Split, Impossible):
                 test = without_optima(Region(setting_of(domain, test.free)), test)
-        if matrices.proves(test, domain, lambda *goal: Cutter(*goal).proves()):
-            return True
         cutter = Cutter(test, domain)
         try:
+            if matrices.are_involved(test, domain):
+                with allowance(INDEX_FORM_WORK):
+                    if test.heads.isdisjoint(matrices.HEADS) and cutter.proves():
+                        return True
+                with allowance(MATRIX_WORK):
+                    if Cutter(*matrices.restated_goal(test, domain)).proves():
+                        return True
             return cutter.proves()
         finally:
             if is_own:

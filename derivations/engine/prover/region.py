@@ -17,6 +17,7 @@ from .algebra.waves import by_waves, is_wave, wave_signs
 from .analysis.bounds import Bounds, eliminations
 from .analysis.lemmas import LEMMAS, Lemma, by_cases
 from .analysis.limits import eventual_signs
+from .analysis.universals import stated_signs
 from .analysis.wholes import by_remainders, by_rounding
 from .budget import spend
 from .evaluator import constant_signs
@@ -160,6 +161,13 @@ class Knowledge(Case):
         vanishing = self.setting.vanishing
         if vanishing and vanishing.name in poly.free:
             return eventual_signs(self, poly)
+        if (stated := stated_signs(self, poly)) != ANY:
+            self.record(poly, stated)
+            if len(stated) == 1:
+                return stated
+        return stated & self._derived_signs(poly)
+
+    def _derived_signs(self, poly: Poly) -> Signs:
         parts = factored(poly)
         if not parts.scale:
             return NIL
@@ -281,6 +289,8 @@ class Region(Knowledge):
         subject = self.normal(fact.subject)
         is_simple = len(subject.atoms) == 1 or fact.is_given
         signs = fact.signs & (self.plain_signs(subject) if is_simple else self.signs(subject))
+        if not fact.is_given:
+            signs &= stated_signs(self, subject)
         if not signs or (self.may_clash and not signs & self.bounded_signs(subject)):
             raise Impossible
         if is_strict(signs) and not fact.is_given and self.is_whole(subject):

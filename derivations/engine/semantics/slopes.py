@@ -136,6 +136,8 @@ class _Beside:
             case Term(head) if head in BINDERS and not self.is_tame(term):
                 return UNKNOWN
         parts = tuple(map(self.value, term.parts))
+        if parts[:1] == (UNKNOWN,) and term.parts[0].head == Head.ARRAY:
+            return UNKNOWN
         return term if parts == term.parts else term.over(parts)
 
     def _slope(self, term: Term) -> Term:

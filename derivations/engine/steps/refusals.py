@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import islice, pairwise
+from typing import Any
 
 from ..prover.checker import check
 from ..prover.verdict import Verdict
@@ -51,9 +52,17 @@ def require_defined(derivative: Node, context: Context) -> None:
 
 def refusal(problem: str, verdict: Verdict, derivative: Node, given: Given) -> FormulaError:
     point = (verdict.counterexample or {}).items()
-    values = ", ".join(f"{name} = {value}".replace(",)", ")") for name, value in point)
+    values = ", ".join(f"{name} = {_shown(value)}" for name, value in point)
     where = f" at {values}" if values else ""
     return FormulaError(f"{problem}{where}. {_advice(derivative, given)}", derivative.place)
+
+
+def _shown(value: Any) -> str:
+    if not isinstance(value, tuple):
+        return str(value)
+    if isinstance(value[0], tuple):
+        return "[" + ", ".join(f"[{', '.join(map(_shown, row))}]" for row in value) + "]"
+    return f"({', '.join(map(_shown, value))})"
 
 
 def _missing_ranges(node: Node, context: Context) -> Iterator[Node]:
@@ -78,8 +87,13 @@ def _advice(derivative: Node, given: Given) -> str:
                     f"It needs `{to_text(need)}`, which a `given` line cannot say here. "
                     "Differentiate one term, or narrow the ranges."
                 )
-            missing.append(line)
+            missing = [each for each in missing if not _is_weaker(each, line)] + [line]
     return _to_add(missing) if missing else "Narrow the domain in `given`."
+
+
+def _is_weaker(line: Node, other: Node) -> bool:
+    """As `u != 0` is than `u > 0`."""
+    return isinstance(other, Relation) and line == replace(other, operators=("!=",))
 
 
 def _to_add(lines: list[Node]) -> str:

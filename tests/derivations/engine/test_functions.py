@@ -1,6 +1,7 @@
 """Every record of a function: its fields agree with each other, and every reading can use it."""
 
 import re
+from itertools import pairwise
 
 import flint
 import numpy as np
@@ -10,14 +11,18 @@ import typst
 
 from derivations import check, differentiate, to_numpy
 from derivations.engine.functions import FUNCTIONS, Action
+from derivations.engine.numpy.primitives import of_record
 from derivations.engine.printing import TYPST, Printer, to_latex, to_speech
+from derivations.engine.semantics.matrices import signatures
 from derivations.engine.semantics.symbolic import to_sympy
 from derivations.engine.syntax.parser import parse
 from derivations.engine.syntax.source import to_text
+from tests.derivations.engine.audit.opinions import CONFIRMED
 
 GRID = [sympy.Rational(n, 7) for n in range(-40, 41) if n % 7]
-NUMBERS = ("3/10", "17/10")
+NUMBERS, WHOLES = ("3/10", "17/10"), ("5", "2")
 VECTORS = ("(1/4, 3/4)", "(3/5, 2/5)")
+MATRIX = "[[2, 1/3], [5, 3]]"
 
 
 def records(*fields):
@@ -37,15 +42,27 @@ def parameters(form):
 
 def example(function, form, text=None):
     """The call, or a text of the record, with values for its parameters."""
-    takes_numbers = function.action in (Action.ENTRYWISE, Action.DISTRIBUTION)
-    values = dict(zip(parameters(form), NUMBERS if takes_numbers else VECTORS, strict=False))
+    arguments, rank = arguments_of(function, len(parameters(form)))
+    values = dict(zip(parameters(form), arguments, strict=False))
     filled = re.sub(r"\w+", lambda name: values.get(name[0], name[0]), text or head_of(form))
+    return filled + (f"[{', '.join('1' * rank)}]" if rank else "")
+
+
+def arguments_of(function, count):
+    """Values that it takes, and how many subscripts its result has."""
+    for patterns, result in signatures(function):
+        if len(patterns) == count:
+            ranks = (0 if isinstance(each, str) else len(each) for each in patterns)
+            return [("2", VECTORS[n], MATRIX)[rank] for n, rank in enumerate(ranks)], len(result)
+    numbers = WHOLES if function.wholes else NUMBERS
+    takes_numbers = function.action in (Action.ENTRYWISE, Action.DISTRIBUTION)
     gives_number = function.action in (Action.ENTRYWISE, Action.VECTORS_TO_NUMBER)
-    return filled if gives_number else f"{filled}[1]"
+    return numbers if takes_numbers else VECTORS, 0 if gives_number else 1
 
 
 def domain(function):
-    return [function.domain] if function.domain else []
+    """A range in which every function is smooth."""
+    return [f"0 < {parameters(function.form)[0]} < 1"]
 
 
 def in_sympy(function):
@@ -63,7 +80,9 @@ def inside(function):
 
 def to_sympy_relation(text, x, point):
     relation = parse(text)
-    left, right = (to_sympy(side).subs(x, point) for side in relation.operands)
+    left, right = (
+        to_sympy(to_text(side).replace(x.name, f"({point})")) for side in relation.operands
+    )
     return sympy.Rel(left, right, *relation.operators)
 
 
@@ -92,23 +111,25 @@ def test_every_reading_gives_it_one_value(function):
 
 
 @records("derivative")
-def test_its_derivative_is_sympys_and_is_proved_worked_and_compiled(function):
+def test_its_derivative_is_the_slope_of_sympys_function_and_is_proved_worked_and_compiled(function):
     x, value = in_sympy(function)
-    expected = [float(value.diff(x).subs(x, point)) for point in inside(function)]
+    step = sympy.Rational(1, 10**20)
+    rises = (value.subs(x, p + step) - value.subs(x, p - step) for p in inside(function))
+    expected = [float((rise / (2 * step)).evalf(30)) for rise in rises]
     points = {x.name: np.array(inside(function), dtype=float)}
     slope = f"Derivative({head_of(function.form)}, {x})"
     for formula in (function.derivative, slope):
         assert to_numpy(formula)(**points) == pytest.approx(expected, rel=1e-12)
 
     given = domain(function)
-    assert check(f"{slope} = {function.derivative}", given, audit=True).audit == "symbolic"
-    assert check(f"{slope} = 2*({function.derivative})", given).status == "refuted"
+    assert check(f"{slope} = {function.derivative}", given, audit=True).audit in CONFIRMED
+    assert check(f"{slope} = 2*({function.derivative}) + 1", given).status == "refuted"
     chained = differentiate(f"{function.name}(t^2)", "t", "0 < t < 1")
     assert chained.status == "proved"
     assert all(step.reason for step in chained.steps)
 
 
-@records("is_primitive", "derivative")
+@records("arb")
 def test_a_primitives_libraries_agree_and_keep_to_its_domain_and_bounds(function):
     x, value = in_sympy(function)
     low, high = function.bounds
@@ -116,7 +137,8 @@ def test_a_primitives_libraries_agree_and_keep_to_its_domain_and_bounds(function
         exact = value.subs(x, point)
         ball = getattr(flint.arb(flint.fmpq(point.p, point.q)), function.arb)()
         assert float(ball) == pytest.approx(float(exact), rel=1e-12)
-        assert getattr(np, function.numpy)(float(point)) == pytest.approx(float(exact), rel=1e-12)
+        in_floats = of_record(function)(np.array([float(point)]))
+        assert in_floats == pytest.approx(float(exact), rel=1e-12)
         assert (low is None or low <= exact) and (high is None or exact <= high)
     for point in set(GRID) - set(inside(function)):
         assert check(f"{function.name}({point}) = {function.name}({point})").status == "refuted"
@@ -128,6 +150,28 @@ def test_its_exact_values_are_sympys(function):
     for argument, stated in function.values.items():
         assert sympy.simplify(value.subs(x, to_sympy(argument)) - to_sympy(stated)) == 0
         assert check(f"{function.name}({argument}) = {stated}")
+
+
+@records("arb")
+def test_what_it_says_of_its_shape_is_true(function):
+    x, value = in_sympy(function)
+
+    def at(point, text=None):
+        return float((to_sympy(text) if text else value).subs(x, point))
+
+    points = inside(function)
+    if function.is_increasing:
+        assert all(value.subs(x, a) < value.subs(x, b) for a, b in pairwise(points))
+    for end, limit in zip((-sympy.oo, sympy.oo), function.limits or (), strict=False):
+        assert sympy.limit(value, x, end) == to_sympy(limit)
+    for point in points:
+        if function.parity:
+            assert at(-point) == pytest.approx(function.parity * at(point))
+        if function.positive_if and to_sympy_relation(function.positive_if, x, point):
+            assert at(point) > 0
+        if function.recurrence:
+            a, b = (at(point, text) for text in function.recurrence)
+            assert at(point + 1) == pytest.approx(a * at(point) + b)
 
 
 @records("sympy", "derivative")

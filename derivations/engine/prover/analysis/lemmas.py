@@ -148,6 +148,22 @@ def squared(case: Case, poly: Poly) -> Signs:
     return ANY
 
 
+def outweighed(case: Case, poly: Poly) -> Signs:
+    """Roots of one sign give it to the whole, if their square is at least that of the rest."""
+    roots = [term for term in poly.monomials() if _holds_a_root(term)]
+    for side in (1, -1) if roots and Head.SUM in poly.term.heads else ():
+        heavy = total(term for term in roots if case.plain_signs(term * side) <= NONNEGATIVE)
+        rest = poly - heavy
+        if heavy and case.has(heavy * heavy - rest * rest, NONNEGATIVE):
+            return scaled(NONNEGATIVE, side)
+    return ANY
+
+
+def _holds_a_root(term: Poly) -> bool:
+    powers = (power for powers in term.coefficients for power in powers)
+    return any(base.head != Head.EXP and e.denominator == 2 for base, e in powers)
+
+
 def without_roots(case: Case, poly: Poly) -> Signs:
     """A polynomial in one atom keeps its sign between bounds that enclose none of its roots."""
     coefficients = poly.polynomial_in(*poly.atoms, MAX_STURM_DEGREE) if len(poly.atoms) == 1 else []
@@ -294,6 +310,7 @@ LEMMAS: tuple[Lemma, ...] = (
     logarithms_compared,
     exponentiated,
     squared,
+    outweighed,
     by_cases,
     over_one_divisor,
     term_by_term,

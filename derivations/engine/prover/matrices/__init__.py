@@ -1,11 +1,18 @@
 """Matrices of every size, as letters that do not commute.
 
-`proves` restates a claim so that its sums are read as products of matrices, which the equations of
-the case then reduce. What is left is a claim about numbers, for the rest of the prover.
+In a restated goal the sums are read as products of matrices, which the equations of the case
+then reduce. What is left is a claim about numbers, for the rest of the prover.
 """
 
 from .index_form import HEADS
 from .normal import definiteness, normal_form, quadratic_signs
-from .restating import proves
+from .restating import are_involved, restated_goal
 
-__all__ = ["HEADS", "definiteness", "normal_form", "proves", "quadratic_signs"]
+__all__ = [
+    "HEADS",
+    "are_involved",
+    "definiteness",
+    "normal_form",
+    "quadratic_signs",
+    "restated_goal",
+]

@@ -156,7 +156,7 @@ class _Squares:
             sides = (s for s in (1, -1) if self.signs(inverted * constant(s)) != ANY)
             return next((Signs({side}) for side in sides), ANY)
         if letter in algebra.powers:
-            return self.signs(algebra.tidied(algebra.powers[letter][0])) | NIL
+            return self.signs(algebra.tidied(algebra.powers[letter][0])) | NONNEGATIVE
         return POSITIVE if letter.kind == "spd" else ANY
 
     def completed(self, matrix: Matrix) -> Iterator[Signs]:

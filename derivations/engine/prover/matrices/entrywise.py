@@ -12,6 +12,7 @@ from ...semantics.terms import Head, Term, substitute, variable
 from ...semantics.vectors import Span
 from ..algebra.case import Case
 from ..algebra.poly import ONE, Poly, inside_of, monomial, parted, power_of
+from ..budget import spend
 from ..obstacles import Split, Undefined, inconclusive
 from .index_form import boxed, canonical, restated, unboxed
 from .words import COLUMN, ROW, Form, Matrix, Word, gathered, letter, ones, transposed, unit
@@ -65,6 +66,7 @@ class Entrywise:
             taken.add(name := next(name for name in names if name not in taken))
             slots.append(case.index(variable(name), first, last))
         term = formula(*slots)
+        spend(20 + term.size)
         with inconclusive(Undefined):
             try:
                 return slots, (case.normal if self.checks else case.known)(restated(term))

@@ -105,7 +105,7 @@ def confirm_optimum(seed):
 
 
 def test_a_statement_that_is_proved_holds_at_every_point_tried():
-    outcomes = Counter(map(confirm_statement, range(80)))
+    outcomes = Counter(map(confirm_statement, range(120)))
     assert min(outcomes["proved"], outcomes["not proved"]) >= 5
 
 

@@ -160,7 +160,6 @@ def test_a_derivation_is_differentiated_again_under_its_own_lines():
         ("Sum(Abs(z[i]), i)", "z[j]", CLASSES, "`z[j] != 0`"),
         ("Sum(log(z[i]), i)", "z[j]", CLASSES, "`z[i] > 0 for all i`"),
         ("softmax(z)[i]", "z[j]", ["z in reals(K)"], "`i in 1..K` and `j in 1..K`"),
-        ("dot(z, z)", "z", CLASSES, "`z` is a vector"),
         ("x = 2", "x", [], "not a relation"),
         ("y*log(pi)", "pi", [], "`pi` is the constant"),
         ("x^2", "2*x", [], "The variable is a name"),
