@@ -206,7 +206,7 @@ def inverse(value: Value) -> Value:
 
 def matrix_power(value: Value, exponent: int) -> Value:
     if exponent < 0:
-        raise Unreadable
+        return by_place(value, lambda _: UNDEFINED)
     if exponent < 2:
         return value if exponent else identity(len(square(value)))
     half = matrix_power(value, exponent // 2)

@@ -14,7 +14,7 @@ from typing import Any
 import sympy
 from sympy import Expr, S
 
-from .effort import attempt
+from .effort import MAX_BITS, attempt
 
 UNDEFINED = sympy.Symbol("(undefined)")
 # Standing as a number, it gives 0*log(0) = 0.
@@ -124,7 +124,14 @@ class Comparison:
 
 @lru_cache(maxsize=16384)
 def _joined(operation: Any, *operands: Expr) -> Expr:
-    return operation(*operands, evaluate=all(operand.is_Number for operand in operands))
+    return _modest(operation(*operands, evaluate=all(operand.is_Number for operand in operands)))
+
+
+def _modest(value: Expr) -> Expr:
+    """The digits of a sequence's terms may double with each step, and one call then take hours."""
+    if value.is_Rational and max(abs(value.p), value.q).bit_length() > MAX_BITS:
+        raise OverflowError
+    return value
 
 
 add = partial(_joined, sympy.Add)
@@ -212,7 +219,7 @@ def put(expression: Expr, values: Mapping[Expr, Expr]) -> Expr:
 def _rebuilt(expression: Expr, change: Callable[[Expr], Expr]) -> Expr:
     if not expression.args or isinstance(expression, sympy.CRootOf):
         return expression
-    return _BUILDERS.get(expression.func, expression.func)(*map(change, expression.args))
+    return _modest(_BUILDERS.get(expression.func, expression.func)(*map(change, expression.args)))
 
 
 def _power(base: Expr, exponent: Expr) -> Expr:

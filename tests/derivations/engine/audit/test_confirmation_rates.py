@@ -32,10 +32,10 @@ def of_kind(opinions, *kinds):
     return [claim for claim, kind in opinions if kind in kinds]
 
 
-def audited_claims(truth, share):
-    chosen = sample(claims(truth), share, lambda claim: claim.id)
+def audited_claims(truth, share, files="*.toml"):
+    chosen = sample(claims(truth, files), share, lambda claim: claim.id)
     opinions = [(each.id, opinion(*each.values).kind) for each in chosen]
-    return opinions, rates(f"{truth} claims", opinions)
+    return opinions, rates(f"{truth} claims of {files}", opinions)
 
 
 def assert_confirmed(title, opinions):
@@ -67,6 +67,19 @@ def test_no_false_claim_is_confirmed(share=SHARE):
     opinions, rate = audited_claims("false", share)
     assert of_kind(opinions, *CONFIRMED) == []
     assert rate["disputed"] >= 0.9
+
+
+def test_the_claims_of_a_course_are_confirmed_if_true(share=SHARE / 3):
+    opinions, rate = audited_claims("true", share, "course/*.toml")
+    assert of_kind(opinions, "disputed") == []
+    assert rate["none"] <= 0.15
+
+
+def test_the_claims_of_a_course_are_disputed_if_false(share=SHARE):
+    """Points may miss a claim that fails only at a root or a tie, but the algebra may not."""
+    opinions, rate = audited_claims("false", share, "*/*.toml")
+    assert of_kind(opinions, "symbolic") == []
+    assert rate["disputed"] >= 0.85
 
 
 if __name__ == "__main__":

@@ -11,6 +11,7 @@ import pytest
 
 from derivations import FormulaError
 from derivations.engine.audit import second_opinion
+from derivations.engine.prover.search.points import inhabited_domain
 from derivations.engine.semantics.given import Given
 from derivations.engine.syntax.parser import parse
 from tests.derivations.engine.prover import generated, naive, oracle
@@ -31,6 +32,7 @@ def opinions_of_proofs(kind, seeds):
         try:
             if not prover_alone(claim, lines):
                 continue
+            inhabited_domain(Given.read(lines))  # `check` refuses lines that allow no values
         except FormulaError:
             continue
         tree = parse(claim)

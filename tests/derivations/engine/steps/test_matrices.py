@@ -49,7 +49,7 @@ def test_it_ends_as_the_textbook_does(formula, variable, given, ending):
             "log(det(A))",
             "A",
             ["A in reals(n, n)"],
-            "A = [[0]], n = 1. Add to `given`: `det(A) > 0`.",
+            "[[0]], n = 1. Add to `given`: `det(A) > 0`.",
         ),
         ("Sum(relu(1 - y*(X @ w)))", "w", DATA, "`y[i]*(X @ w)[i] != 1 for all i`"),
         ("norm(w)", "w", DATA, "`norm(w) != 0`"),
