@@ -67,7 +67,7 @@ def test_ci_runs_the_readmes_test_command():
 
 
 def test_the_provers_stated_weaknesses_are_real():
-    given = ["i, j in 1..K", "z in reals(K)", "P, Q in simplex(K)", "0 < t < 1"]
+    given = ["i, j in 1..K", "z in reals(K)", "P in simplex(K)", "S in spd(K)", "0 < t < 1"]
     rows = re.findall(
         r"\| `([^`]*)` \| `(tested|undecided)` \|", text_of(ROOT / "docs/formulas.md")
     )

@@ -64,7 +64,7 @@ def test_a_topic(tmp_path):
 def test_a_function(tmp_path):
     copy = Copy(tmp_path, "derivations/engine/functions")
     tests = "tests/derivations/engine/test_functions.py"
-    assert "8 passed" in copy.python("-m", "pytest", "-q", tests, "-k", "swish or asinh")
+    assert "9 passed" in copy.python("-m", "pytest", "-q", tests, "-k", "swish or asinh")
     steps = "```derive\nDerivative(swish(asinh(x)), x)\n= @steps\n```\n"
     copy.build(f"## Slope\n\nFind it.\n\n### Solution\n\n{steps}")
     assert r"\sqrt{1+x^2}" in copy.tex("solutions")
