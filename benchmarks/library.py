@@ -21,7 +21,8 @@ ROWS, COLUMNS = 10_000, 100
 def check():
     """Each side has a new process, so neither has anything memoised. The median of five runs."""
     rounds = [
-        [json.loads(run(sys.executable, __file__, side)) for side in _TIMERS] for _ in range(5)
+        [json.loads(run(sys.executable, __file__, side)) for side in ("check", "simplify")]
+        for _ in range(5)
     ]
     ours, theirs = (sorted(runs, key=sum)[2] for runs in zip(*rounds, strict=True))
     work = f"`check` on {len(ours)} true equalities, cold"
@@ -29,6 +30,13 @@ def check():
     yield Comparison(
         "the median of those", 1000 * statistics.median(ours), "the limit", 20, 1, "ms"
     )
+
+
+def course():
+    """One run, in a new process."""
+    times = json.loads(run(sys.executable, __file__, "course"))
+    work = f"`check` on {len(times)} claims of a course, the median"
+    yield Comparison(work, 1000 * statistics.median(times), "the limit", 50, 1, "ms")
 
 
 def arrays():
@@ -138,16 +146,28 @@ def importing():
     yield Comparison("`import derivations`", ours, "`import sympy`", theirs, 1.3)
 
 
+def _claims(path, *kinds):
+    for group in tomllib.loads(path.read_text(encoding="utf-8"))["group"]:
+        for entry in (entry for kind in kinds for entry in group.get(kind, [])):
+            entry = {"claim": entry} if isinstance(entry, str) else entry
+            yield entry["claim"], group.get("given", []) + entry.get("given", [])
+
+
 def _equalities():
     """Each true claim of the form `a = b`, as text and as a tree, with its `given` lines."""
     from derivations.engine import parse
 
-    for group in tomllib.loads(CLAIMS.read_text(encoding="utf-8"))["group"]:
-        for entry in group.get("true", []):
-            entry = {"claim": entry} if isinstance(entry, str) else entry
-            tree = parse(entry["claim"])
-            if tree.operators == ("=",):
-                yield entry["claim"], tree, group.get("given", []) + entry.get("given", [])
+    for claim, given in _claims(CLAIMS, "true"):
+        if (tree := parse(claim)).operators == ("=",):
+            yield claim, tree, given
+
+
+def _time_course():
+    from derivations import check
+
+    paths = sorted(CLAIMS.parent.glob("course/lecture_*.toml"))
+    claims = (each for path in paths for each in _claims(path, "true", "false"))
+    return [seconds(partial(check, *each)) for each in claims]
 
 
 def _time_check():
@@ -184,7 +204,7 @@ def _time_simplify():
     return [seconds(partial(simplify, left - right)) for left, right in sides]
 
 
-_TIMERS = {"check": _time_check, "simplify": _time_simplify}
+_TIMERS = {"check": _time_check, "simplify": _time_simplify, "course": _time_course}
 
 if __name__ == "__main__":
     print(json.dumps(_TIMERS[sys.argv[1]]()))

@@ -15,6 +15,7 @@ from measuring import Comparison
 
 ROWS = {
     "check": library.check,
+    "course": library.course,
     "lecture": builds.lecture,
     "idle": builds.idle,
     "edit": builds.edit,

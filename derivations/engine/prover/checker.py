@@ -9,6 +9,7 @@ from ..semantics import terms
 from ..semantics.domain import Domain
 from ..semantics.doubts import advice_on_refutation, read_and_warn
 from ..semantics.given import Given
+from ..semantics.statements import is_relation
 from ..semantics.terms import Term, TooLarge
 from ..syntax.errors import FormulaError
 from ..syntax.operators import SIGNS_OF
@@ -24,6 +25,7 @@ from .verdict import Audit, Verdict, composed, weakest
 
 # Units of work; the clock matters only on a very slow machine.
 GLANCE_WORK, PROOF_WORK, SEARCH_WORK, TIDYING_WORK = 20_000, 400_000, 240_000, 50_000
+FIRST_PROOF_WORK = 50_000
 SECONDS = 9.0
 
 PROVED = Verdict("proved", "proved")
@@ -101,8 +103,13 @@ def _verdict(claim: Claim, domain: Domain, seconds: float) -> Verdict:
     refuter = Refuter(claim, domain)
     with allowance(GLANCE_WORK):
         refuter.glance()
+    provers = [Prover(test, domain) for test in claim.tests]
+    if not refuter.failure and _has_statements(claim, domain):
+        with allowance(FIRST_PROOF_WORK):
+            if all(prover.proves() for prover in provers):
+                return PROVED
+        refuter.second_glance()
     if not refuter.failure:
-        provers = [Prover(test, domain) for test in claim.tests]
         with allowance(PROOF_WORK, seconds * 0.6):
             if all(prover.proves() for prover in provers) or _both_endless(claim, domain):
                 return PROVED
@@ -119,6 +126,11 @@ def _verdict(claim: Claim, domain: Domain, seconds: float) -> Verdict:
         points = "1 point" if count == 1 else f"{count} points"
         return Verdict("tested", f"tested: no proof was found, and it holds at {points}")
     return UNDECIDED
+
+
+def _has_statements(claim: Claim, domain: Domain) -> bool:
+    tests = (*claim.tests, *(each.test for each in domain.conditions))
+    return claim.in_matrix_notation and not all(map(is_relation, tests))
 
 
 def _both_endless(claim: Claim, domain: Domain) -> bool:

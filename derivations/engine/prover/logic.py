@@ -10,6 +10,7 @@ from itertools import permutations
 from ..semantics.domain import Domain
 from ..semantics.statements import FALSE, TRUE, all_of, denial, for_each, fork, is_relation
 from ..semantics.terms import ONE, Head, Term, TooLarge, substitute, test
+from . import matrices
 from .budget import allowance, spend
 from .cuts import as_fact, setting_of
 from .quantifiers import (
@@ -148,6 +149,10 @@ class Logic:
 
     def is_contradictory(self, path: Path) -> bool:
         domain = path.domain.assuming(*norms(path.domain, *path.relations))
+        # Solving a number at a time is slow for matrices, and rarely of use.
+        of_matrices = [each for each in path.relations if matrices.are_involved(each, domain)]
+        if any(self.denies(replace(path, domain=domain), each) for each in reversed(of_matrices)):
+            return True
         setting = replace(setting_of(domain, path.names), unrolls=True)
         relations = list(map(as_fact, path.relations))
         with allowance(SOLVING_WORK):
@@ -159,7 +164,8 @@ class Logic:
             if curved and clash(straight, [*curved, *relations]):
                 return True
         path = replace(path, domain=domain)
-        if any(self.denies(path, each) for each in reversed(path.relations)):
+        others = [each for each in path.relations if each not in of_matrices]
+        if any(self.denies(path, each) for each in reversed(others)):
             return True
         return any(
             self.denies_on_each_side(path, *pair) for pair in permutations(path.relations, 2)

@@ -31,11 +31,14 @@ def stated_signs(case: Case, poly: Poly) -> Signs:
 
 
 def _instances(case: Case, poly: Poly) -> Iterator[Term]:
+    """Equations are left to the algebra of matrices, which does more with them."""
+    vectors = case.domain.vectors.keys()
     if (entry := poly.lone_atom) and (vector := case.domain.vectors.get(entry.name)):
         yield from (substitute(each, {ANY_ENTRY.name: entry}) for each in vector.tests)
     for condition in case.domain.conditions:
         spans, body = for_each(condition.test)
-        if spans and is_relation(body) and not body.free.isdisjoint(poly.free):
+        is_alike = vectors & body.free == vectors & poly.free
+        if spans and body.name != "0" and is_relation(body) and is_alike:
             for place in product(*(_subscripts(case, poly, span) for span in spans.values())):
                 yield substitute(body, {i.name: s for i, s in zip(spans, place, strict=True)})
 

@@ -125,6 +125,11 @@ class Refuter:
                     for moved in aimed(self.claim, solver, point) if self.claim.connective else ():
                         self.attempt(moved, "glance")
 
+    def second_glance(self) -> None:
+        """Equations between matrices have few solutions, and make a failed proof slow."""
+        with suppress(_Found), allowance(SOLVED_WORK / 2):
+            self.try_solved_points()
+
     def try_solved_points(self) -> None:
         solver = self.solver()
         with suppress(NoValue):  # the sizes may be fixed, and too large for the rounds below
