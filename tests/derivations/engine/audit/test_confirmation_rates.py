@@ -76,10 +76,9 @@ def test_the_claims_of_a_course_are_confirmed_if_true(share=SHARE / 3):
 
 
 def test_the_claims_of_a_course_are_disputed_if_false(share=SHARE):
-    """Points may miss a claim that fails only at a root or a tie, but the algebra may not."""
-    opinions, rate = audited_claims("false", share, "*/*.toml")
-    assert of_kind(opinions, "symbolic") == []
-    assert rate["disputed"] >= 0.85
+    opinions, rate = audited_claims("false", share, "course/*.toml")
+    assert of_kind(opinions, *CONFIRMED) == []
+    assert rate["disputed"] >= 0.9
 
 
 if __name__ == "__main__":
