@@ -33,7 +33,8 @@ def stated_signs(case: Case, poly: Poly) -> Signs:
 def _instances(case: Case, poly: Poly) -> Iterator[Term]:
     """Equations are left to the algebra of matrices, which does more with them."""
     vectors = case.domain.vectors.keys()
-    if (entry := poly.lone_atom) and (vector := case.domain.vectors.get(entry.name)):
+    entry = poly.lone_atom
+    if entry and entry.head == Head.ENTRY and (vector := case.domain.vectors.get(entry.name)):
         yield from (substitute(each, {ANY_ENTRY.name: entry}) for each in vector.tests)
     for condition in case.domain.conditions:
         spans, body = for_each(condition.test)
