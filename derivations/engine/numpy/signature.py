@@ -6,17 +6,28 @@ from collections.abc import Iterable, Mapping, Set
 
 from sympy import Symbol
 
-from ..functions.matrices import DET, INV, MATRIX_POWER
 from ..semantics.given import Given
 from ..semantics.meaning import domain_of, scope_of
 from ..semantics.scope import Scope
 from ..semantics.terms import GAP, Head, Term, choice, fresh
 from ..semantics.vectors import Span, Vector
 from ..syntax.errors import FormulaError
-from ..syntax.tree import Binary, Call, Index, Membership, Name, Node, Number, Relation, Tuple
+from ..syntax.tree import (
+    Binary,
+    Call,
+    Definition,
+    Index,
+    Membership,
+    Name,
+    Node,
+    Number,
+    Relation,
+    Tuple,
+)
 from .primitives import Array
 
 MAX_FOLLOWED_SIZE = 24
+_OF_MATRICES = {Head.DET, Head.INVERSE, Head.MATRIX_POWER}
 
 
 class Signature:
@@ -27,10 +38,10 @@ class Signature:
         scope = scope_of(given)
         self.term, own_axes = _with_subscripts(scope, tree)
         self.indices: dict[str, Span] = self._free_indices(scope) | own_axes
-        nodes = (node for line in (tree, *given.lines) for node in line.walk())
-        self.is_linear_algebra = any(map(_is_linear_algebra, nodes))
         tests = (self.term, *(condition.test for condition in self.domain.conditions))
-        has_arrays = any(Head.ARRAY in each.heads for each in tests)
+        heads = frozenset().union(*(each.heads for each in tests))
+        self.is_linear_algebra = bool(heads & _OF_MATRICES) or _uses_a_product(tree, given)
+        has_arrays = Head.ARRAY in heads
         self.rank = max([1 + has_arrays, *(len(each.sizes) for each in self.vectors.values())])
 
         conditions = (condition.test.free for condition in self.domain.conditions)
@@ -85,10 +96,15 @@ class Signature:
         return names - domain.whole - domain.choices.keys()
 
 
-def _is_linear_algebra(node: Node) -> bool:
-    if isinstance(node, Call):
-        return node.function in (DET.name, INV.name, MATRIX_POWER.name)
-    return isinstance(node, Binary) and node.operator == "@"
+def _uses_a_product(tree: Node, given: Given) -> bool:
+    """In the formula, a condition, or a definition that those lead to."""
+    conditions = (line for line in given.lines if not isinstance(line, Definition))
+    lines = [Definition(Name(""), each) for each in (tree, *conditions)]
+    reached = given.reached_from(*lines)
+    lines += [line for name, line in given.definitions.items() if name in reached]
+    lines += [line for name, own in given.sequences.items() if name in reached for line in own]
+    nodes = (node for line in lines for node in line.walk())
+    return any(isinstance(node, Binary) and node.operator == "@" for node in nodes)
 
 
 def implied_vectors(tree: Node, given: Given) -> Given:

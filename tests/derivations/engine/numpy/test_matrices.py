@@ -107,6 +107,13 @@ def test_small_matrices_keep_their_digits_however_ill_conditioned():
     assert to_numpy("det(A)", GIVEN)(A=np.arange(9).reshape(3, 3)) == 0
 
 
+@pytest.mark.parametrize(
+    ("formula", "line"), [("inv(1)*Sum(y[i], i)", "inv(u) := 1/u"), ("Sum(y[i], i)", "q := X @ w")]
+)
+def test_a_long_vector_keeps_its_digits_where_no_matrix_is_used(formula, line):
+    assert to_numpy(formula, [*GIVEN, line])(y=[1e17, 1, -1e17] + [0] * 30) == 1
+
+
 @pytest.mark.parametrize("scale", [1e-8, 1e8])
 def test_the_log_of_a_determinant_beyond_floats_is_right(scale):
     function = to_numpy("log(det(A))", ["A in reals(d, d)", "det(A) != 0"])
