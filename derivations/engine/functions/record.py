@@ -35,7 +35,6 @@ class Layout(Enum):
     INVERSE = auto()
     MATRIX_POWER = auto()
     CONSTANT = auto()  # I, with no size shown
-    INDICATOR = auto()
     FLOOR = auto()
     CEILING = auto()
     FACTORIAL = auto()  # n!

@@ -5,7 +5,6 @@ The bend of a term is the signs of its second derivative. Composition gives it a
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from dataclasses import replace
 
 from ..semantics import terms
@@ -14,10 +13,8 @@ from ..semantics.places import rewritten
 from ..semantics.slopes import derivative
 from ..semantics.terms import ONE, ZERO, Head, Term, mul, substitute, subtract, test
 from .budget import allowance
-from .quantifiers import at_new_indices
+from .quantifiers import Proves, at_new_indices
 from .signs import ANY, NIL, NONNEGATIVE, NONPOSITIVE, Signs, of_sum, scaled, spelt, times
-
-Proves = Callable[[Term, Domain], bool]
 
 WORK_PER_GOAL = 40_000
 _TWO = terms.number(2)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from itertools import permutations
@@ -14,6 +14,7 @@ from . import matrices
 from .budget import allowance, spend
 from .cuts import as_fact, setting_of
 from .quantifiers import (
+    Proves,
     Values,
     at_new_indices,
     extremes,
@@ -90,7 +91,7 @@ def _is_curved(relation: Term) -> bool:
 
 @dataclass(frozen=True)
 class Logic:
-    relation: Callable[[Term, Domain], bool]  # proves one between numbers
+    relation: Proves  # proves one between numbers
 
     def proves(self, statement: Term, domain: Domain) -> bool:
         given = [each for each in domain.about(statement.free)[1] if not is_relation(each.test)]

@@ -16,6 +16,7 @@ MAX_LISTED = 4  # a range as short as this is written out
 MAX_INSTANCES = 16
 MAX_SQUARED = 24  # the size of an entry whose square is worth multiplying out
 
+Proves = Callable[[Term, Domain], bool]
 Values = dict[str, Callable[..., Term]]
 
 
@@ -43,7 +44,7 @@ def instances(
     universal: Term,
     relations: Sequence[Term],
     domain: Domain,
-    proves: Callable[[Term, Domain], bool],
+    proves: Proves,
 ) -> Iterator[Term]:
     """The statement at the subscripts that the relations use, if those are surely in its range."""
     spans, body = for_each(universal)

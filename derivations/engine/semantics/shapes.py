@@ -40,6 +40,7 @@ from .matrices import signatures
 
 Local = Mapping[str, Shape]
 
+SYMMETRIC_KINDS = ("symmetric", "spd")
 SQUARE_KINDS = ("symmetric", "spd", "invertible", "orthogonal", "stochastic")
 VECTOR_KINDS = ("reals", "positives", "simplex", "onehot", *SQUARE_KINDS)
 _OF_VECTORS = (Action.VECTORS_TO_NUMBER, Action.VECTOR_TO_VECTOR)

@@ -15,7 +15,7 @@ from .atoms import inverse
 from .case import Bound, Case
 from .closed_sums import closed_form
 from .factors import cancelled, factored
-from .indices import put, replaced, spelt_alike
+from .indices import put, replaced, spelt_alike, subscripts_within
 from .poly import ONE, Poly, atom, inside_of, power_of, total
 from .summands import summand
 from .sums import standardised, summed, typical_term
@@ -146,14 +146,7 @@ def entry_at(case: Case, array: Term, place: Term) -> Poly:
 
 def places_in(case: Case, array: Term, among: Poly) -> list[Term]:
     """The subscripts in a polynomial at which the array has an entry too."""
-    first, last = map(case.known, array.parts[2:])
-    entries = (part for part in among.term.walk() if part.head == Head.ENTRY)
-    subscripts = {s for entry in entries for s in entry.parts if s.free <= among.free}
-    return [
-        s
-        for s in sorted(subscripts)
-        if all(case.has(gap, NONNEGATIVE) for gap in (case.known(s) - first, last - case.known(s)))
-    ]
+    return subscripts_within(case, among, *array.parts[2:])
 
 
 def extreme_bounds(case: Case, base: Term, among: Poly) -> Iterator[Bound]:

@@ -5,8 +5,10 @@ from functools import lru_cache
 from itertools import count
 
 from ...semantics import terms
+from ...semantics.deltas import margins
 from ...semantics.terms import Head, Term, substitute, variable
 from ..obstacles import Stuck
+from ..signs import NONNEGATIVE
 from .case import Case
 from .poly import Poly, product, total
 
@@ -82,6 +84,17 @@ def moved(term: Term, places: Mapping[str, Term]) -> Term:
         if name in places or any(name in place.free for place in places.values()):
             return substitute(term, places)
     return term.over(tuple(moved(part, places) for part in term.parts))
+
+
+def subscripts_within(case: Case, among: Poly, first: Term, last: Term) -> list[Term]:
+    """Those that a polynomial uses, and that surely lie in the range."""
+    entries = (part for part in among.term.walk() if part.head == Head.ENTRY)
+    used = {each for entry in entries for each in entry.parts if each.free <= among.free}
+    return [
+        each
+        for each in sorted(used)
+        if all(case.has(case.known(gap), NONNEGATIVE) for gap in margins(each, first, last))
+    ]
 
 
 def replaced(term: Term, old: Term, new: Term) -> Term:

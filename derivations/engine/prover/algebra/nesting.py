@@ -4,12 +4,11 @@ from collections import Counter
 from collections.abc import Iterator
 from functools import lru_cache
 
+from ...semantics.shapes import SYMMETRIC_KINDS
 from ...semantics.terms import Head, Term
 from .case import Case
 from .indices import level
 from .poly import Poly
-
-_SYMMETRIC = ("symmetric", "spd")
 
 
 def linked_parts(term: Poly, indices: list[Term]) -> Iterator[tuple[Poly, list[Term]]]:
@@ -36,7 +35,7 @@ def outermost(case: Case, term: Poly, indices: list[Term]) -> list[Term]:
         return indices
     [powers] = term.coefficients
     names = frozenset(index.name for index in indices)
-    symmetric = frozenset(n for n, v in case.domain.vectors.items() if v.kind in _SYMMETRIC)
+    symmetric = frozenset(n for n, v in case.domain.vectors.items() if v.kind in SYMMETRIC_KINDS)
     looks = {}
     for index in indices:
         own = [(base, e) for base, e in powers if index.name in base.free]

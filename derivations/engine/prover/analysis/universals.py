@@ -5,15 +5,15 @@ from contextlib import suppress
 from fractions import Fraction
 from itertools import product
 
-from ...semantics.deltas import margins
 from ...semantics.domain import ANY_ENTRY
 from ...semantics.statements import for_each, is_relation
 from ...semantics.terms import Head, Term, substitute
 from ...semantics.vectors import Span
 from ..algebra.case import Case
+from ..algebra.indices import subscripts_within
 from ..algebra.poly import Poly
 from ..obstacles import Obstacle
-from ..signs import ANY, NONNEGATIVE, Signs, plus, scaled, sign_of, spelt
+from ..signs import ANY, Signs, plus, scaled, sign_of, spelt
 
 
 def stated_signs(case: Case, poly: Poly) -> Signs:
@@ -45,13 +45,6 @@ def _instances(case: Case, poly: Poly) -> Iterator[Term]:
 
 
 def _subscripts(case: Case, poly: Poly, span: Span) -> list[Term]:
-    """Those that the polynomial uses, and that lie in the range."""
-    entries = (part for part in poly.term.walk() if part.head == Head.ENTRY)
-    used = {each for entry in entries for each in entry.parts if each.free <= poly.free}
     with suppress(Obstacle):
-        return [
-            each
-            for each in sorted(used)
-            if all(case.has(case.known(gap), NONNEGATIVE) for gap in margins(each, *span))
-        ]
+        return subscripts_within(case, poly, *span)
     return []

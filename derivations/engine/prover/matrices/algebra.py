@@ -21,7 +21,7 @@ from ..algebra.poly import ONE, ZERO, Poly, monomial, power_of, product, total
 from ..budget import spend
 from ..signs import NIL, NONZERO, Signs
 from .entrywise import Entrywise
-from .index_form import boxed, canonical, restated, trace_term, word_at
+from .index_form import array_of, boxed, canonical, restated, trace_term, word_at
 from .words import (
     COLUMN,
     ROW,
@@ -35,6 +35,7 @@ from .words import (
     identity,
     is_diagonal,
     is_outer,
+    letter,
     ones,
     position_of,
     rank,
@@ -84,6 +85,25 @@ class Algebra(ABC):
 
     def size(self, side: Side) -> Poly:
         return self.case.known(side[1]) - self.case.known(side[0]) + 1 if side else ONE
+
+    def derived_letter(self, head: Head, matrix: Matrix, *numbers: Term) -> tuple[Letter, Matrix]:
+        """The letter for an inverse or a power of the matrix, and the matrix's transpose.
+
+        A matrix and its transpose get one letter, transposed, whichever is met first.
+        """
+        assert matrix.rows
+        mirror = self.tidied(matrix.T)
+        is_symmetric = self.are_equal(matrix, mirror)
+        is_mirrored = not is_symmetric and mirror.rank < matrix.rank
+        new = letter(
+            Term(head, (array_of(mirror if is_mirrored else matrix), *numbers, ROW, COLUMN)),
+            matrix.rows,
+            matrix.rows,
+            Form.DERIVED,
+            is_symmetric=is_symmetric,
+            weight=rank(matrix.words[0])[1] + 1,
+        )
+        return new.T if is_mirrored else new, mirror
 
     # Products
 

@@ -4,7 +4,7 @@ from functools import partial
 from itertools import product
 
 from ...semantics import terms
-from ...semantics.terms import Head, Term
+from ...semantics.terms import Head
 from ..algebra import atoms
 from ..algebra.poly import Poly, total
 from ..signs import NONZERO, is_strict
@@ -12,8 +12,8 @@ from .algebra import Algebra
 from .definite import form_signs
 from .determinants import is_orthogonal
 from .factoring import rank_one_update, rotations, scaled_down, square_factors
-from .index_form import array_of, diagonal_at
-from .words import COLUMN, ROW, Form, Matrix, identity, letter, rank, spelt_out
+from .index_form import diagonal_at
+from .words import Matrix, identity, spelt_out
 
 MAX_DAMPED = 4
 
@@ -99,19 +99,7 @@ def _is_damped(algebra: Algebra, matrix: Matrix) -> bool:
 
 
 def _new_letter(algebra: Algebra, matrix: Matrix) -> Matrix:
-    assert matrix.rows
-    mirror = algebra.tidied(matrix.T)
-    is_symmetric = algebra.are_equal(matrix, mirror)
-    is_mirrored = not is_symmetric and mirror.rank < matrix.rank
-    new = letter(
-        Term(Head.INVERSE, (array_of(mirror if is_mirrored else matrix), ROW, COLUMN)),
-        matrix.rows,
-        matrix.rows,
-        Form.DERIVED,
-        is_symmetric=is_symmetric,
-        weight=rank(matrix.words[0])[1] + 1,
-    )
-    new = new.T if is_mirrored else new
+    new, mirror = algebra.derived_letter(Head.INVERSE, matrix)
     inverse, one = spelt_out(new), identity(matrix.rows)
     if new not in algebra.inverted:
         algebra.inverted |= {new.T: mirror, new: matrix}

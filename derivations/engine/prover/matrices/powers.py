@@ -4,12 +4,12 @@ from functools import partial
 from itertools import combinations_with_replacement
 
 from ...semantics import terms
-from ...semantics.terms import Head, Term
+from ...semantics.terms import Head
 from ..algebra.poly import ONE, ZERO, Poly
 from ..signs import POSITIVE
 from .algebra import Algebra
-from .index_form import array_of, diagonal_at
-from .words import COLUMN, ROW, Form, Letter, Matrix, identity, letter, rank, spelt_out
+from .index_form import diagonal_at
+from .words import Letter, Matrix, identity, spelt_out
 
 MAX_MULTIPLIED = 12
 
@@ -66,20 +66,7 @@ def _similar(algebra: Algebra, matrix: Matrix) -> list[tuple[Matrix, Matrix, Mat
 
 
 def _new_letter(algebra: Algebra, matrix: Matrix, exponent: Poly) -> Matrix:
-    assert matrix.rows
-    mirror = algebra.tidied(matrix.T)
-    is_symmetric = algebra.are_equal(matrix, mirror)
-    is_mirrored = not is_symmetric and mirror.rank < matrix.rank
-    array = array_of(mirror if is_mirrored else matrix)
-    new = letter(
-        Term(Head.MATRIX_POWER, (array, exponent.term, ROW, COLUMN)),
-        matrix.rows,
-        matrix.rows,
-        Form.DERIVED,
-        is_symmetric=is_symmetric,
-        weight=rank(matrix.words[0])[1] + 1,
-    )
-    new = new.T if is_mirrored else new
+    new, mirror = algebra.derived_letter(Head.MATRIX_POWER, matrix, exponent.term)
     if new not in algebra.powers:
         algebra.powers |= {new.T: (mirror, exponent), new: (matrix, exponent)}
         algebra.assume(*_laws_of_exponents(algebra, new), *_eigenvectors(algebra, new))

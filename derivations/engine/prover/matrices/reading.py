@@ -11,6 +11,7 @@ from functools import partial, reduce
 from typing import NamedTuple
 
 from ...semantics import deltas, terms
+from ...semantics.shapes import SYMMETRIC_KINDS
 from ...semantics.terms import Head, Term, fresh, substitute
 from ...semantics.vectors import Span
 from ..algebra.poly import ONE, Poly
@@ -38,7 +39,6 @@ from .words import (
 )
 
 MAX_MULTIPLIED_OUT = 4
-SYMMETRIC_KINDS = ("symmetric", "spd")
 _OUTER = (ROW.name, COLUMN.name)
 
 

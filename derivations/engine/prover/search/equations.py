@@ -11,13 +11,14 @@ from typing import NamedTuple
 
 from ...semantics import terms
 from ...semantics.domain import Domain
+from ...semantics.shapes import SYMMETRIC_KINDS
 from ...semantics.terms import Rational, Term
 from ..budget import spend
 from ..evaluator import ROOT, Array, Assigned, Evaluator, Point, Scalar
 from ..intervals import Interval
 from ..obstacles import Obstacle
 from .comparisons import Comparison, at_each
-from .matrices import DISTRIBUTIONS, SCALABLE, SYMMETRIC, plainest, solution
+from .matrices import DISTRIBUTIONS, SCALABLE, plainest, solution
 from .samples import PATTERN
 from .trials import roots_at, truth_at
 
@@ -168,7 +169,7 @@ class System:
         count = min(len(value.entries), MAX_DIRECTIONS)
         width = value.count if kind == "simplex" else value.shape[-1]
         gains: list[dict[int, Rational]] = [{n: 1} for n in range(count)]
-        if kind in SYMMETRIC:
+        if kind in SYMMETRIC_KINDS:
             pairs = combinations_with_replacement(range(min(width, int(count**0.5))), 2)
             gains = [{i * width + j: 1, j * width + i: 1} for i, j in pairs]
         elif kind in DISTRIBUTIONS:

@@ -11,16 +11,15 @@ from random import Random
 from typing import Any
 
 from ...semantics import terms
-from ...semantics.shapes import SQUARE_KINDS
+from ...semantics.shapes import SQUARE_KINDS, SYMMETRIC_KINDS
 from ...semantics.terms import Rational, Term
 from ..budget import spend
 from ..evaluator import Array, Scalar
 
 Rows = list[list[Rational]]
 
-SYMMETRIC = ("symmetric", "spd")
 DISTRIBUTIONS = ("simplex", "stochastic")
-SCALABLE = ("reals", "positives", *SYMMETRIC, "invertible")
+SCALABLE = ("reals", "positives", *SYMMETRIC_KINDS, "invertible")
 MAX_GROWN = 30
 BLOCK = 8  # a larger matrix is mixed only in this corner, since that takes cubic time
 
@@ -34,7 +33,7 @@ def is_of_kind(kind: str, array: Array) -> bool:
         return True
     spend(array.count / 50)
     rows = array.nested(lambda entry: entry, list)
-    if kind in SYMMETRIC and rows != _transposed(rows):
+    if kind in SYMMETRIC_KINDS and rows != _transposed(rows):
         return False
     if kind == "symmetric":
         return True
@@ -51,7 +50,7 @@ def made_into(kind: str, array: Array) -> Array:
     """A symmetric, definite or invertible matrix: the one given, or one made from it."""
     size = array.shape[0]
     rows = array.nested(lambda entry: entry, list)
-    if kind in SYMMETRIC:
+    if kind in SYMMETRIC_KINDS:
         rows = [[rows[min(i, j)][max(i, j)] for j in range(size)] for i in range(size)]
     if kind == "symmetric":
         return _array(rows)

@@ -10,12 +10,12 @@ from itertools import islice, product
 
 from ...semantics import terms
 from ...semantics.domain import ANY_ENTRY, Domain
-from ...semantics.shapes import SQUARE_KINDS
+from ...semantics.shapes import SQUARE_KINDS, SYMMETRIC_KINDS
 from ...semantics.terms import Rational, Term
 from ..budget import spend
 from ..evaluator import ROOT, Array, Point, Scalar
 from ..intervals import Interval
-from .matrices import DISTRIBUTIONS, SYMMETRIC, is_of_kind, resized_square
+from .matrices import DISTRIBUTIONS, is_of_kind, resized_square
 from .samples import MAX_ENTRIES, PATTERN, edges_of, fits, is_whole, values_of
 from .trials import meets
 
@@ -52,7 +52,7 @@ class Mover:
             elif (kind := self.kind(name)) not in ("onehot", "orthogonal"):
                 positions: Iterable[int] = range(len(value.entries))
                 width = value.shape[-1] if kind != "simplex" else len(value.entries)
-                if kind in SYMMETRIC:
+                if kind in SYMMETRIC_KINDS:
                     positions = (n for n in positions if n % width >= n // width)
                 elif kind in DISTRIBUTIONS:
                     is_movable = _is_short_and_rational(value)
@@ -98,7 +98,7 @@ class Mover:
         elif self.kind(name) == "stochastic":
             span = slice(row * width, (row + 1) * width)
             entries[span] = _making_room(entries[span], column, value)
-        elif self.kind(name) in SYMMETRIC:
+        elif self.kind(name) in SYMMETRIC_KINDS:
             entries[column * width + row] = value
         entries[position] = value
         return {**point, name: replace(old, entries=tuple(entries))}

@@ -18,8 +18,9 @@ from ...semantics.linear_rules import closed_form
 from ...semantics.places import constant, distance, linear, rebuilt, rewritten, shifted, tidied
 from ...semantics.recurrences import expanded, recurrence_of
 from ...semantics.terms import ONE, Head, Term, TooLarge, fresh, guard, substitute
+from ..quantifiers import Proves
 from .peeling import peeled
-from .unknowns import Lemmas, Proves, identity, terms_in, with_index
+from .unknowns import Lemmas, identity, terms_in, with_index
 
 CLAIM_WORK = 100_000
 MAX_INSTANCES = 9  # of a hypothesis about each entry of a small vector

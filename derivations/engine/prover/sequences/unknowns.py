@@ -6,7 +6,7 @@ can show, that all terms keep to some bounds, as those under a root must.
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from itertools import dropwhile
@@ -18,9 +18,8 @@ from ...semantics.recurrences import Recurrence, recurrence_of, stepped
 from ...semantics.terms import ONE, UNKNOWN, Head, Term, choice, fresh, guard, substitute, test
 from ..budget import allowance
 from ..claims import Claim
+from ..quantifiers import Proves
 from ..search.counterexamples import Refuter
-
-Proves = Callable[[Term, Domain], bool]
 
 LEMMA_WORK, BOUND_WORK, GLANCE_WORK = 40_000, 20_000, 1_500
 _DISCRETE = (Head.SUM, Head.PRODUCT, Head.ARRAY)
