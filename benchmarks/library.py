@@ -126,11 +126,10 @@ def matrices():
             lambda: np.linalg.inv(A).T,
         ),
     }
-    needs = {"A": ["det(A) > 0"], "s": ["i in 1..n", "s[i]*(X @ w)[i] != 1 for all i"]}
+    conditions = ["det(A) > 0", "i in 1..n", "s[i]*(X @ w)[i] != 1 for all i"]
     A[0] *= np.linalg.slogdet(A)[0]
     for name, (formula, by, by_hand) in rows.items():
-        extra = needs.get("s" if "relu" in formula else by, [])
-        worked = differentiate(formula, by, given + extra)
+        worked = differentiate(formula, by, given + conditions)
         function = to_numpy(worked.steps[-1].formula, given)
         compiled = partial(function, **{key: values[key] for key in function.arguments})
         np.testing.assert_allclose(compiled(), by_hand(), rtol=1e-6, atol=1e-9)

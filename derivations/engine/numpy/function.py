@@ -130,7 +130,7 @@ class Plan:
         self.last_sizes: tuple[dict[str, float] | None, tuple[int, ...]] = None, ()
 
     def run(self, batch: Batch) -> Array:
-        if self.program.signature.is_large(batch.arrays) and batch.size == 1:
+        if batch.size == 1 and self.program.signature.is_large(batch.arrays):
             return self.run_large(batch)
         validator, rules = self.validator, self.validator.finite + self.validator.rules
         validator.check(rules, batch.rows(slice(0, 1)), batch, 0)  # sizes are needed at once
@@ -157,10 +157,10 @@ class Plan:
         """A pass over a matrix costs as much as a product with it, so little else is done."""
         validator, arrays = self.validator, batch.rows(slice(None))
         sizes = {name: arrays[name].item() for name in self.names_of_sizes}
-        if self.last_sizes[0] != sizes:
+        last, lengths = self.last_sizes  # read once, as another thread may replace it
+        if last != sizes:
             validator.check(self.size_rules, arrays, batch, 0)
-            self.last_sizes = sizes, self.lengths(batch)
-        lengths = self.last_sizes[1]
+            self.last_sizes = sizes, (lengths := self.lengths(batch))
         validator.check(self.other_rules, arrays, batch, 0)
         result = np.empty((1, *lengths))
         np.add(self.batch_first(self.program.by_products(arrays), lengths), 0.0, out=result)

@@ -125,18 +125,22 @@ def _power(squares: Array, exponents: Array) -> Array:
 _inverse = partial(_unless_singular, np.linalg.inv)
 
 
-def _determinant(part: int, squares: Array) -> Array:
-    """Its sign, or the log of its size. That of 0 counts as 0, as the sign says all."""
+def _det_sign(squares: Array) -> Array:
     sign, size = np.linalg.slogdet(squares)
-    size = np.where(sign == 0, 0, size)
-    return (sign + 0 * size, size)[part][..., None, None]
+    return np.where(sign == 0, 0, sign + 0 * size)[..., None, None]  # nan if the size is
+
+
+def _log_det(squares: Array) -> Array:
+    """The log of its size. That of 0 counts as 0, as the sign says all."""
+    sign, size = np.linalg.slogdet(squares)
+    return np.where(sign == 0, 0, size)[..., None, None]
 
 
 _ON_STACKS: dict[str, Callable[..., Array]] = {
     "inverse": _inverse,
     "matrix_power": _power,
-    "det_sign": partial(_determinant, 0),
-    "log_det": partial(_determinant, 1),
+    "det_sign": _det_sign,
+    "log_det": _log_det,
 }
 OVER_FLOATS: dict[str, Any] = {name: partial(_stacked, each) for name, each in _ON_STACKS.items()}
 OVER_FLOATS |= {"matmul": matmul, "solve": solve, "moved": moved}

@@ -268,7 +268,9 @@ class Stabiliser:
     """With `blends` off, `p - y` stays a difference, which is quicker and loses tiny results."""
 
     def __init__(self, distributions: Set[Expr], *, blends: bool = True) -> None:
-        self.distributions, self.blends = distributions, blends
+        self.distributions = distributions
+        self.rules = [self.with_shares] if blends else []
+        self.rules += [self.with_ramps, self.with_log_softmax, self.with_expm1]
         self.of = cache(self.rewritten)
 
     def rewritten(self, expression: Expr) -> Expr:
@@ -286,7 +288,7 @@ class Stabiliser:
         return expression.func(*parts) if parts else expression
 
     def of_sum(self, total: Expr) -> Expr:
-        for rule in (self.with_shares, self.with_ramps, self.with_log_softmax, self.with_expm1):
+        for rule in self.rules:
             if (rewritten := rule(total)) is not None:
                 return rewritten
         return Add(*map(self.of, total.args))
@@ -294,9 +296,7 @@ class Stabiliser:
     def with_shares(self, total: Expr) -> Expr | None:
         """`a + b*p` is `a*(1 - p) + (a + b)*p`: so `p - y` is accurate at both labels."""
         groups = by_exponent(total)
-        for u, v in (
-            permutations(groups, 2) if self.blends and len(groups) <= MAX_PAIRED_TERMS else ()
-        ):
+        for u, v in permutations(groups, 2) if len(groups) <= MAX_PAIRED_TERMS else ():
             if (other := log_complement(v - u)) is not None:
                 a, b = groups.pop(u), groups.pop(v)
                 blend = self.blend(a, b, self.of(exp(v - u)), self.of(exp(other)))

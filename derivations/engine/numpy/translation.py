@@ -195,10 +195,8 @@ class Translation:
             return at
 
         def body(name: str) -> Expr:
-            member, inner = (
-                recurrence.members[name],
-                self.anew(dict(zip(names, outer, strict=True)), {}),
-            )
+            member = recurrence.members[name]
+            inner = self.anew(dict(zip(names, outer, strict=True)), {})
             inner.values[recurrence.place.name] = inner.of(member.first) + direction * step
             inner.earlier = {each: term_by(partial(Earlier, table), each) for each in members}
             return inner.laid_out(member.array)[0]
