@@ -17,11 +17,11 @@ from derivations.engine.semantics.matrices import signatures
 from derivations.engine.semantics.symbolic import to_sympy
 from derivations.engine.syntax.parser import parse
 from derivations.engine.syntax.source import to_text
-from tests.derivations.engine.audit.opinions import CONFIRMED
 
 GRID = [sympy.Rational(n, 7) for n in range(-40, 41) if n % 7]
 NUMBERS, WHOLES = ("3/10", "17/10"), ("5", "2")
 VECTORS = ("(1/4, 3/4)", "(3/5, 2/5)")
+BEYOND_SYMPYS_ALGEBRA = ("Gamma", "tan")  # it cannot show that they keep off their poles
 MATRIX = "[[2, 1/3], [5, 3]]"
 
 
@@ -61,8 +61,10 @@ def arguments_of(function, count):
 
 
 def domain(function):
-    """A range in which every function is smooth."""
-    return [f"0 < {parameters(function.form)[0]} < 1"]
+    """All of it, but for one that has kinks, jumps or poles that no `domain` names."""
+    if function.breaks or function.name == "tan":
+        return [f"0 < {parameters(function.form)[0]} < 1"]
+    return [function.domain] if function.domain else []
 
 
 def in_sympy(function):
@@ -122,8 +124,11 @@ def test_its_derivative_is_the_slope_of_sympys_function_and_is_proved_worked_and
         assert to_numpy(formula)(**points) == pytest.approx(expected, rel=1e-12)
 
     given = domain(function)
-    assert check(f"{slope} = {function.derivative}", given, audit=True).audit in CONFIRMED
-    assert check(f"{slope} = 2*({function.derivative}) + 1", given).status == "refuted"
+    assert check(f"{slope} = {function.derivative}", given, audit=True).audit == (
+        "numeric" if function.name in BEYOND_SYMPYS_ALGEBRA else "symbolic"
+    )
+    wrong = "1" if function.derivative == "0" else f"2*({function.derivative})"
+    assert check(f"{slope} = {wrong}", given).status == "refuted"
     chained = differentiate(f"{function.name}(t^2)", "t", "0 < t < 1")
     assert chained.status == "proved"
     assert all(step.reason for step in chained.steps)

@@ -42,9 +42,9 @@ def opinions_of_proofs(kind, seeds):
 
 @pytest.mark.parametrize("kind", KINDS)
 def test_sympy_disputes_no_proof(kind):
-    opinions = list(islice(opinions_of_proofs(kind, range(300)), 6))
+    opinions = list(islice(opinions_of_proofs(kind, range(300)), 8))
     assert [each for each in opinions if each[0].kind == "disputed"] == []
-    assert sum(opinion.kind != "none" for opinion, *_ in opinions) >= 3
+    assert sum(opinion.kind != "none" for opinion, *_ in opinions) >= 4
 
 
 if __name__ == "__main__":

@@ -128,4 +128,4 @@ def test_a_false_claim_has_no_proof(claim, lines):
     [*claims("false", "side_conditions.toml"), *claims("false", "side_conditions/*.toml")],
 )
 def test_no_rule_applies_without_its_conditions(claim, lines):
-    assert not prover_alone(claim, lines, work=30_000)
+    assert not prover_alone(claim, lines, work=100_000)
