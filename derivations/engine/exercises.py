@@ -11,6 +11,7 @@ from functools import lru_cache, partial
 from itertools import product
 
 from .functions import FUNCTIONS, Action, Layout
+from .prover.settling import settled
 from .prover.values import exact, holds, literal
 from .semantics.given import Given
 from .semantics.meaning import domain_of, scope_of
@@ -60,9 +61,9 @@ def free_names(formula: Node, given: Given) -> frozenset[str]:
     """The names that the formula depends on once definitions are unfolded."""
     scope = scope_of(given)
     value = truth(formula, scope) if isinstance(formula, Statement) else scope.value(formula)
-    if isinstance(value, Term):
-        return value.free
-    return (value.array if all(value.spans) else value.entry(*(ONE for _ in value.spans))).free
+    if not isinstance(value, Term):
+        value = value.array if all(value.spans) else value.entry(*(ONE for _ in value.spans))
+    return settled(value, scope).free
 
 
 def is_scalar(formula: Node) -> bool:

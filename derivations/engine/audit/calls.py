@@ -11,6 +11,7 @@ from sympy import Expr, S
 
 from ..functions import FUNCTIONS
 from ..syntax.tree import Call, Definition, Logic, Name, Node, Number, Relation, Side, Tuple
+from . import chance
 from .arrays import (
     MAX_ENTRIES,
     Unreadable,
@@ -25,6 +26,7 @@ from .arrays import (
     transposed,
     upright,
 )
+from .chance import in_table, information
 from .expressions import (
     UNDEFINED,
     Comparison,
@@ -46,6 +48,8 @@ class CallingScope(Scope):
 
     def called(self, call: Call) -> Value:
         name, lines = call.unprimed, self.unknowns.lines
+        if not self.in_record and self.unknowns.chance.is_table(name):
+            return in_table(self, call)
         match None if self.in_record else lines.defining.get(name) or lines.domains.get(name):
             case [Definition(Call()) as definition]:
                 return _primed(self, call, lambda scope, *its: scope.applied(definition, its))
@@ -56,6 +60,8 @@ class CallingScope(Scope):
                 )
         if call.function in FORMS:
             return FORMS[name](self, *call.arguments)
+        if name in ("H", "KL") and (value := information(self, call)) is not None:
+            return value
         if name not in FUNCTIONS:
             raise Unreadable
         return _primed(self, call, lambda scope, *its: built_in(scope, FUNCTIONS[name], *its))
@@ -238,6 +244,7 @@ def _place_of_optimum(
 
 
 FORMS: dict[str, Callable[..., Value]] = {
+    **chance.FORMS,
     "Sum": partial(_repeated, add),
     "Product": partial(_repeated, multiply),
     "Expectation": _expectation,

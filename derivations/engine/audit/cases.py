@@ -15,6 +15,7 @@ from sympy import Expr, S
 from ..syntax.tree import Node, Number
 from .algebra import vanishes
 from .arrays import Unreadable, Value, entries
+from .declarations import with_implied
 from .effort import attempt
 from .expressions import Comparison, ordinary, parts, symbols_in
 from .lines import Lines, mentions
@@ -84,7 +85,7 @@ class _Large(NamedTuple):
 class Claim:
     def __init__(self, left: Node, operator: str, right: Node, lines: Sequence[Node]) -> None:
         self.left, self.operator, self.right = left, operator, right
-        self.lines = Lines(lines).bearing_on(mentions(left) | mentions(right))
+        self.lines = Lines(with_implied(lines)).bearing_on(mentions(left) | mentions(right))
         self.is_exhaustive = True  # whether `small_cases` left nothing out
         self._random = Random(0)
         self._sizes: set[str] = set()

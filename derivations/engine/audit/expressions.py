@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
-from functools import cached_property, lru_cache, partial
+from functools import cache, cached_property, lru_cache, partial
 from typing import Any
 
 import sympy
@@ -214,6 +214,26 @@ def put(expression: Expr, values: Mapping[Expr, Expr]) -> Expr:
         return done[part]
 
     return changed(expression)
+
+
+def literally(literal: Expr, values: Mapping[Expr, Expr]) -> Expr:
+    """Substitutes into a literal expression, and cancels nothing."""
+
+    @cache
+    def changed(part: Expr) -> Expr:
+        if part in values or symbols_in(part).isdisjoint(values):
+            return values.get(part, part)
+        arguments = list(map(changed, part.args))
+        if part.is_Add or part.is_Mul:
+            return _joined(part.func, *arguments)
+        if part.is_Pow or isinstance(part, sympy.Function):
+            is_decided = isinstance(part, BySign) and bool(ordinary(arguments[0]).is_Rational)
+            if is_decided and not arguments[0].has(sympy.Pow, sympy.log, UNDEFINED):
+                return arguments[2 + int(sympy.sign(ordinary(arguments[0])))]
+            return part.func(*arguments, evaluate=False)
+        return part.func(*arguments)
+
+    return changed(literal)
 
 
 def _rebuilt(expression: Expr, change: Callable[[Expr], Expr]) -> Expr:

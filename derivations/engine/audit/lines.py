@@ -5,8 +5,19 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from ..syntax.tree import Binary, Call, Definition, Index, Membership, Name, Node, Number
+from ..syntax.tree import (
+    Binary,
+    Call,
+    Definition,
+    Distributed,
+    Index,
+    Membership,
+    Name,
+    Node,
+    Number,
+)
 from .arrays import Unreadable
+from .declarations import is_of_chance
 
 
 def name_of(node: Node) -> str:
@@ -21,6 +32,8 @@ def names_in(tree: Node) -> set[str]:
 
 def mentions(tree: Node) -> set[str]:
     """Functions too, but not the `reals` or the `counts` after `in`."""
+    if isinstance(tree, Distributed):
+        return mentions(tree.domain).union(*map(mentions, tree.members))
     if isinstance(tree, Membership) and isinstance(tree.domain, Name | Call):
         return set().union(*map(mentions, (*tree.members, *tree.domain.children())))
     return names_in(tree) | {node.unprimed for node in tree.walk() if isinstance(node, Call)}
@@ -55,9 +68,14 @@ class Lines:
         self.facts = [line for line in lines if not isinstance(line, Definition)]
         self.defining: dict[str, list[Definition]] = {}
         self.domains: dict[str, list[Node]] = {}
+        self.chance: dict[str, Membership] = {}
         for line in lines:
             if isinstance(line, Definition):
                 self.defining.setdefault(_defined_name(line), []).append(line)
+            elif isinstance(line, Membership) and is_of_chance(line):
+                name = name_of(line.members[0])
+                if name not in self.chance or isinstance(line, Distributed):
+                    self.chance[name] = line
             elif isinstance(line, Membership):
                 for member in line.members:
                     self.domains.setdefault(name_of(member), []).append(line.domain)

@@ -53,9 +53,20 @@ from .expressions import (
     raised,
     subtract,
 )
-from .lines import Lines, Rule, name_of, place_of
+from .lines import Lines, Rule, mentions, name_of, place_of
 from .sequences import Unrolling
-from .statements import ARROWS, All, Either, Statement, at_once, compared, denial, inferred, rounded
+from .statements import (
+    ARROWS,
+    All,
+    Either,
+    Statement,
+    at_once,
+    compared,
+    denial,
+    inferred,
+    rounded,
+    truth,
+)
 
 STEPS_TO_A_SHAPE = 3
 
@@ -72,6 +83,7 @@ class FreeNames(Protocol):
     """What the `given` lines say of them."""
 
     lines: Lines
+    chance: Any
 
     def value(self, name: str) -> Value: ...
     def ends_of(self, index: str) -> tuple[Node, Node] | None: ...
@@ -142,11 +154,21 @@ class Scope(ABC):
                 return entrywise(_OPERATIONS[operator], self.value(left), self.value(right))
             case Tuple(items):
                 return Vector.of([self.value(item) for item in items])
+            case Index(Name("E"), arguments) if self._is_a_mean():
+                return self.called(Call("E", arguments))
+            case Relation() | Logic():  # an event, as an argument
+                return truth(self.statement(node))
             case Index(base, indices):
                 return reduce(self._subscripted, indices, self.value(base))
             case Call():
                 return self.called(node)
         raise Unreadable
+
+    def _is_a_mean(self) -> bool:
+        lines = self.unknowns.lines
+        is_an_array = any(isinstance(kind, Call) for kind in lines.domains.get("E", ()))
+        is_a_sample = "E" in lines.chance and "iid" in mentions(lines.chance["E"].domain)
+        return not (is_an_array or is_a_sample or "E" in lines.defining or "E" in self.here)
 
     def number(self, node: Node) -> Expr:
         return as_number(self.value(node))
@@ -192,6 +214,8 @@ class Scope(ABC):
                     for left, right in pairs_of(sides[k], sides[k + 1])
                 ]
                 return _joined(All, *links)
+            case Name():  # an event, which is 0 or 1
+                return Comparison(self.number(node), "=", S.One)
         raise Unreadable
 
     def link(self, left: Node, operator: str, right: Node, *, by_entry: bool = False) -> Any:
@@ -208,6 +232,8 @@ class Scope(ABC):
             if name in known:
                 return known[name]
         match self.unknowns.lines.defining.get(name):
+            case None if name in self.unknowns.lines.chance:
+                return self.unknowns.chance.value(name, self)
             case None:
                 return self.unknowns.value(name)
             case _ if self.unknowns.lines.is_sequence(name):

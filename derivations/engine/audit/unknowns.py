@@ -13,6 +13,8 @@ from sympy import Expr, S
 from ..syntax.tree import Call, ForAll, Index, Logic, Membership, Name, Node, Range, Relation, Set
 from .arrays import Unreadable, Value, as_number, entries, filled
 from .calls import CallingScope
+from .chance import Chance
+from .declarations import is_of_chance
 from .expressions import (
     UNDEFINED,
     Comparison,
@@ -56,6 +58,7 @@ class Unknowns:
         self.conditions: list[Comparison] = []
         self._whole = self._whole_names()
         self._forks = 0
+        self.chance = Chance(self)
 
     def _whole_names(self) -> set[str]:
         """The counts, and every name in the ends of a range or in the size of a vector."""
@@ -129,6 +132,8 @@ class Unknowns:
     def _array(self, name: str, kind: str, sizes: list[int]) -> Value:
         if min(sizes) < 1:
             raise OutsideDomain
+        if kind == "reals" and self._has_counts(name):
+            return filled(sizes, lambda *place: self.symbol(f"{name}{list(place)}", integer=True))
         if kind not in ("reals", "positives") or not (listed := self._entry_set(name)):
             return general(self, name, kind, sizes)
         indices, options = listed
@@ -138,6 +143,12 @@ class Unknowns:
 
         self._require_all(requirements(array := filled(sizes, entry), kind))
         return array
+
+    def _has_counts(self, name: str) -> bool:
+        """Whether a line says `x[i] in counts for all i`."""
+        lines = (line for line in self.lines.facts if isinstance(line, ForAll))
+        counts = ((x, Membership((Index(Name(name), x.indices),), Name("counts"))) for x in lines)
+        return any(line.statement == wanted for line, wanted in counts)
 
     def _entry_set(self, name: str) -> tuple[Sequence[Node], Set] | None:
         """The `i` and the `{0, 1}` of `y[i] in {0, 1} for all i`."""
@@ -184,6 +195,8 @@ class Unknowns:
             names = self.lines.unfolded(mentions(line))
             if name not in names:
                 continue
+            if is_of_chance(line):
+                continue
             is_a_size = isinstance(line, Membership) and name in names_in(line.domain)
             if is_a_size or names & OPTIMA or name in self.lines.defining:
                 raise Unreadable
@@ -198,6 +211,10 @@ class Unknowns:
 
     def _stated(self, line: Node, scope: Scope) -> Iterator[Statement]:
         match line:
+            case _ if is_of_chance(line):
+                pass
+            case Call("independent"):
+                yield from self.chance.conditions(line, scope)
             case Relation() | Logic():
                 yield from demands(scope.statement(line))
             case Membership(members, domain):

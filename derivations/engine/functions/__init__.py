@@ -1,16 +1,17 @@
-"""The built-in functions. Each `Function` in a module of this package is one, with no listing."""
+"""The built-in functions and distributions. Each record in these modules is one, unlisted."""
 
 from importlib import import_module
 from pkgutil import iter_modules
 
-from .record import Action, Function, Layout  # noqa: F401
+from .record import Action, Distribution, Function, Layout  # noqa: F401
 
-FUNCTIONS: dict[str, Function] = {
-    record.name: record
+_FOUND = [
+    value
     for module in iter_modules(__path__)
-    for record in vars(import_module(f".{module.name}", __name__)).values()
-    if isinstance(record, Function)
-}
+    for value in vars(import_module(f".{module.name}", __name__)).values()
+]
+FUNCTIONS = {each.name: each for each in _FOUND if isinstance(each, Function)}
+DISTRIBUTIONS = {each.name: each for each in _FOUND if isinstance(each, Distribution)}
 
 # Names that people bring from elsewhere, and what to write for each.
 WRITTEN_OTHERWISE = {
@@ -32,4 +33,9 @@ WRITTEN_OTHERWISE = {
     "choose": "binomial(n, k)",
     "lgamma": "log(Gamma(x))",
     "erfc": "1 - erf(x)",
+    "Pr": "P(A)",
+    "var": "Var(X)",
+    "cov": "Cov(X, Y)",
+    "pmf": "pdf(X, k)",
+    "cdf": "P(X <= a)",
 }

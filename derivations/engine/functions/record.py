@@ -1,8 +1,8 @@
-"""What there is to know about a built-in function."""
+"""What there is to know about a built-in function, and about a distribution."""
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import KW_ONLY, dataclass, field
 from enum import Enum, auto
 from typing import NamedTuple
@@ -107,3 +107,39 @@ class Function:
     def is_entire(self) -> bool:
         """Of a primitive: whether it has a derivative at every real number."""
         return bool(self.derivative) and not self.domain and not self.breaks
+
+
+@dataclass(frozen=True, eq=False)
+class Distribution:
+    """Each text is in the formula language, in the parameters of the `form` and the outcome `x`.
+
+    The first four fields define it. The others spare an integral or a series, which the prover may
+    not manage and cannot differentiate. It takes them on trust, so one test holds them against the
+    density. The audit reads none of them.
+    """
+
+    form: str
+    _: KW_ONLY
+    ranges: tuple[str, ...]  # of its parameters, as `given` lines
+    support: tuple[str, str]
+    density: str  # on the support; a product of factors that are not negative
+    is_discrete: bool = False  # its outcomes are whole, and the density is their probability
+
+    moment: Callable[[int], str] | None = None  # the mean of x^k, for k from 1 up
+    means: Mapping[str, str] = field(default_factory=dict)  # of other formulas in x
+    cdf: str = ""  # on the support, if it is not discrete
+    sum_of_copies: str = ""  # the distribution of a sum of so many independent `copies`
+    is_stable: bool = False  # a sum of multiples is one too; its parameters are mean and variance
+    has_one_shape: bool = False  # any two differ only by a shift and a stretch
+    is_symmetric: bool = False
+
+    sympy: str = ""  # the same in `sympy.stats`, from which the audit takes its moments
+    sign: Sign | None = None
+
+    @property
+    def name(self) -> str:
+        return self.form.partition("(")[0]
+
+    @property
+    def parameters(self) -> list[str]:
+        return self.form.partition("(")[2].removesuffix(")").split(", ")

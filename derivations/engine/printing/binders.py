@@ -19,7 +19,7 @@ from ..syntax.tree import (
 )
 from .boxes import Edge, Height, Level, Printed, row
 from .context import layout_of
-from .printer import Printer
+from .printer import Printer, applied
 from .statements import print_cases
 
 
@@ -81,13 +81,6 @@ def binder(printer: Printer, call: Call) -> Printed | None:
         case "Piecewise", cases if all(isinstance(c, Tuple) and len(c.items) == 2 for c in cases):
             return print_cases(printer, cases)
     return None
-
-
-def applied(printer: Printer, function: Printed, inner: Printed, kind: str = "round") -> Printed:
-    # Aloud, a pause does for the brackets: "f of x, squared".
-    paused = printer.setter.table.spoken and inner.level is Level.SYMBOL
-    argument = row(inner.level, inner, ",") if paused else printer.setter.bracket(inner, kind)
-    return row(Level.CLOSED, function, printer.signs["of"], argument).but(last=Edge.BRACKET)
 
 
 def _ranging(printer: Printer, name: str, over: Node, declared: Range | None = None) -> Printed:

@@ -12,11 +12,12 @@ from ..syntax.tree import (
     Number,
 )
 from .arithmetic import entrywise_power
-from .binders import applied, binder
+from .binders import binder
 from .boxes import Edge, Height, Level, Printed, row
 from .context import layout_of
 from .matrices import of_linear_algebra
-from .printer import Printer, is_upright, laid_out
+from .printer import Printer, applied, is_upright, laid_out
+from .probability import of_chance
 
 # Upright, a function of the author's with the name of one of these would be taken for it.
 _STANDARD = (Layout.OPERATOR, Layout.BRACKETED, Layout.POWER_OF_E, Layout.ROOT, Layout.BARS)
@@ -26,7 +27,11 @@ _HALF = Binary("/", Number("1"), Number("2"))
 @laid_out.register
 def _call(call: Call, printer: Printer, followed: bool) -> Printed:
     is_built_in = not call.sense.is_defined
-    if is_built_in and (printed := _built_in(printer, call, followed) or binder(printer, call)):
+    if is_built_in and (
+        printed := of_chance(printer, call)
+        or _built_in(printer, call, followed)
+        or binder(printer, call)
+    ):
         return printed
     function, setter = _function_name(printer, call), printer.setter
     if call.primes and function.level is Level.POWER:

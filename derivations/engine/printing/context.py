@@ -12,6 +12,7 @@ from functools import lru_cache
 from ..functions import FUNCTIONS, Layout
 from ..semantics.given import Given
 from ..semantics.shapes import Shapes, declared_range, is_unspecified, uses_matrix_notation
+from ..semantics.space import average_in
 from ..syntax.names import Anatomy, dissect
 from ..syntax.operators import OPTIMA, REPEATED, bound_names
 from ..syntax.tree import (
@@ -54,7 +55,9 @@ class _Context:
         self.given = shapes.given
         nodes = [node for line in lines for node in line.walk()]
         self.names = _names_in(self.given) | {node.name for node in nodes if isinstance(node, Name)}
-        subscripted = [node for node in nodes if isinstance(node, Index)]
+        subscripted = [
+            node for node in nodes if isinstance(node, Index) and not average_in(node, self.given)
+        ]
         self.indices = {i.name for n in subscripted for i in n.indices if isinstance(i, Name)}
         self.subscripted = {n.base.name for n in subscripted if isinstance(n.base, Name)}
         arrays = [node for node in nodes if node.sense.shape]
@@ -76,6 +79,8 @@ class _Context:
         match node:
             case Name(name):
                 sense = replace(sense, clashes=self._reads_as_an_entry(name, running))
+            case Index() | Call() if average_in(node, self.given):
+                sense = replace(sense, is_of_chance=True)
             case Call() if self._is_the_authors(node.unprimed):
                 sense = replace(sense, is_defined=True)
             case Call(function) if layout_of(node) is Layout.SUBSCRIPTS:

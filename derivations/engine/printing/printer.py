@@ -185,7 +185,16 @@ def _number(node: Number, printer: Printer, _followed: bool) -> Printed:
 
 @laid_out.register
 def _entry(node: Index, printer: Printer, _followed: bool) -> Printed:
+    if node.sense.is_of_chance:
+        return printer.print(Call("E", node.indices, sense=node.sense))
     return printer.indexed(node)
+
+
+def applied(printer: Printer, function: Printed, inner: Printed, kind: str = "round") -> Printed:
+    # Aloud, a pause does for the brackets: "f of x, squared".
+    paused = printer.setter.table.spoken and inner.level is Level.SYMBOL
+    argument = row(inner.level, inner, ",") if paused else printer.setter.bracket(inner, kind)
+    return row(Level.CLOSED, function, printer.signs["of"], argument).but(last=Edge.BRACKET)
 
 
 def is_entrywise(node: Node) -> bool:

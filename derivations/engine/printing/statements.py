@@ -8,12 +8,14 @@ from fractions import Fraction
 from itertools import pairwise, product
 
 from ..semantics.shapes import SQUARE_KINDS, declared_sizes
+from ..semantics.space import is_about_chance
 from ..syntax import tree
 from ..syntax.operators import IMPLICATIONS, SIGNS_OF, free_names
 from ..syntax.source import needs_brackets
 from ..syntax.tree import Call, Name, Names, Negation, Node, Number, Relation
 from .boxes import Height, Level, Printed, row
 from .printer import Printer, laid_out
+from .probability import declaration, event, is_an_event
 
 # Two sides, and the signs that their difference may have.
 Link = tuple[Node, Node, str]
@@ -34,6 +36,10 @@ def _statement(node: Node, printer: Printer, _followed: bool) -> Printed:
         case Relation(_, operators):
             signs = [f"long {sign}" if sign in IMPLICATIONS else sign for sign in operators]
             return _joined(printer, node, signs)
+        case tree.Logic() if is_an_event(node):
+            return event(printer, node)
+        case tree.Conditional(subjects, conditions):
+            return setter.listed([printer.listed(subjects), printer.listed(conditions)], "given")
         case tree.Logic("not", [operand]):
             return row(
                 Level.STATEMENT, printer.signs["not"], setter.bracket(printer.print(operand))
@@ -43,6 +49,8 @@ def _statement(node: Node, printer: Printer, _followed: bool) -> Printed:
         case tree.Definition(target, body):
             sides = printer.print(target), printer.print(body)
             return row(Level.STATEMENT, sides[0], setter.gap(":=", 0), sides[1])
+        case tree.Membership() if is_about_chance(node):
+            return declaration(printer, node)
         case tree.Membership(members, Call("simplex", sizes)):
             form = "simplex" if len(members) == 1 else "simplices"
             return setter.form(

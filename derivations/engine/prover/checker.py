@@ -1,8 +1,9 @@
 """`check`: a glance for a counterexample, then a proof, then a long search."""
 
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import Any, get_args
 
 from ..semantics import terms
@@ -19,6 +20,7 @@ from .budget import allowance
 from .claims import Claim, as_chain, endlessness, read_claims
 from .prover import Prover
 from .search.counterexamples import Refuter
+from .search.distributions import DistributionRefuter
 from .search.points import inhabited_domain
 from .signs import spelt
 from .verdict import Audit, Verdict, composed, weakest
@@ -90,8 +92,9 @@ def _check_link(left: Node, operator: str, right: Node, given: Given, seconds: f
         domain = inhabited_domain(given)
         with suppress(TooLarge, RecursionError):
             verdicts = [PROVED]
-            for claim in claims:
-                verdicts.append(verdict := _verdict(claim, claim.within(domain), seconds))
+            for n, claim in enumerate(claims):
+                reread = partial(_claim_at, n, left, operator, right)
+                verdicts.append(verdict := _verdict(claim, claim.within(domain), reread, seconds))
                 if verdict.status == "refuted":
                     advice = advice_on_refutation(left, right, given=given)
                     return replace(verdict, message=verdict.message + advice)
@@ -99,12 +102,19 @@ def _check_link(left: Node, operator: str, right: Node, given: Given, seconds: f
     return UNDECIDED
 
 
-def _verdict(claim: Claim, domain: Domain, seconds: float) -> Verdict:
-    refuter = Refuter(claim, domain)
+def _claim_at(position: int, left: Node, operator: str, right: Node, given: Given) -> Claim:
+    return read_claims(left, operator, right, given)[position]
+
+
+def _verdict(
+    claim: Claim, domain: Domain, reread: Callable[[Given], Claim], seconds: float
+) -> Verdict:
+    has_means = bool(domain.ledger.among(domain.about(claim.free)[0]))
+    refuter = DistributionRefuter(claim, domain, reread) if has_means else Refuter(claim, domain)
     with allowance(GLANCE_WORK):
         refuter.glance()
     provers = [Prover(test, domain) for test in claim.tests]
-    if not refuter.failure and _has_statements(claim, domain):
+    if not refuter.failure and (has_means or _has_statements(claim, domain)):
         with allowance(FIRST_PROOF_WORK):
             if all(prover.proves() for prover in provers):
                 return PROVED
@@ -120,7 +130,7 @@ def _verdict(claim: Claim, domain: Domain, seconds: float) -> Verdict:
 
         with allowance(TIDYING_WORK, seconds * 0.05):
             refuter.simplify()
-        return refutation(claim, refuter.failure, refuter.shown)
+        return refutation(refuter)
     if refuter.tally["holds"] > refuter.tally["unsure"]:
         count = refuter.tally["holds"]
         points = "1 point" if count == 1 else f"{count} points"

@@ -1,13 +1,14 @@
 """One relation between two formulas, as tests on terms."""
 
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from decimal import Decimal
 
 from ..semantics import terms
+from ..semantics.averages import Ledger
 from ..semantics.domain import Domain
 from ..semantics.given import Given
-from ..semantics.meaning import meaning, scope_of
+from ..semantics.meaning import informed, scope_of
 from ..semantics.scope import Scope, pointing_at
 from ..semantics.shapes import uses_matrix_notation
 from ..semantics.statements import (
@@ -27,6 +28,7 @@ from ..syntax.tree import Logic, Name, Node, Number, Relation
 from .evaluator import Evaluator
 from .intervals import signs_of
 from .obstacles import Obstacle
+from .settling import settled
 
 MAX_DIGITS = 10_000
 ALWAYS = Relation((Number("0"), Number("0")), ("=",))  # the premise of a statement by itself
@@ -44,16 +46,18 @@ class Claim:
     subscripts: tuple[Term, ...] = ()  # of those entries: numbers, or new names for any
     connective: str = ""  # `<=>` or `=>`, if the sides are tests
     in_matrix_notation: bool = False  # so a counterexample should be in whole numbers
+    given: Given = field(default_factory=Given)
+    ledger: Ledger = field(default_factory=Ledger, compare=False)
 
     def within(self, domain: Domain) -> Domain:
-        """The domain, with the ranges of the new subscripts."""
+        """The domain, with the ranges of the new subscripts, and what is known of its means."""
         array = self.wholes[0] if self.wholes else ZERO
         for index in self.subscripts:
             array, _, first, last = array.parts
             if index.free:
                 inside = terms.comparisons([first, index, last], ("<=", "<="))
                 domain = domain.assuming(*inside, whole=index.free)
-        return domain
+        return informed(domain, self.ledger, self.free, self.given)
 
     @property
     def sides(self) -> list[Term]:
@@ -71,10 +75,12 @@ def as_chain(statement: Relation | Logic) -> Relation:
 def read_claims(left: Node, operator: str, right: Node, given: Given) -> list[Claim]:
     """One claim, or one for each entry of arrays that are written out."""
     _refuse_lookalikes(left, right, *given.lines)
-    claims = pointing_at(right, _claims, left, operator, right, scope_of(given))
-    if claims[0].wholes or uses_matrix_notation(left, right, *given.lines):
-        return [replace(claim, in_matrix_notation=True) for claim in claims]
-    return claims
+    claims = pointing_at(right, _claims, left, operator, right, scope := scope_of(given))
+    has_matrices = bool(claims[0].wholes) or uses_matrix_notation(left, right, *given.lines)
+    return [
+        replace(claim, in_matrix_notation=has_matrices, given=given, ledger=scope.reading.ledger)
+        for claim in claims
+    ]
 
 
 def _claims(left: Node, operator: str, right: Node, scope: Scope) -> list[Claim]:
@@ -131,7 +137,8 @@ def _refuse_lookalikes(*trees: Node) -> None:
 
 def read_side(side: Node, given: Given) -> Term:
     """The meaning of a formula, unless it holds a number too large to work with."""
-    term = meaning(side, given)
+    scope = scope_of(given)
+    term = settled(scope.number(side), scope)
     refuse_enormous_numbers(term, side.place)
     return term
 

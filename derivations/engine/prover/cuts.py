@@ -13,6 +13,7 @@ from .algebra.atoms import open_choice, split_on
 from .algebra.case import Case, Fact, Setting
 from .algebra.factors import is_zero
 from .algebra.poly import Poly
+from .analysis.averages import has_signs_at_outcomes
 from .analysis.derivatives import has_signs_by_calculus
 from .budget import allowance
 from .obstacles import Impossible, Obstacle, Split
@@ -72,6 +73,8 @@ class Cutter:
             and not setting.is_thorough
         ):
             parts = [replace(setting, is_thorough=True)]
+        if not parts and residue and has_signs_at_outcomes(case, residue, self.wanted):
+            return True
         # Of the atoms only calls can hide an identity that their derivatives would show.
         if not parts and residue and (self.wanted != NIL or Head.CALL in self.subject.heads):
             with allowance(CALCULUS_WORK):

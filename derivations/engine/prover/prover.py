@@ -1,7 +1,9 @@
 """Every way of proving a test, in the order in which they are tried."""
 
 from contextlib import suppress
+from dataclasses import replace
 
+from ..semantics.averages import Ledger
 from ..semantics.domain import Domain
 from ..semantics.statements import is_relation
 from ..semantics.terms import OPTIMA, Term, TooLarge
@@ -30,10 +32,12 @@ class Prover:
     def proves(self) -> bool:
         test, domain = self.test, self.domain
         with suppress(TooLarge, RecursionError):
-            if by_induction(test, domain, lambda *goal: Prover(*goal).proves()):
+            # These two move a variable, which a distribution may depend on.
+            plain = replace(domain, ledger=Ledger())
+            if by_induction(test, plain, lambda *goal: Prover(*goal).proves()):
                 return True
             if is_relation(test):
-                if by_convexity(test, domain, self.relation):
+                if by_convexity(test, plain, self.relation):
                     return True
                 if not has_premises(domain, test.free):
                     return self.relation(test, domain)

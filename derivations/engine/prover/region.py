@@ -14,6 +14,7 @@ from .algebra.equations import solution
 from .algebra.factors import Factored, factored, is_zero
 from .algebra.poly import ONE, ZERO, Poly, inside_of, power_of
 from .algebra.waves import by_waves, is_wave, wave_signs
+from .analysis.averages import by_averages
 from .analysis.bounds import Bounds, eliminations
 from .analysis.lemmas import LEMMAS, Lemma, by_cases
 from .analysis.limits import eventual_signs
@@ -165,7 +166,9 @@ class Knowledge(Case):
             self.record(poly, stated)
             if len(stated) == 1:
                 return stated
-        return stated & self._derived_signs(poly)
+        if len(signs := stated & self.by_lemma(by_averages, poly)) <= 1:
+            return signs
+        return signs & self._derived_signs(poly)
 
     def _derived_signs(self, poly: Poly) -> Signs:
         parts = factored(poly)
@@ -248,6 +251,15 @@ class Region(Knowledge):
         while not self._take_in_facts(setting.facts):
             pass
         self.setting = setting
+        self._learn_of_means()
+
+    def _learn_of_means(self) -> bool:
+        """Whether that is news."""
+        is_news = bool(self.domain.ledger.averages) and not self.knows_means
+        if is_news:
+            self.knows_means = True
+            self.searched.clear()
+        return is_news
 
     def _start_reading(self) -> None:
         self.normal = Normaliser(self, checks=True)
@@ -262,6 +274,7 @@ class Region(Knowledge):
         self.setting = replace(self.setting, facts=())
         self._start_reading()
         self.forget()
+        self.knows_means = False
         waiting = sorted(facts, key=lambda fact: (fact.signs != NIL, fact.subject.size))
         while waiting:
             obstacles: dict[Fact, Obstacle] = {}
@@ -275,7 +288,7 @@ class Region(Knowledge):
                     if isinstance(obstacle, Undefined) and fact.is_given:
                         raise Impossible from None
                     obstacles[fact] = obstacle
-            if len(obstacles) == len(waiting):
+            if len(obstacles) == len(waiting) and not self._learn_of_means():
                 for found in obstacles.values():
                     if isinstance(found, Split):
                         raise found
@@ -327,8 +340,10 @@ class Region(Knowledge):
             return True
         return False
 
-    def _reluctance(self, unknown: Term) -> tuple[bool, bool, str]:
-        """Solve for a real before a whole number, and for the innermost index first."""
+    def _reluctance(self, unknown: Term) -> tuple[bool, bool, bool, str]:
+        """Solve for a mean, then a real, then a whole number, and for the innermost index first."""
         serial = unknown.name.partition("'")[2]
         newest_first = str(10**12 - int(serial)) if serial.isdigit() else "~"
-        return self.is_whole_atom(unknown), unknown.head != Head.VARIABLE, newest_first + unknown
+        is_ordinary = unknown.name not in self.domain.ledger.averages
+        is_entry = unknown.head != Head.VARIABLE
+        return is_ordinary, self.is_whole_atom(unknown), is_entry, newest_first + unknown

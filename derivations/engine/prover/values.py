@@ -40,6 +40,7 @@ from .evaluator import Evaluator
 from .intervals import Arithmetic, Interval, Real
 from .search.enclosures import Estimator
 from .search.trials import exactly, meets
+from .settling import settled
 
 Rounding = Callable[[Fraction, int], str]
 
@@ -101,7 +102,8 @@ def holds(relation: Node, given: Given) -> bool:
     """False also where a side is undefined."""
     if not isinstance(relation, Statement) or "~=" in getattr(relation, "operators", ()):
         raise FormulaError("A condition compares values, as in `a < b`.", relation.place)
-    test = truth(relation, scope_of(given))
+    scope = scope_of(given)
+    test = settled(truth(relation, scope), scope)
     refuse_enormous_numbers(test, relation.place)
     _closed(relation, given, test)
     with allowance(checker.PROOF_WORK, checker.SECONDS):

@@ -7,7 +7,7 @@ from dataclasses import replace
 from functools import cache, partial
 from typing import Any
 
-from ..functions import FUNCTIONS, Action, Function
+from ..functions import FUNCTIONS, Action, Distribution, Function
 from ..functions.rounding import FLOOR
 from ..syntax.errors import FormulaError
 from ..syntax.parser import parse, parse_given
@@ -24,7 +24,7 @@ from ..syntax.tree import (
     Tuple,
 )
 from . import matrices, terms
-from .terms import ONE, PI, Head, Term, choice, guard
+from .terms import CONSTANTS, ONE, Head, Term, choice, guard
 from .vectors import Value, Vector, entrywise, written_out
 
 _OPERATIONS: dict[str, Callable[..., Term]] = {
@@ -83,12 +83,17 @@ def applied(function: Function, values: Sequence[Value]) -> Value:
 def at(function: Function, text: str, argument: Term) -> Term:
     """A text of the record of a function of one number, such as its derivative, at an argument."""
     [name], _ = form_of(function, 1)
-    value = _value(tree_of(text), {name: argument}, function)
+    return formula(text, {name: argument})
+
+
+def formula(text: str | Node, values: Mapping[str, Term]) -> Term:
+    """A text of a record, with numbers for its names."""
+    value = _value(tree_of(text) if isinstance(text, str) else text, values, Action.ENTRYWISE)
     assert isinstance(value, Term)
     return value
 
 
-def outside(function: Function) -> Term:
+def outside(function: Function | Distribution) -> Term:
     return Term(Head.GAP, name=f"an argument that `{function.name}` does not take")
 
 
@@ -117,27 +122,27 @@ def computed(node: Node, value_of: Callable[[Node], Value], first: int = 1) -> V
 def _unfolded(function: Function, *values: Any) -> Any:
     names, body = form_of(function, len(values))
     arguments = dict(zip(names, values, strict=False))
-    gap = outside(function)
+    gap, action = outside(function), function.action
     # A choice, since a guard would let a derivative pass as if any number would do.
     arguments |= {n: choice(is_whole(arguments[n]), arguments[n], gap) for n in function.wholes}
     # The algebra knows where its own functions are defined, and that 0 log 0 is 0.
     if function.domain and function.name not in terms.HEAD_OF:
-        is_inside = choice(_value(tree_of(function.domain), arguments, function), ONE, gap)
+        is_inside = choice(_value(tree_of(function.domain), arguments, action), ONE, gap)
         arguments[names[0]] = guard(arguments[names[0]], is_inside)
         values = tuple(arguments.values())
-    return _value(body, arguments, function) if body else terms.call(function.name, *values)
+    return _value(body, arguments, action) if body else terms.call(function.name, *values)
 
 
-def _value(node: Node, arguments: Mapping[str, Value], function: Function) -> Any:
-    value_of = partial(_value, arguments=arguments, function=function)
+def _value(node: Node, arguments: Mapping[str, Value], action: Action) -> Any:
+    value_of = partial(_value, arguments=arguments, action=action)
     match node:
         case Name(name):
-            return PI if name == "pi" else arguments[name]
+            return CONSTANTS.get(name) or arguments[name]
         case Relation((left, right), (operator,)):
             return terms.compared(value_of(left), operator, value_of(right))
         case Call("Sum", (summands,)):
             # The `i` is left for the entries of a result that is a vector.
-            index = "k" if function.action is Action.VECTOR_TO_VECTOR else "i"
+            index = "k" if action is Action.VECTOR_TO_VECTOR else "i"
             vector = value_of(summands)
             return vector.total(vector.entry, index=index)
         case Call("indicator", (relation,)):
@@ -149,4 +154,4 @@ def _value(node: Node, arguments: Mapping[str, Value], function: Function) -> An
             return result
         case Call(name, operands):
             return applied(FUNCTIONS[name], [value_of(operand) for operand in operands])
-    return computed(node, value_of, first=0 if function.action is Action.DISTRIBUTION else 1)
+    return computed(node, value_of, first=0 if action is Action.DISTRIBUTION else 1)

@@ -9,6 +9,7 @@ from itertools import product
 
 from ..syntax.errors import FormulaError, did_you_mean
 from ..syntax.operators import IMPLICATIONS, OPTIMA
+from ..syntax.source import to_text
 from ..syntax.tree import (
     Call,
     Definition,
@@ -23,12 +24,16 @@ from ..syntax.tree import (
     Relation,
     Set,
 )
+from .averages import Ledger
+from .builtins import is_whole
 from .given import Given
 from .matrices import determinant, transposed
 from .matrices import product as matrix_product
 from .scope import Scope
 from .shapes import SQUARE_KINDS, VECTOR_KINDS, declared_sizes
+from .space import implied_ranges, is_about_chance
 from .statements import everywhere, tests_of, truth
+from .tables import Table
 from .terms import (
     ONE,
     ZERO,
@@ -50,6 +55,7 @@ from .vectors import Value, Vector, entrywise
 # Stands for any entry in the conditions that all entries of a vector meet.
 ANY_ENTRY = variable("'entry")
 IS_POSITIVE = test(ANY_ENTRY, "+")
+_SETS = ("counts", "functions", "events", "random", "iid", "joint")
 _POSITIVE_KINDS = ("positives", "simplex", "stochastic")
 
 
@@ -65,6 +71,8 @@ class VectorDomain:
     sizes: tuple[Term, ...]
     tests: tuple[Term, ...] = ()  # on ANY_ENTRY
     choices: tuple[Term, ...] = ()  # the values an entry may take, if they are few
+    is_whole: bool = False
+    mended: tuple[Term, ...] = ()  # of a table: it, made to satisfy each line of independence
 
 
 @dataclass
@@ -76,6 +84,8 @@ class Domain:
     choices: dict[str, tuple[Term, ...]] = field(default_factory=dict)
     vectors: dict[str, VectorDomain] = field(default_factory=dict)
     functions: set[str] = field(default_factory=set)  # any smooth ones
+    ledger: Ledger = field(default_factory=Ledger)
+    order: tuple[str, ...] = ()  # in which these names are to be chosen
 
     def assuming(self, *tests: Term, whole: Iterable[str] = ()) -> Domain:
         """A part of it, perhaps with some new whole names."""
@@ -87,14 +97,16 @@ class Domain:
         vector = self.vectors.get(name)
         found = (*vector.sizes, *vector.tests, *vector.choices) if vector else ()
         free = (term.free for term in (*found, *self.choices.get(name, ())))
-        return frozenset().union(*free) - {ANY_ENTRY.name}
+        average = self.ledger.averages.get(name)
+        earlier = self.order[: self.order.index(name)] if name in self.order else ()
+        return frozenset(average.ties if average else earlier).union(*free) - {ANY_ENTRY.name}
 
     @property
     def restricted(self) -> list[str]:
         """The names that may have no value left: `y[i] < m for all i` says something of `m`."""
         vectors = self.vectors.items()
         narrowed = (n for n, v in vectors if v.choices or set(v.tests) - {IS_POSITIVE})
-        return [*self.choices, *narrowed]
+        return [*self.choices, *narrowed, *self.ledger.averages]
 
     def about(self, names: frozenset[str]) -> tuple[frozenset[str], list[Condition]]:
         """These names with all those tied to them, and the conditions that tie them."""
@@ -153,10 +165,12 @@ class _Builder:
     def __init__(self, scope: Scope) -> None:
         self.given = scope.given
         self.scope = scope
-        self.domain = Domain()
+        self.domain = Domain(ledger=scope.reading.ledger)
 
     def read(self, line: Node) -> None:
         match line:
+            case _ if is_about_chance(line):
+                self.declare_chance(line)
             case Relation() | Logic():
                 self.require(line, *_tests(self.scope, line))
             case Membership(members, domain):
@@ -169,6 +183,37 @@ class _Builder:
                 _ = self.given.definitions  # refuses a name that is defined twice
             case _:
                 raise FormulaError("This is not a range, a membership or a definition.", line.place)
+
+    def declare_chance(self, line: Node) -> None:
+        """The sizes and the ranges that it implies."""
+        space = self.scope.reading.space
+        for member in line.members if isinstance(line, Membership) else ():
+            if (name := to_text(member)) in space.tables:
+                self.declare_table(Table(self.scope, name), line)
+                continue
+            if size := space.variables[name].size:
+                self.require_sizes(line, self.scope.number(size))
+            for implied in implied_ranges(space.variables[name]):
+                if isinstance(implied, Membership):
+                    self.declare(implied.members[0], implied.domain, line)
+                else:
+                    self.require(line, *_tests(self.scope, implied))
+
+    def declare_table(self, table: Table, line: Node) -> None:
+        if table.name in self.given.definitions:
+            array = self.scope.named(table.name)
+            self.require(line, *_membership_tests(array, "simplex", table.sizes))
+        else:
+            mended = tuple(each.array for each in table.mended)
+            vector = VectorDomain("simplex", table.sizes, (IS_POSITIVE,), mended=mended)
+            self.domain.vectors[table.name] = vector
+        for statement, each in zip(table.statements, table.mended, strict=True):
+            is_unchanged = entrywise(delta, table.array(table.as_written), each)
+            self.require(statement.line, *everywhere(is_unchanged))
+
+    def require_sizes(self, line: Node, *sizes: Term) -> None:
+        self.require_limits(line, *sizes)
+        self.require(line, *(test(subtract(size, ONE), "+0") for size in sizes))
 
     def require(self, line: Node, *tests: Term) -> None:
         known = {condition.test for condition in self.domain.conditions}
@@ -201,10 +246,11 @@ class _Builder:
             case _:
                 word = getattr(domain, "function", getattr(domain, "name", ""))
                 raise FormulaError(
-                    "After `in` comes `1..K`, `{0, 1}`, `counts`, `functions`, "
+                    "After `in` comes `1..K`, `{0, 1}`, `counts`, `functions`, `events`, "
+                    + "`random`, `iid(n)`, `joint(x, z)`, "
                     + ", ".join(f"`{kind}(K)`" for kind in VECTOR_KINDS)
                     + "; an interval is written `0 < p < 1`."
-                    + did_you_mean(word, {"counts", "functions", *VECTOR_KINDS} - {word}),
+                    + did_you_mean(word, {*_SETS, *VECTOR_KINDS} - {word}),
                     domain.place,
                 )
 
@@ -226,8 +272,7 @@ class _Builder:
     ) -> None:
         assert isinstance(member, Name)
         sizes = tuple(map(self.scope.number, lengths))
-        self.require_limits(line, *sizes)
-        self.require(line, *(test(subtract(size, ONE), "+0") for size in sizes))
+        self.require_sizes(line, *sizes)
         if kind in SQUARE_KINDS and sizes != (sizes[0], sizes[0]):
             raise FormulaError(f"Such a matrix is square: `{kind}(n)`.", line.place)
         if member.name in self.given.definitions:
@@ -287,6 +332,12 @@ class _Builder:
                         self.restrict(name, _is_among(ANY_ENTRY, choices))
                     else:
                         self.domain.vectors[name] = replace(vector, choices=choices)
+                return True
+            case Membership(members, Name("counts")) if list(members) == entries:
+                for name in names:
+                    self.restrict(name, test(ANY_ENTRY, "+0"))
+                    self.restrict(name, is_whole(ANY_ENTRY))
+                    self.domain.vectors[name] = replace(self.domain.vectors[name], is_whole=True)
                 return True
         return False
 

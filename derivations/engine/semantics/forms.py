@@ -35,7 +35,6 @@ from .vectors import (
     free_vector,
     put,
     shaped_like,
-    stand_in_for,
 )
 
 
@@ -156,7 +155,7 @@ def _varying(scope: Scope, by: Node) -> tuple[Scope, Value, Value, Value]:
     value = pointing_at(by, scope.named, name)
     if name == "pi" and value == PI:
         raise FormulaError(PI_IS_CONSTANT, by.place)
-    stand_in = stand_in_for(name, value)
+    stand_in = scope.stand_in(name, value)
     inside = scope.under("Derivative", name, stand_in)
     return inside, stand_in, value, inside.value(by)
 
@@ -216,7 +215,7 @@ def _subs(scope: Scope, body: Node, old: Node, new: Node) -> Value:
     value = scope.value(new)
     if isinstance(value, Vector) and isinstance(present := _present(scope, name), Vector):
         value = shaped_like(present, value)
-    stand_in = stand_in_for(name, value)
+    stand_in = scope.stand_in(name, value)
     result = scope.under("Subs", name, stand_in).value(body)
     _require_steady(result, stand_in)
     return entrywise(lambda term: put(term, {stand_in.name: value}), result)
@@ -236,7 +235,9 @@ def _subs_term(
 
 def _subs_entry(scope: Scope, body: Node, name: str, old: Index, new: Term) -> Term:
     vector, _ = scope.subscripted(old)
-    stand_in = stand_in_for(name, vector)
+    stand_in = scope.stand_in(name, vector)
+    if scope.is_random(new):
+        scope.reading.stand_ins_for_chance.add(stand_in.name)
     inside = scope.under("Subs", name, stand_in)
     changed = inside.number(old).parts
 
@@ -276,7 +277,7 @@ def _piecewise(scope: Scope, *cases: Node) -> Term:
                 sides, otherwise, result = map(scope.number, operands), result, scope.number(value)
                 for condition in reversed(terms.comparisons(list(sides), operators)):
                     result = choice(condition, result, otherwise)
-            case Tuple((value, Logic() as condition)):
+            case Tuple((value, Logic() | Name() as condition)) if scope.is_event(condition):
                 result = choice(truth(condition, scope), scope.number(value), result)
             case _:
                 raise FormulaError(

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Hashable, Iterable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -16,6 +16,7 @@ from ..syntax.tree import Call, Definition, Index, Membership, Name, Node
 @dataclass(frozen=True)
 class Given:
     lines: tuple[Node, ...] = ()
+    model: Hashable = None  # a joint distribution that the random variables are taken to have
 
     @classmethod
     def read(cls, given: Given | str | Iterable[Any] | None) -> Given:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import inspect
 from collections.abc import Callable, Hashable, Mapping
 from dataclasses import dataclass, field, replace
-from functools import cache
+from functools import cache, cached_property
 from typing import Any, TypeVar
 
 from ..functions import FUNCTIONS, WRITTEN_OTHERWISE
@@ -13,12 +13,14 @@ from ..syntax.errors import FormulaError, did_you_mean
 from ..syntax.names import dissect, is_letter
 from ..syntax.operators import BINDERS
 from ..syntax.source import to_text
-from ..syntax.tree import Call, Definition, Index, Name, Node, Range
+from ..syntax.tree import Call, Conditional, Definition, Index, Name, Node, Range, Statement
 from . import builtins, terms
+from .averages import Ledger
 from .given import Given, parameters
 from .shapes import declared_range, declared_shape, is_unspecified, require_declared_sizes
 from .slopes import derivative
-from .terms import INFINITY, PI, Head, Term, fresh, guard, variable
+from .space import Space, average_in, space_of
+from .terms import CONSTANTS, Head, Term, fresh, guard, variable
 from .vectors import (
     Span,
     Value,
@@ -35,6 +37,10 @@ MAX_DEFINITION_DEPTH = 30
 MAX_READING_STEPS = 100_000
 MAX_ORDER = 8
 PI_IS_CONSTANT = "`pi` is the constant 3.14..., unless you declare it: `pi in reals`."
+_DECLARATIONS = {
+    "P": " For a probability, declare `A, B in events`.",
+    "E": " For a mean, declare `X in random`.",
+}
 
 _signature = cache(inspect.signature)
 Result = TypeVar("Result")
@@ -68,9 +74,16 @@ class Reading:
     given: Given
     forms: Mapping[str, Callable[..., Value]]  # the built-ins that read their own arguments
     term_of: Callable[[Scope, str, Term], Value]  # reads a sequence at a place
+    in_table: Callable[[Scope, Call], Term]  # reads `p(z | x)`
     bound_spans: dict[Term, Span] = field(default_factory=dict)
     sequences: dict[Hashable, Any] = field(default_factory=dict)  # those read so far
+    ledger: Ledger = field(default_factory=Ledger)
+    stand_ins_for_chance: set[str] = field(default_factory=set)
     steps: int = 0
+
+    @cached_property
+    def space(self) -> Space:
+        return space_of(self.given)
 
 
 @dataclass(eq=False)
@@ -87,6 +100,7 @@ class Scope:
     held: Mapping[str, Value] = field(default_factory=dict)
     unfolding: tuple[str, ...] = ()
     marks: tuple[Hashable, ...] = ()
+    is_averaged: bool = False  # as inside `E`, where a value may be random
 
     @property
     def given(self) -> Given:
@@ -103,7 +117,7 @@ class Scope:
 
     def outermost(self, *, held: bool = False) -> Scope:
         if held:
-            return Scope(self.reading, {}, self.held, self.unfolding, self.marks)
+            return Scope(self.reading, {}, self.held, self.unfolding, self.marks, self.is_averaged)
         return Scope(self.reading, {}, {}, self.unfolding)
 
     def binds(self, name: str) -> bool:
@@ -112,6 +126,41 @@ class Scope:
     def has_terms(self, name: str) -> bool:
         """Whether it is a sequence here, or is defined from one a term at a time."""
         return name in self.given.with_terms and not self.binds(name)
+
+    def is_random(self, value: Value) -> bool:
+        if not (names := self.reading.space.variables):
+            return False
+        term = (
+            value.entry(*(fresh("i") for _ in value.spans)) if isinstance(value, Vector) else value
+        )
+        return not term.free.isdisjoint([*names, *self.reading.stand_ins_for_chance])
+
+    def is_event(self, node: Node) -> bool:
+        """Whether it is a statement, or a name for one."""
+        if not isinstance(node, Name):
+            return isinstance(node, Statement)
+        if self.binds(node.name):
+            return getattr(self.named(node.name), "head", None) == Head.TEST
+        if definition := self.given.definitions.get(node.name):
+            return self.outermost().entering(node.name).is_event(definition.body)
+        declared = self.reading.space.variables.get(node.name)
+        return bool(declared and declared.is_event)
+
+    def stand_in(self, name: str, value: Value) -> Value:
+        new = stand_in_for(name, value)
+        if self.is_random(value):
+            self.reading.stand_ins_for_chance.add(new.name)
+        return new
+
+    def random(self, name: str) -> Value:
+        """A random variable, or an event as 0 or 1."""
+        size = self.reading.space.variables[name].size
+        if not self.is_averaged:
+            raise _outside_an_average(name)
+        if not size:
+            return variable(name)
+        length = self.outermost(held=True).entering(name).number(size)
+        return free_vector(name, ((terms.ONE, length),))
 
     def number(self, node: Node) -> Term:
         return _number(self.value(node), node)
@@ -128,6 +177,10 @@ class Scope:
         match node:
             case Name(name):
                 return self.named(name)
+            case Index(_, arguments) if average_in(node, self.given):
+                return self.reading.forms["E"](self, *arguments)
+            case Conditional():
+                raise FormulaError("`|` belongs in `P(A | B)`, `E[X | B]` or a table's `p(z | x)`.")
             case Index(Name(name), (place, *rest)) if self.has_terms(name):
                 if rest:
                     return self.value(Index(Index(node.base, (place,)), tuple(rest)))
@@ -149,13 +202,21 @@ class Scope:
             raise FormulaError(f"`{name}` is a sequence. Name one of its terms, as `{name}[t]`.")
         if definition := self.given.definitions.get(name):
             return self.defined(name, definition)
+        if declared := self.reading.space.variables.get(name):
+            if declared.is_event:
+                raise FormulaError(
+                    f"`{name}` is an event: write `P({name})` or `indicator({name})`."
+                )
+            return self.random(name)
+        if indices := self.reading.space.tables.get(name):
+            raise FormulaError(f"`{name}` is a table: write `{name}({', '.join(indices)})`.")
         if shape := declared_shape(name, self.given):
             return free_vector(name, tuple(map(self.outermost().entering(name).span, shape)))
         if is_unspecified(name, self.given):
             raise FormulaError(f"`{name}` is a function: write `{name}(x)`.")
         if name in self.given.memberships:
             return variable(name)
-        return {"pi": PI, "oo": INFINITY}.get(name) or variable(name)
+        return CONSTANTS.get(name) or variable(name)
 
     def defined(self, name: str, definition: Definition) -> Value:
         inner = self.outermost(held=True).entering(name)
@@ -205,7 +266,8 @@ class Scope:
             raise FormulaError(f"`{base}` is a number, and takes no subscript.", node.place)
         if not isinstance(vector, Vector):
             raise FormulaError(
-                f"`{base}` is not a vector. Declare it in a given line, as `{base} in reals(K)`.",
+                f"`{base}` is not a vector. Declare it in a given line, as `{base} in reals(K)`."
+                + " For a mean, declare what is random: `X in random`." * (base == "E"),
                 node.place,
             )
         if len(node.indices) > len(vector.spans):
@@ -233,9 +295,12 @@ class Scope:
             raise FormulaError(f"`{name}` is a sequence. Its terms are written `{name}[t]`.")
         if call.primes or is_unspecified(name, self.given):
             return self.of_one_number(call)
+        if name in self.reading.space.tables:
+            return self.reading.in_table(self, call)
         if name in definitions and isinstance(definitions[name].target, Call):
             return self.applied(call, definitions[name])
-        if name in definitions or name not in {*forms, *FUNCTIONS}:
+        is_idle = name in ("P", "E") and not average_in(call, self.given)
+        if name in definitions or name not in {*forms, *FUNCTIONS} or is_idle:
             raise FormulaError(self.why_not_callable(call))
         if name not in forms:
             require_declared_sizes(call, self.given, self.local)
@@ -276,6 +341,7 @@ class Scope:
         return (
             f"`{name}` is not a function. To multiply, write `{name}*({inside})`; "
             f"to define it, give `{name}(x) := ...`; for any function, give `{name} in functions`."
+            + _DECLARATIONS.get(name, "")
         )
 
     def applied(self, call: Call, definition: Definition) -> Value:
@@ -283,11 +349,25 @@ class Scope:
         if len(names) != len(call.arguments):
             target = to_text(definition.target)
             raise FormulaError(f"`{target}` takes {len(names)} argument(s).")
-        inner = self.outermost(held=True).entering(call.function)
+        # It may take the mean of an argument, which must then be seen to be random.
+        outer = replace(self, is_averaged=True)
+        inner = outer.outermost(held=True).entering(call.function)
         arguments: dict[str, Value] = {}
         for name, argument in zip(names, call.arguments, strict=True):
-            value = self.value(argument)
-            stand_in = stand_in_for(name, value)
-            inner = inner.binding(name, stand_in)
-            arguments[stand_in.name] = value
-        return entrywise(lambda body: put(body, arguments), inner.value(definition.body))
+            is_event = bool(self.reading.space.variables) and self.is_event(argument)
+            value = outer.value(Call("indicator", (argument,)) if is_event else argument)
+            if not self.is_random(value):
+                stand_in = stand_in_for(name, value)
+                arguments[stand_in.name], value = value, stand_in
+            inner = inner.binding(name, value)
+        result = entrywise(lambda body: put(body, arguments), inner.value(definition.body))
+        if not self.is_averaged and self.is_random(result):
+            raise _outside_an_average(to_text(call))
+        return result
+
+
+def _outside_an_average(text: str) -> FormulaError:
+    return FormulaError(
+        f"`{text}` is random, so it stands only inside `E`, `Var`, `Cov`, `P` or `pdf`. "
+        "For what is always so, write `P(X > 0) = 1`."
+    )

@@ -52,7 +52,7 @@ MAX_NUDGED_SIZE = 5000
 def term_of(scope: Scope, name: str, place: Term) -> Value:
     """That of a sequence, or of a definition such as `g[t] := 2*w[t]` that uses one."""
     bare, ranges = without_ranges(place)
-    term = _term_at(scope, name, bare)
+    term = _term_at(replace(scope, is_averaged=False), name, bare)
     return entrywise(lambda each: guard(each, *ranges), term) if ranges else term
 
 

@@ -37,6 +37,7 @@ from ..syntax.tree import (
 from .builtins import tree_of
 from .given import Given
 from .matrices import signatures
+from .space import average_in, parts_of, space_of
 
 Local = Mapping[str, Shape]
 
@@ -56,6 +57,8 @@ def declared_range(index: Node, given: Given) -> Range | None:
 def declared_shape(name: str, given: Given) -> tuple[Range, ...]:
     """The `1..K` and `1..D` of `W in reals(K, D)`."""
     for domain in given.memberships.get(name, ()):
+        if isinstance(domain, Call) and domain.function == "iid":
+            return (Range(number(1), domain.arguments[0]),)
         if isinstance(domain, Call) and domain.function in VECTOR_KINDS:
             return tuple(Range(number(1), size) for size in declared_sizes(domain))
     return ()
@@ -117,7 +120,8 @@ class Shapes:
         return replace(node, sense=Sense(shape, by_entry))
 
     def is_defined(self, call: Call) -> bool:
-        return call.function in self.given.definitions
+        name = call.function
+        return name in self.given.definitions and name not in space_of(self.given).tables
 
     def of_name(self, name: str) -> Shape:
         if name in self.given.sequences:
@@ -150,6 +154,8 @@ class Shapes:
                 return local[name] if name in local else self.of_name(name)
             case Tuple(items):
                 return (Range(number(1), number(len(items))), *shapes[0])
+            case Index() | Call() if average_in(node, self.given) == "E":
+                return parts_of(node)[0][0].sense.shape
             case Index(_, indices):
                 return shapes[0][len(indices) :]
             case Transpose():
@@ -167,7 +173,7 @@ class Shapes:
                 return _largest(part.sense.shape for part in _sides(statement))
             case Call(name, [_, _, *_]) if name in (*REPEATED, "Subs"):
                 return shapes[0]
-            case Call("argmin" | "argmax", [_, _]):
+            case Call("argmin" | "argmax" | "pdf", [_, _]):
                 return shapes[1]
             case Call("hessian", [_, _]):
                 return _upright(shapes[1]) * 2

@@ -17,7 +17,7 @@ from functools import partial, reduce
 from ..syntax.errors import FormulaError, ShapeError
 from ..syntax.operators import IMPLICATIONS
 from ..syntax.source import to_text
-from ..syntax.tree import Logic, Negation, Node, Number, Relation, Transpose, Tuple
+from ..syntax.tree import Logic, Name, Negation, Node, Number, Relation, Transpose, Tuple
 from . import terms
 from .scope import Scope, pointing_at
 from .terms import ONE, ZERO, Head, Term, choice, subtract, test
@@ -124,6 +124,13 @@ def _truth(statement: Node, scope: Scope, *, by_entry: bool) -> Value:
             return entrywise(
                 lambda *tests: all_of(tests), *map(link, operands, operators, operands[1:])
             )
+        case Name(name) if scope.is_event(statement):
+            if scope.binds(name):
+                return scope.named(name)
+            if definition := scope.given.definitions.get(name):
+                inside = scope.outermost(held=True).entering(name)
+                return _truth(definition.body, inside, by_entry=by_entry)
+            return entrywise(lambda event: test(event, "+"), scope.random(name))
     raise FormulaError("A relation is needed here, such as `x > 0`.", statement.place)
 
 

@@ -90,6 +90,7 @@ HEAD_OF = {"exp": Head.EXP, "log": Head.LOG, "Abs": Head.ABS, "Max": Head.MAX, "
 _FUNCTION_OF = {head: FUNCTIONS[name] for name, head in HEAD_OF.items()}
 
 Rational = Fraction | int
+Substitute = Callable[..., "Term"]  # the value of a vector at some subscripts
 
 _serial = count()
 
@@ -168,6 +169,7 @@ def number(value: Rational) -> Term:
 
 ZERO, ONE, MINUS_ONE, HALF = number(0), number(1), number(-1), number(Fraction(1, 2))
 PI, INFINITY = Term(Head.PI), Term(Head.INFINITY)
+CONSTANTS = {"pi": PI, "oo": INFINITY}
 GAP, KINK, UNKNOWN = Term(Head.GAP), Term(Head.KINK), Term(Head.UNKNOWN)
 
 
@@ -179,7 +181,7 @@ def entry(name: str, *subscripts: Term) -> Term:
     return Term(Head.ENTRY, subscripts, name)
 
 
-def called(name: str) -> Callable[..., Term]:
+def called(name: str) -> Substitute:
     """What renames a variable or a vector, in `substitute`."""
     return lambda *subscripts: entry(name, *subscripts) if subscripts else variable(name)
 
@@ -287,7 +289,7 @@ def guard(value: Term, *needed: Term) -> Term:
     return Term(Head.GUARD, (value, *doubtful)) if doubtful else value
 
 
-def substitute(term: Term, values: Mapping[str, Term | Callable[..., Term]]) -> Term:
+def substitute(term: Term, values: Mapping[str, Term | Substitute]) -> Term:
     """Put values for variables, and functions of the subscripts for vectors, capturing nothing."""
     done: dict[Term, Term] = {}
 
@@ -314,6 +316,15 @@ def substitute(term: Term, values: Mapping[str, Term | Callable[..., Term]]) -> 
         return term.over(parts)
 
     return visit(term)
+
+
+def replaced(term: Term, old: Term, new: Term) -> Term:
+    """With a part replaced wherever it stands. Nothing is renamed."""
+    if term == old:
+        return new
+    if old not in term:  # as a piece of its spelling
+        return term
+    return term.over(tuple(replaced(part, old, new) for part in term.parts))
 
 
 def infinite_sign(term: Term) -> int:

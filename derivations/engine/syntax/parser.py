@@ -13,7 +13,9 @@ from .tokens import Token, tokens_of
 from .tree import (
     Binary,
     Call,
+    Conditional,
     Definition,
+    Distributed,
     ForAll,
     Index,
     Logic,
@@ -99,7 +101,13 @@ class _Parser:
         line: Node
         is_compound = any(token.text in (*CONNECTIVES, *IMPLICATIONS) for token in self.tokens)
         if len(items) == 1 and self.skip(":="):
-            return Definition(items[0], self.formula(), place=self.since(first))
+            body = self.joined() if is_compound else self.formula()
+            return Definition(items[0], body, place=self.since(first))
+        if self.skip("~"):
+            return Distributed(items, self.formula(), place=self.since(first))
+        match items:
+            case [Call("independent") as statement] if self.next.kind == "end":
+                return statement
         if self.skip("in"):
             line = Membership(items, self.domain(), place=self.since(first))
         elif is_compound and len(items) == 1:
@@ -137,10 +145,11 @@ class _Parser:
         start = self.formula()
         return Range(start, self.formula(), place=self.since(first)) if self.skip("..") else start
 
-    def listed(self) -> tuple[Node, ...]:
-        items = [self.formula()]
+    def listed(self, item: Callable[[], Node] | None = None) -> tuple[Node, ...]:
+        item = item or self.formula
+        items = [item()]
         while self.skip(","):
-            items.append(self.formula())
+            items.append(item())
         return tuple(items)
 
     def statement(self) -> Node:
@@ -213,7 +222,7 @@ class _Parser:
             if self.skip(".T"):
                 node = Transpose(node, place=self.since(first))
             else:
-                node = Index(node, self.enclosed(), place=self.since(first))
+                node = Index(node, self.enclosed(bar=node == Name("E")), place=self.since(first))
         return node
 
     def primary(self) -> Node:
@@ -236,16 +245,16 @@ class _Parser:
         primes = self.take().text if self.next.kind == "primes" else ""
         if self.sees("("):
             function = _SPELLINGS.get(first.text, first.text) + primes
-            return Call(function, self.enclosed(), place=self.since(first))
+            return Call(function, self.enclosed(bar=function != "KL"), place=self.since(first))
         return Name(first.text, place=first.place)
 
-    def enclosed(self) -> tuple[Node, ...]:
-        opening = self.take()
-        items = [self.statement()]
-        while self.skip(","):
-            items.append(self.statement())
+    def enclosed(self, *, bar: bool = False) -> tuple[Node, ...]:
+        opening, first = self.take(), self.next
+        items = self.listed(self.statement)
+        if bar and self.skip("|"):
+            items = (Conditional(items, self.listed(self.statement), place=self.since(first)),)
         if self.skip(_CLOSING[opening.text]):
-            return tuple(items)
+            return items
         if self.next.kind == "end":
             raise FormulaError(f"This `{opening.text}` is never closed.", opening.place)
         if self.sees(*_CLOSING.values()):
@@ -254,6 +263,8 @@ class _Parser:
         raise self.unexpected()
 
     def missing_formula(self) -> FormulaError:
+        if self.sees("|"):
+            return self.unexpected()
         if self.sees("{"):
             return FormulaError("Group with round brackets: `x^(a + b)`.", self.next.place)
         if self.sees("<", ">") and self.tokens[self.position - 1].text == "=":
@@ -272,7 +283,9 @@ class _Parser:
             reason = f"An operator is missing. To multiply, write `{before.text}*{token.text}`."
         elif self.sees(*_CLOSING.values()):
             reason = f"This `{token.text}` closes nothing."
-        elif self.sees(":=", "in"):
+        elif self.sees("|"):
+            reason = "`|` is for `P(A | B)`. Write `Abs(x)`, `norm(x)` or `KL(P, Q)` for others."
+        elif self.sees(":=", "in", "~"):
             reason = f"`{token.text}` belongs in a given line, one statement a line."
         elif self.sees(","):
             reason = "A comma does not belong here. Decimals are written with a point: `0.5`."
@@ -283,7 +296,8 @@ class _Parser:
 
 def require_statements(sign: str, operands: list[Node]) -> tuple[Node, ...]:
     for operand in operands:
-        if not isinstance(operand, Statement):
+        may_be_an_event = sign in CONNECTIVES and isinstance(operand, Name)
+        if not isinstance(operand, Statement) and not may_be_an_event:
             advice = ' For "at least", write `>=`.' if sign == "=>" else ""
             reason = f"`{sign}` needs a relation here, such as `x = 1`.{advice}"
             raise FormulaError(reason, operand.place)

@@ -8,7 +8,9 @@ from .operators import CONNECTIVES, IMPLICATIONS, OPERATORS, Precedence
 from .tree import (
     Binary,
     Call,
+    Conditional,
     Definition,
+    Distributed,
     ForAll,
     Index,
     Logic,
@@ -64,6 +66,10 @@ def to_text(node: Node) -> str:
             return f"{to_text(first)}..{to_text(last)}"
         case Set(items):
             return f"{{{_listed(items)}}}"
+        case Conditional(subjects, conditions):
+            return f"{_listed(subjects)} | {_listed(conditions)}"
+        case Distributed(members, distribution):
+            return f"{_listed(members)} ~ {to_text(distribution)}"
         case Membership(members, domain):
             return f"{_listed(members)} in {to_text(domain)}"
         case ForAll(statement, indices):

@@ -23,17 +23,18 @@ _TOKEN = re.compile(
     | (?P<primes>(?<=\w)['’′″]+(?=\())
     | (?P<side>['"‘’“”][-+−]['"‘’“”])
     | (?P<sign>\*\*|:=|<=>|=>|<=|>=|!=|~=|==|\.\.|\.T(?!\w)
-        |[-+*/@^()\[\]{{}},<>=−–·⋅×∗÷≤≥⩽⩾≠≈≔∈ᵀ⇔⟺⇒⟹])""",
+        |[-+*/@|∣~∼^()\[\]{{}},<>=−–·⋅×∗÷≤≥⩽⩾≠≈≔∈ᵀ⇔⟺⇒⟹])""",
     re.VERBOSE,
 )
 _SIGNS = {
     "**": "^", "==": "=", "−": "-", "–": "-", "·": "*", "⋅": "*", "×": "*", "∗": "*", "÷": "/",
     "≤": "<=", "⩽": "<=", "≥": ">=", "⩾": ">=", "≠": "!=", "≈": "~=", "≔": ":=", "∈": "in",
-    "ᵀ": ".T", "⇔": "<=>", "⟺": "<=>", "⇒": "=>", "⟹": "=>",
+    "∣": "|", "∼": "~", "ᵀ": ".T", "⇔": "<=>", "⟺": "<=>", "⇒": "=>", "⟹": "=>",
 }  # fmt: skip
 _ACCENTS = {"\u0302": "hat", "\u0304": "bar", "\u0303": "tilde"}
 _ADVICE = {
-    "|": "Write `Abs(x)` for an absolute value, `norm(x)`, or `KL(P, Q)` for a divergence.",
+    "∩": "Write `A and B`.",
+    "∪": "Write `A or B`.",
     "\\": "Formulas are not LaTeX: write `a/b`, `log(x)`, `Sum(f, i)`.",
     "$": "Formulas need no dollar signs.",
     "'": "Write `f'(x)` or `Derivative(f, x)` for a derivative, and `A.T` for a transpose.",

@@ -25,6 +25,7 @@ class Sense:
     ranges: tuple[Range | None, ...] = ()  # to show, for each index of a sum or size of an `eye`
     over: Node | None = None  # the condition to show under an `argmax`
     in_matrix_notation: bool = False  # so a vector that is written out stands upright
+    is_of_chance: bool = False  # `E[X]` or `pdf(X, x)`, with something random declared
     is_known: bool = False
 
 
@@ -157,13 +158,21 @@ class Relation(Node):
 
 @dataclass(frozen=True)
 class Logic(Node):
-    """Statements joined by `and` or by `or`, or one after `not`."""
+    """Statements or events joined by `and` or by `or`, or one after `not`."""
 
     operator: str
     operands: tuple[Node, ...]
 
 
 Statement = Relation | Logic
+
+
+@dataclass(frozen=True)
+class Conditional(Node):
+    """The `A, B | C` of `P(A, B | C)`. It is the only argument of its call."""
+
+    subjects: tuple[Node, ...]
+    conditions: tuple[Node, ...]
 
 
 # The nodes below occur in `given` lines only.
@@ -202,6 +211,11 @@ class Membership(Node):
 
     members: tuple[Node, ...]
     domain: Node
+
+
+@dataclass(frozen=True)
+class Distributed(Membership):
+    """`X, Y ~ Normal(0, 1)`"""
 
 
 @dataclass(frozen=True)

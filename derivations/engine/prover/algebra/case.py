@@ -30,6 +30,7 @@ class Setting:
     unrolls: bool = False  # whether sums over vectors of fixed length are written out
     is_thorough: bool = False  # whether the sign of every factor and log is searched for
     vanishing: Term | None = None  # a positive variable that is as small as need be
+    is_at_an_outcome: bool = False  # whether its facts may be about one outcome of many
 
     def assuming(self, subject: Term, signs: Signs) -> Setting:
         return replace(self, facts=(*self.facts, Fact(subject, signs)))
@@ -56,6 +57,8 @@ class Case(ABC):
         self.domain = setting.domain
         self.values: dict[Term, Term] = {}  # of the variables and entries that equations fix
         self.matrices: Any = None  # what prover/matrices has worked out in this case
+        self.signed_means: dict[Any, Any] = {}  # and analysis/averages.py
+        self.knows_means = False  # that is slow, so it waits until the plain facts are in
 
     @abstractmethod
     def signs(self, poly: Poly) -> Signs:
@@ -121,6 +124,8 @@ class Case(ABC):
             return self.is_whole(inside_of(base))
         if base.head == Head.EXP:
             return self._is_whole_power(inside_of(base))
+        if base.head == Head.ENTRY and base.name in self.domain.vectors:
+            return self.domain.vectors[base.name].is_whole
         if base.head != Head.VARIABLE:
             return base.head in (Head.TEST, Head.POWER, Head.PLACE) or base.function is FLOOR
         return base.name in self.domain.whole or base in self.setting.spans

@@ -1,12 +1,13 @@
 """The sums that have a closed form: through a delta, of a distribution, of powers, geometric."""
 
 from fractions import Fraction
+from itertools import product
 from math import comb
 
 from ...semantics import deltas
-from ...semantics.terms import MINUS_ONE, Head, Term, exp, mul, number, power
+from ...semantics.terms import MINUS_ONE, Head, Term, exp, mul, number, power, replaced
 from ..signs import NEGATIVE, NONNEGATIVE, NONZERO
-from .atoms import inverse, is_all_of_simplex
+from .atoms import MAX_UNROLLED, inverse, is_all_of_simplex
 from .case import Case
 from .indices import put
 from .poly import ONE, ZERO, Poly, inside_of, shape, total
@@ -23,6 +24,8 @@ def closed_form(case: Case, body: Poly, index: Term) -> Poly | None:
         return value
     if _sums_to_one(case, body, index):
         return ONE
+    if case.setting.unrolls and (value := _last_marginal(case, body, index)) is not None:
+        return value
     alternation = Term(Head.POWER, (MINUS_ONE, index))
     if any(base not in (index, alternation) and base.head != Head.EXP for base in body.atoms):
         return None
@@ -53,11 +56,49 @@ def _through_delta(case: Case, body: Poly, index: Term) -> Poly | None:
     return None
 
 
-def _sums_to_one(case: Case, body: Poly, index: Term) -> bool:
+def _innermost_atom(body: Poly, index: Term) -> tuple[Term | None, list[Term]]:
+    """What some nested sums add up, if it is one atom, and their indices."""
     indices, lone = [index], body.lone_atom
     while lone and lone.head == Head.SUM:
         indices.append(lone.parts[1])
         lone = inside_of(lone).lone_atom
+    return lone, indices
+
+
+def marginal_in(case: Case, body: Poly, index: Term) -> tuple[Term, dict[int, Poly]] | None:
+    """If the sum adds entries of a distribution, each once: one of them, and the size along each
+    subscript that it leaves fixed."""
+    lone, indices = _innermost_atom(body, index)
+    table = case.domain.vectors.get(lone.name) if lone and lone.head == Head.ENTRY else None
+    if not lone or not table or table.kind != "simplex":
+        return None
+    sizes = list(map(case.known, table.sizes))
+    fixed = {n: sizes[n] for n, part in enumerate(lone.parts) if part not in indices}
+    summed = [(part, size) for part, size in zip(lone.parts, sizes, strict=True) if part in indices]
+    is_each_once = sorted(part for part, _ in summed) == sorted(indices)
+    is_steady = all(lone.parts[n].free.isdisjoint(i.name for i in indices) for n in fixed)
+    if is_each_once and is_steady and all(case.span(i) == (ONE, size) for i, size in summed):
+        return lone, fixed
+    return None
+
+
+def _last_marginal(case: Case, body: Poly, index: Term) -> Poly | None:
+    """It is 1 less the others, where they are few."""
+    lone, fixed = marginal_in(case, body, index) or (None, {})
+    if not lone or any(case.known(lone.parts[n]) != size or size.free for n, size in fixed.items()):
+        return None
+    *places, _ = product(*(range(1, int(size.number or 0) + 1) for size in fixed.values()))
+    others = []
+    for place in places if len(places) < MAX_UNROLLED else ():
+        moved = dict(zip(fixed, map(number, place), strict=True))
+        other = lone.over(tuple(moved.get(n, part) for n, part in enumerate(lone.parts)))
+        summand = replaced(body.term, lone, other)
+        others.append(case.known(Term(Head.SUM, (summand, index, *case.setting.spans[index]))))
+    return ONE - total(others) if len(others) == len(places) else None
+
+
+def _sums_to_one(case: Case, body: Poly, index: Term) -> bool:
+    lone, indices = _innermost_atom(body, index)
     return lone is not None and (
         is_all_of_simplex(case, lone, indices) or _is_stochastic_row(case, lone, indices)
     )

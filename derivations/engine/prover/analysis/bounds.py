@@ -13,6 +13,7 @@ from ...semantics.domain import ANY_ENTRY
 from ...semantics.terms import Head, Term, substitute
 from ..algebra import atoms
 from ..algebra.case import Bound, Case
+from ..algebra.closed_sums import marginal_in
 from ..algebra.extremes import EXTREMES, extreme_bounds
 from ..algebra.floors import floor_bounds
 from ..algebra.poly import ONE, ZERO, Poly, constant, inside_of, power_of, total
@@ -135,6 +136,8 @@ class Bounds:
             yield from extreme_bounds(case, base, among)
         elif base.head == Head.SUM:
             yield from self._of_sum(base, among)
+            if marginal_in(case, inside_of(base), base.parts[1]):
+                yield Bound(-1, ONE)
         elif base.function:
             yield from self._of_call(base, base.function, among)
 

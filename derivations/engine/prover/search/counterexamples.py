@@ -46,11 +46,12 @@ class _Found(Exception):
 
 
 class Refuter:
-    def __init__(self, claim: Claim, domain: Domain) -> None:
+    def __init__(self, claim: Claim, domain: Domain, also: frozenset[str] = frozenset()) -> None:
+        """A point has values for the names tied to the claim, and to those in `also`."""
         self.claim, self.domain = claim, domain
         self.is_equation = claim.tests[0].name == "0" and not claim.connective
         self.written = claim.free.union(*(whole.free for whole in claim.wholes))
-        self.names, conditions = domain.about(self.written)
+        self.names, conditions = domain.about(self.written | also)
         self.has_optimum = any(not test.heads.isdisjoint(OPTIMA) for test in claim.tests)
         self.solves = bool(
             claim.in_matrix_notation

@@ -3,25 +3,28 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import lru_cache, partial
+from itertools import islice
 
-from ...semantics.domain import Domain
+from ...semantics.domain import Condition, Domain
 from ...semantics.given import Given
 from ...semantics.meaning import domain_of
 from ...semantics.scope import PI_IS_CONSTANT
 from ...semantics.terms import Head, TooLarge, add
 from ...syntax.errors import FormulaError
 from ...syntax.source import to_text
-from ...syntax.tree import Definition, Name
+from ...syntax.tree import Call, Definition, Name, Node
 from ..budget import allowance
 from ..claims import refuse_enormous_numbers
 from ..evaluator import Point
+from .distributions import setups
 from .samples import MAX_ENTRIES, NoValue, Sampler, TooLong
 from .solutions import DENSE, Solver
 from .trials import truth_at
 
 ATTEMPTS, SOLVED_ATTEMPTS, WORK = 400, 60, 300_000  # to find one point of a domain
+FIRST_ATTEMPTS = 4
 
 
 @lru_cache(maxsize=1024)
@@ -37,20 +40,59 @@ def inhabited_domain(given: Given) -> Domain:
             problem = "could not be shown to hold" if truth is None else "is false"
             message = f"The given line `{to_text(condition.line)}` {problem}.{hint}"
             raise FormulaError(message, condition.line.place)
-    tests = [condition.test for condition in domain.conditions]
-    declared, _ = domain.about(frozenset([*domain.vectors, *domain.choices]))
-    names = declared.union(*(test.free for test in tests))
-    solver = Solver(domain, names, tests, tests)
+    names = frozenset([*domain.vectors, *domain.choices]).union(
+        *(condition.test.free for condition in domain.conditions)
+    )
+    while averages := domain.ledger.among(names):
+        tied, conditions = domain.about(frozenset([averages[0].name]))
+        if not _has_a_distribution(given, domain, tied):
+            variables = domain.ledger.variables_of(tied)
+            lines = [line for line in given.lines if _bears_on(line, conditions, variables)]
+            raise _contradiction("no distribution was found that satisfies", lines)
+        names -= tied
     failures: list[NoValue] = []
-    for draws in (_solved(solver), _sampled(Sampler(domain, names, tests, tests))):
-        with allowance(WORK):
+    if not _has_a_point(_draws(domain, names), WORK, failures):
+        raise _refusal(given, domain, failures)
+    return domain
+
+
+Draws = Iterator[Callable[[], Point]]
+
+
+def _draws(domain: Domain, names: frozenset[str]) -> tuple[Draws, Draws]:
+    names, conditions = domain.about(names)
+    tests = [condition.test for condition in conditions]
+    problem = domain, names, tests, tests
+    return _solved(Solver(*problem)), _sampled(Sampler(*problem))
+
+
+def _has_a_point(ways: Iterable[Draws], work: float, failures: list[NoValue]) -> bool:
+    for draws in ways:
+        with allowance(work):
             for draw in draws:
                 try:
                     draw()
-                    return domain
+                    return True
                 except NoValue as failure:
                     failures.append(failure)
-    raise _refusal(given, domain, failures)
+    return False
+
+
+def _has_a_distribution(given: Given, domain: Domain, names: frozenset[str]) -> bool:
+    """A few draws from each setup come first, since most cannot meet the facts at all."""
+    untried: list[Draws] = []
+    for setup in setups(given, domain, names):
+        solved, sampled = _draws(setup.domain, setup.names)
+        ways = [_sampled(setup.coin_sampler())] if setup.atoms else [sampled, solved]
+        if _has_a_point([islice(ways[0], FIRST_ATTEMPTS * (4 if setup.atoms else 1))], WORK, []):
+            return True
+        untried += ways
+    return _has_a_point(untried, 2 * WORK / len(untried), []) if untried else False
+
+
+def _bears_on(line: Node, conditions: list[Condition], variables: tuple[str, ...]) -> bool:
+    is_of_them = isinstance(line, Call) and any(Name(x) in line.walk() for x in variables)
+    return is_of_them or any(condition.line == line for condition in conditions)
 
 
 def _solved(solver: Solver) -> Iterator[Callable[[], Point]]:
@@ -82,9 +124,11 @@ def _refusal(given: Given, domain: Domain, failures: list[NoValue]) -> FormulaEr
         if any(c.line == line and c.test.free & names for c in domain.conditions)
         or any(isinstance(node, Name) and node.name in names for node in line.walk())
     ] or list(given.lines)
+    return _contradiction("no values were found that satisfy", lines)
+
+
+def _contradiction(finding: str, lines: Sequence[Node]) -> FormulaError:
+    listed = " and ".join(f"`{to_text(line)}`" for line in lines)
     return FormulaError(
-        "The given lines seem to contradict each other: no values were found that satisfy "
-        + " and ".join(f"`{to_text(line)}`" for line in lines)
-        + ".",
-        lines[-1].place,
+        f"The given lines seem to contradict each other: {finding} {listed}.", lines[-1].place
     )

@@ -26,7 +26,10 @@ from ..intervals import Arithmetic, Interval, Real, signs_of
 from ..obstacles import Obstacle, Stuck, Undefined, inconclusive
 from ..verdict import Verdict
 from .comparisons import at_each
+from .counterexamples import Refuter
+from .distributions import DistributionRefuter
 from .enclosures import Encloser
+from .outcomes import told
 from .trials import ENCLOSING, Trial, exactly
 from .unspecified import is_function
 
@@ -42,17 +45,27 @@ TOO_HARD = "too hard to evaluate"
 _NO_PREMISE = terms.delta(terms.ZERO, terms.ZERO)
 
 
-def refutation(claim: Claim, failure: Trial, names: frozenset[str]) -> Verdict:
+def refutation(search: Refuter | DistributionRefuter) -> Verdict:
+    setup, refuter = (None, search) if isinstance(search, Refuter) else search.found
+    claim, failure = refuter.claim, refuter.failure
+    assert failure
     point = failure.point
-    names -= {subscript.name for subscript in claim.subscripts}
+    names = refuter.shown - {subscript.name for subscript in claim.subscripts}
+    if setup:
+        names = (names | (setup.ordinary - setup.domain.whole)).difference(setup.unknowns)
     in_order = sorted(names, key=lambda name: (name.lower(), name))
-    where = ", ".join(_setting(name, point, claim) for name in in_order)
+    root = {sympy.Symbol(ROOT.name): _root(point)} if ROOT.name in point else {}
+    values = {name: _as_sympy(point[name], root) for name in in_order}
+    settings = [_setting(name, point, claim) for name in in_order]
+    if setup:
+        tables, columns = told(setup, {x: _as_sympy(point[x], root) for x in refuter.names})
+        settings += ["; independently, ".join(tables) or "independent draws"]
+        values |= columns
+    where = ", ".join(settings)
     tell = _of_statement if claim.connective else _of_arrays if claim.wholes else _of_numbers
     story = tell(claim, failure)
     if euler := next((name for name in ("e", "E") if name in names), None):
         story += f" (`{euler}` is a name like any other; Euler's number is `exp(1)`)"
-    root = {sympy.Symbol(ROOT.name): _root(point)} if ROOT.name in point else {}
-    values = {name: _as_sympy(point[name], root) for name in in_order}
     return Verdict("refuted", f"refuted{' at ' if where else ''}{where}: {story}", values)
 
 

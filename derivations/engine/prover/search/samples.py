@@ -11,12 +11,13 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from fractions import Fraction
 from functools import partial
-from itertools import chain, cycle, islice, pairwise
+from itertools import chain, cycle, islice, pairwise, product
 from typing import TypeVar
 
 from ...semantics.domain import ANY_ENTRY, Domain, VectorDomain
 from ...semantics.shapes import SQUARE_KINDS
-from ...semantics.terms import Rational, Term
+from ...semantics.terms import Rational, Term, number
+from ...semantics.vectors import entry_of
 from ..budget import spend
 from ..evaluator import Array, Assigned, Evaluator, Point, Scalar, landmarks
 from ..intervals import Interval
@@ -67,8 +68,10 @@ class Sampler:
     def sample(self, boldness: float, *, short: bool = False, is_generic: bool = False) -> Point:
         """With `short`, whole numbers stay plain, and so vectors stay short."""
         self.boldness, self.short, self.is_generic = boldness, short, is_generic
-        point: dict[str, Assigned] = {}
-        waiting = self.shuffled(self.names)
+        return self.completed({}, self.names)
+
+    def completed(self, start: Point, names: Sequence[str]) -> dict[str, Assigned]:
+        point, waiting = dict(start), self.shuffled(names)
         if self.random.random() < 0.8:  # lengths first, so that indices have room
             sizes = {name for v in self.domain.vectors.values() for s in v.sizes for name in s.free}
             waiting.sort(key=lambda name: name not in sizes)
@@ -112,6 +115,11 @@ class Sampler:
     def candidates(
         self, name: str, point: Point, tests: Sequence[Term], whole: bool
     ) -> Iterator[Scalar]:
+        sizes = (
+            size for each in self.domain.vectors.values() if each.mended for size in each.sizes
+        )
+        if any(name in size.free for size in sizes) and self.random.random() < 0.9:
+            yield 2  # such a table cannot be cropped later, and a large one is slow
         edges = edges_of(tests, name, point)
         for _ in range(12):
             guess = self.guess(edges, point, whole)
@@ -172,10 +180,16 @@ class Sampler:
         if vector.kind == "onehot":
             hot = self.random.randrange(count)
             array = Array(shape, (*[0] * hot, 1, *[0] * (count - hot - 1)))
+        elif len(vector.mended) > 1 and self.random.random() < 0.5:
+            array = _chequered(shape)
         elif vector.kind in SQUARE_KINDS:
             array = self.square(name, point, shape[0])
         else:
             array = Array(shape, self.entries(name, point, count))
+        for mended in vector.mended:
+            places = product(*(map(number, range(1, size + 1)) for size in shape))
+            entries = [entry_of(mended, *place) for place in places]
+            array = Array(shape, tuple(values_of(entries, {**point, name: array})))
         if not fits(vector, array, point):
             raise NoValue(name)
         return array
@@ -204,7 +218,8 @@ class Sampler:
         length = 1 if 0.15 <= roll < 0.27 else min(count, PATTERN)
         if vector.kind == "simplex":
             return self.distribution(length, count)
-        entry = partial(self.scalar, ANY_ENTRY.name, point, vector.tests, vector.choices, False)
+        limits = vector.tests, vector.choices, vector.is_whole
+        entry = partial(self.scalar, ANY_ENTRY.name, point, *limits)
         with suppress(NoValue):
             return _repeated([entry() for _ in range(length)], count)
         raise NoValue(name)
@@ -223,6 +238,13 @@ class Sampler:
 
     def shuffled(self, items: Sequence[Item]) -> list[Item]:
         return self.random.sample(list(items), len(items))
+
+
+def _chequered(shape: tuple[int, ...]) -> Array:
+    """At even sizes, a table whose indices are independent unless all are taken together."""
+    weights = [1 + sum(place) % 2 for place in product(*map(range, shape))]
+    whole = sum(weights)
+    return Array(shape, tuple(Fraction(weight, whole) for weight in weights))
 
 
 def _repeated(pattern: Sequence[Item], count: int) -> tuple[Item, ...]:

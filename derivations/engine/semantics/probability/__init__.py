@@ -1,0 +1,1 @@
+"""Events, random variables and joint distributions, as ordinary terms in hidden unknowns."""
