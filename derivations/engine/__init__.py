@@ -14,6 +14,7 @@ from .exports import exported
 if TYPE_CHECKING:
     from .arguments import Unit
     from .arithmetic import arithmetic_lines
+    from .assumptions import hidden_assumptions
     from .derivation import conclusion, is_wrong, links_of, read_line, worked_steps
     from .exercises import (
         drawn_values,
@@ -53,10 +54,12 @@ if TYPE_CHECKING:
         value_of,
     )
     from .prover.verdict import Audit
+    from .semantics.averages import is_unknown_mean
     from .semantics.doubts import doubts
     from .semantics.given import Given
     from .semantics.instances import with_numbers
     from .semantics.shapes import is_row
+    from .semantics.space import average_in
     from .syntax.decimals import (
         SIGNIFICANT_DIGITS,
         decimal_text,
@@ -75,6 +78,7 @@ if TYPE_CHECKING:
         Binary,
         Call,
         Definition,
+        Distributed,
         Logic,
         Name,
         Negation,

@@ -13,14 +13,17 @@ from typing import Literal, Protocol
 from derivations import FormulaError, Step
 from derivations.engine import (
     Definition,
+    Distributed,
     Given,
     Name,
     Node,
+    Relation,
     Shape,
     Statement,
     Transpose,
     Tuple,
     Undefined,
+    average_in,
     decimal_text,
     did_you_mean,
     doubts,
@@ -32,6 +35,7 @@ from derivations.engine import (
     in_context,
     inhabited_domain,
     is_row,
+    is_unknown_mean,
     is_written_out,
     literal,
     significant_text,
@@ -241,6 +245,9 @@ class Scope:
             self._require_known_names(formula)
             raise
 
+    def value_if_settled(self, formula: Node) -> Node | None:
+        return None if free_names(formula, self.particular) else self.value(formula)
+
     def _value_if_fixed(self, side: Node, decimals: int | None) -> Node:
         is_fixed = isinstance(side, Statement) or not free_names(side, self.particular)
         return self.value(side, decimals) if is_fixed else side
@@ -258,7 +265,8 @@ class Scope:
         return self.for_print(formula)[0].sense.shape
 
     def as_drawn(self, line: Node) -> Node:
-        """`w := (a, b)` and `m := a` only name drawn values, so they are printed with them."""
+        """`w := (a, b)`, `X ~ Poisson(a)` and `P(A) = a` only name drawn values, so they are
+        printed with them."""
 
         def filled(node: Node) -> Node:
             if isinstance(node, Name) and node.name in self.values:
@@ -272,6 +280,10 @@ class Scope:
         match line:
             case Definition(Name() as name, Tuple() | Transpose(Tuple()) | Name() as body):
                 return Definition(name, filled(body))
+            case Distributed(members, distribution):
+                return Distributed(members, distribution.map(filled))
+            case Relation([average, value], ["="]) if average_in(average, self.domain):
+                return Relation((average, filled(value)), ("=",))
         return line
 
     def prints(self, formula: Node, decimals: int | None = None, *, key_only: bool = False) -> None:
@@ -341,7 +353,8 @@ class Scope:
         self.outcome.checks.append(checked)
 
     def _require_known_names(self, formula: Node) -> None:
-        if unknown := free_names(formula, self.particular):
+        unknown = free_names(formula, self.particular)
+        if unknown and not any(map(is_unknown_mean, unknown)):
             name = min(unknown)
             guess = did_you_mean(name, self.particular.definitions)
             raise FormulaError(

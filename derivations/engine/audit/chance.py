@@ -22,7 +22,6 @@ from .expressions import (
     add,
     choose,
     divide,
-    literally,
     multiply,
     negate,
     ordinary,
@@ -33,7 +32,7 @@ from .laws import Law, law_of, weighted
 from .lines import name_of
 from .scope import Scope
 from .statements import All, chosen, truth
-from .tables import Independence, Table, general_table
+from .tables import Independence, Table, general_table, table_of_pairs
 
 VALUES_ALONE, VALUES_AMONG_OTHERS = 3, 2
 
@@ -109,7 +108,10 @@ class Chance:
         own = ([name for name in family if name in names] for family in self.families)
         statements = sorted(((x, ()) for x in own if len(x) > 1), key=lambda x: -len(x[0]))
         are_coins = all(map(self._is_coin, names))
-        table = general_table(self.source, "P", axes, statements, may_vanish=are_coins)
+        if statements[1:]:
+            table = table_of_pairs(self.source, names, [members for members, _ in statements])
+        else:
+            table = general_table(self.source, "P", axes, statements, may_vanish=are_coins)
         self.source.values[f"P({', '.join(names)})"] = Vector.of(list(table.weights.values()))
         for name in names:
             if law := self.law(name, self.source.scope):
@@ -150,7 +152,7 @@ class Chance:
     def _over(self, table: Table, formula: Expr, symbols: dict[str, Expr]) -> Expr:
         def at(place: dict[str, int]) -> Expr:
             values = {symbols[name]: self._outcome(name, k) for name, k in place.items()}
-            return weighted(table.marginal(place), literally(formula, values))
+            return weighted(table.marginal(place), formula, values)
 
         return add(*map(at, table.places(symbols)))
 

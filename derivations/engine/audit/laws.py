@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cache
 
@@ -23,7 +24,10 @@ from .expressions import (
     literally,
     multiply,
     ordinary,
+    parts,
     put,
+    subtract,
+    symbols_in,
 )
 from .scope import Scope
 
@@ -59,8 +63,11 @@ class Law:
             first, last = (self.scope.whole(end) for end in (low, high))
             if first is None or last is None or last - first > MAX_ENTRIES:
                 raise Unreadable
-            values = {k: literally(formula, {x: S(k)}) for k in range(first, last + 1)}
-            return add(*(weighted(self._chance_of(k), value) for k, value in values.items()))
+            return self._total(formula, x, range(first, last + 1))
+        if self.record.is_discrete and (found := _in_the_end(formula, x)):
+            start, tail = found
+            early = self._total(subtract(formula, tail), x, range(int(low), start))
+            return add(early, self.mean(tail, x))
         plain = ordinary(formula)
         if self.record.sympy and plain.is_polynomial(x):
             powers = sympy.Poly(plain, x).terms()
@@ -69,6 +76,9 @@ class Law:
         body = multiply(literally(formula, {x: outcome}), self.at(self.record.density, outcome))
         kind = sympy.Sum if self.record.is_discrete else sympy.Integral
         return kind(body, (outcome, low, high))
+
+    def _total(self, formula: Expr, x: Expr, outcomes: range) -> Expr:
+        return add(*(weighted(self._chance_of(k), formula, {x: S(k)}) for k in outcomes))
 
     def _chance_of(self, k: int) -> Expr:
         settled = (self.scope.unknowns.settled(x) if x.is_integer else x for x in self.arguments)
@@ -92,6 +102,20 @@ class Law:
         return put(logs, dict(zip(marks, self.arguments, strict=True)))
 
 
+def _in_the_end(formula: Expr, x: Expr) -> tuple[int, Expr] | None:
+    """If it has cases that numbers part: a place past them all, and the polynomial from there."""
+    subjects = [ordinary(each.args[0]) for each in formula.atoms(BySign) if each.args[0].has(x)]
+    if not subjects or any(s.free_symbols != {x} or not s.is_polynomial(x) for s in subjects):
+        return None
+    roots = [root for subject in subjects for root in sympy.real_roots(subject, x)]
+    start = max([0, *map(int, roots)]) + 1
+    tail = formula.replace(
+        lambda part: isinstance(part, BySign) and part.args[0].has(x),
+        lambda part: part.args[2 + int(sympy.sign(ordinary(part.args[0]).subs(x, start)))],
+    )
+    return (start, tail) if start <= MAX_ENTRIES and ordinary(tail).is_polynomial(x) else None
+
+
 @cache
 def _moment(name: str, arguments: tuple[Expr, ...], k: int) -> Expr:
     moment = sympy.stats.E(getattr(sympy.stats, name)("X", *arguments) ** k) if k else S.One
@@ -99,12 +123,18 @@ def _moment(name: str, arguments: tuple[Expr, ...], k: int) -> Expr:
     return sympy.cancel(sympy.gammasimp(sympy.expand_func(usual)))
 
 
-def weighted(weight: Expr, value: Expr) -> Expr:
+def weighted(weight: Expr, formula: Expr, outcome: Mapping[Expr, Expr]) -> Expr:
     """What has no value at an outcome may be left out if that outcome has no probability."""
-    product = multiply(weight, value)
-    powers = (each.exp for each in value.atoms(sympy.Pow))
-    is_safe = not value.has(UNDEFINED, sympy.log) and all(x.is_Integer and x >= 0 for x in powers)
-    return product if is_safe else choose(Comparison(weight, "!=", S.Zero), product, S.Zero)
+    product = multiply(weight, literally(formula, outcome))
+    varying = [part for part in parts(formula) if not symbols_in(part).isdisjoint(outcome)]
+    if any(_may_fail(part) for part in varying):
+        return choose(Comparison(weight, "!=", S.Zero), product, S.Zero)
+    return product
+
+
+def _may_fail(part: Expr) -> bool:
+    is_root_or_quotient = part.is_Pow and not (part.exp.is_Integer and part.exp >= 0)
+    return is_root_or_quotient or isinstance(part, sympy.log) or UNDEFINED in part.args
 
 
 def law_of(node: Node, scope: Scope) -> Law | None:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import product
+from itertools import combinations, product
 
 from sympy import Expr, S
 
@@ -84,3 +84,35 @@ def general_table(
         for equation in table.equations(*statement):
             source.require(equation)
     return table
+
+
+def table_of_pairs(
+    source: Source, names: Sequence[str], families: Sequence[Sequence[str]]
+) -> Table:
+    """One with two values on each axis, in which each family is independent, and no other set.
+
+    It is a product, plus a small multiple of a pattern of signs for each set outside the families.
+    Summing over any member of a set cancels its pattern.
+    """
+    if 2 ** len(names) > MAX_CELLS:
+        raise Unreadable
+    sides = {}
+    for name in names:
+        odds = source.symbol(f"P{name}", positive=True)
+        sides[name] = [divide(part, add(S.One, odds)) for part in (S.One, odds)]
+    sets = (group for size in range(2, len(names) + 1) for group in combinations(names, size))
+    amounts = {}
+    for group in (x for x in sets if not any(set(x) <= set(family) for family in families)):
+        t = source.symbol(f"P{group}")
+        size = divide(t, multiply(add(S.One, multiply(t, t)), S(2 ** len(names))))
+        amounts[group] = multiply(size, *(side for name in group for side in sides[name]))
+
+    def weight(cell: Place) -> Expr:
+        def part(group: Sequence[str], amount: Expr) -> Expr:
+            factors = (S(2 * k - 1) if x in group else sides[x][k] for x, k in cell.items())
+            return multiply(amount, *factors)
+
+        return add(part((), S.One), *(part(*pair) for pair in amounts.items()))
+
+    axes = dict.fromkeys(names, range(2))
+    return Table(axes, {tuple(cell.values()): weight(cell) for cell in _places(axes)})

@@ -205,6 +205,8 @@ class Validator:
         if vector.kind in _MATRIX_KINDS:
             is_such = partial(_MATRIX_KINDS[vector.kind], tolerance=self.tolerance)
             yield lambda arrays: is_such(np.moveaxis(arrays[name], -1, 0))
+        if vector.is_whole:
+            yield lambda arrays: arrays[name] == np.rint(arrays[name])
         if vector.choices:
             yield self._among(name, vector.choices)
         for test in vector.tests:

@@ -3,9 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Set
+from dataclasses import replace
 
 from sympy import Symbol
 
+from ..prover.settling import settled
+from ..semantics.averages import Ledger
+from ..semantics.domain import Domain
 from ..semantics.given import Given
 from ..semantics.meaning import domain_of, scope_of
 from ..semantics.scope import Scope
@@ -33,10 +37,15 @@ _OF_MATRICES = {Head.DET, Head.INVERSE, Head.MATRIX_POWER}
 class Signature:
     def __init__(self, tree: Node, given: Given, other_names: Iterable[str] = ()) -> None:
         self.given = given
-        self.domain = domain_of(given)
+        self.domain = _without_chance(domain_of(given))
         self.vectors = self.domain.vectors
         scope = scope_of(given)
-        self.term, own_axes = _with_subscripts(scope, tree)
+        term, own_axes = _with_subscripts(scope, tree)
+        self.term = settled(term, scope)
+        if scope.reading.ledger.among(self.term.free):
+            raise FormulaError(
+                "The given lines do not settle a probability or a mean here.", tree.place
+            )
         self.indices: dict[str, Span] = self._free_indices(scope) | own_axes
         tests = (self.term, *(condition.test for condition in self.domain.conditions))
         heads = frozenset().union(*(each.heads for each in tests))
@@ -46,6 +55,7 @@ class Signature:
 
         conditions = (condition.test.free for condition in self.domain.conditions)
         declared = given.memberships.keys() - given.definitions.keys()
+        declared -= scope.reading.space.variables.keys()
         names = self.term.free.union(other_names, declared, *conditions)
         names = names.union(*map(self.domain.needs, names))
         self.symbols = {name: Symbol(f"x{n}") for n, name in enumerate(sorted(names))}
@@ -94,6 +104,12 @@ class Signature:
         names = {name for condition in domain.conditions for name in condition.test.free}
         names |= {n for n, vector in self.vectors.items() if vector.tests and not vector.choices}
         return names - domain.whole - domain.choices.keys()
+
+
+def _without_chance(domain: Domain) -> Domain:
+    """No argument stands for an unknown mean, so a fact about one cannot be checked."""
+    conditions = [each for each in domain.conditions if not domain.ledger.among(each.test.free)]
+    return replace(domain, conditions=conditions, ledger=Ledger())
 
 
 def _uses_a_product(tree: Node, given: Given) -> bool:

@@ -8,11 +8,12 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import lru_cache
+from itertools import chain
 
 from ..functions import FUNCTIONS, Layout
 from ..semantics.given import Given
 from ..semantics.shapes import Shapes, declared_range, is_unspecified, uses_matrix_notation
-from ..semantics.space import average_in
+from ..semantics.space import average_in, parts_of, space_of
 from ..syntax.names import Anatomy, dissect
 from ..syntax.operators import OPTIMA, REPEATED, bound_names
 from ..syntax.tree import (
@@ -80,7 +81,11 @@ class _Context:
             case Name(name):
                 sense = replace(sense, clashes=self._reads_as_an_entry(name, running))
             case Index() | Call() if average_in(node, self.given):
-                sense = replace(sense, is_of_chance=True)
+                sense = replace(sense, chance=average_in(node, self.given))
+            case Call("pdf") if not self._is_the_authors("pdf"):
+                taken = {dissect(name).stem for name in self.names}
+                letter = next((letter for letter in "pf" if letter not in taken), "pdf")
+                sense = replace(sense, chance=f"density {letter}")
             case Call() if self._is_the_authors(node.unprimed):
                 sense = replace(sense, is_defined=True)
             case Call(function) if layout_of(node) is Layout.SUBSCRIPTS:
@@ -116,6 +121,9 @@ class _Context:
             for subscript, span in zip(node.indices, _spans(node), strict=False)
             if subscript == index
         }
+        tables = space_of(self.given).tables
+        calls = (node for node in body.walk() if isinstance(node, Call) and node.function in tables)
+        spans |= {declared for call in calls if index in chain(*parts_of(call))}
         return None if spans and spans <= {declared, None} else declared
 
     def _is_the_authors(self, function: str) -> bool:

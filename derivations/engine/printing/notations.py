@@ -9,7 +9,7 @@ from __future__ import annotations
 import re
 
 from .. import tex
-from ..functions import FUNCTIONS
+from ..functions import DISTRIBUTIONS, FUNCTIONS
 from ..syntax.names import GREEK
 from .boxes import Height, Notation, Setter
 
@@ -41,9 +41,15 @@ _SIGNS: dict[str, tuple[str, str, str]] = {
     "given": (r" \mid ", ' class("relation", ∣) ', " given "),
     "event and": (r"\cap", "∩", "and"),
     "event or": (r"\cup", "∪", "or"),
-    "complement": (r"#1^{\mathrm{c}}", "#1^(upright(c))", "the complement of #1,"),
+    "complement": (r"#1^{\mathrm{c}}", "#1^(upright(c))", "#1 complement"),
     "E": (r"\mathbb{E}", "𝔼", "the expectation"),
-    "density": ("p_{#1}", "p_(#1)", "the density of #1"),
+    "P": ("P", "P", "the probability"),
+    "Var": (r"\operatorname{Var}", 'op("Var")', "the variance"),
+    "Cov": (r"\operatorname{Cov}", 'op("Cov")', "the covariance"),
+    "density p": ("p_{#1}", "p_(#1)", "the density of #1"),
+    "density f": ("f_{#1}", "f_(#1)", "the density of #1"),
+    "density pdf": (r"\operatorname{pdf}_{#1}", 'op("pdf")_(#1)', "the density of #1"),
+    "with parameters": (r" \mid ", ' class("relation", ∣) ', " with the parameters "),
     "dots": (r"\dots", "…", "up to"),
     "in": (r"\in", "∈", "in"),
     "negative": ("-", "- ", "minus "),
@@ -161,6 +167,7 @@ _SIGNS: dict[str, tuple[str, str, str]] = {
     ),
     "for all": (r"#1 \text{ for all } #2", '#1 "for all" #2', "#1 for all #2"),
     **{f"{name}()": function.sign for name, function in FUNCTIONS.items() if function.sign},
+    **{f"{name}()": record.sign for name, record in DISTRIBUTIONS.items() if record.sign},
 }
 
 

@@ -185,7 +185,7 @@ def _number(node: Number, printer: Printer, _followed: bool) -> Printed:
 
 @laid_out.register
 def _entry(node: Index, printer: Printer, _followed: bool) -> Printed:
-    if node.sense.is_of_chance:
+    if node.sense.chance:
         return printer.print(Call("E", node.indices, sense=node.sense))
     return printer.indexed(node)
 

@@ -2,22 +2,32 @@
 
 from __future__ import annotations
 
+from ..functions import DISTRIBUTIONS
 from ..semantics.space import parts_of
 from ..syntax.source import to_text
 from ..syntax.tree import Call, Distributed, Index, Logic, Membership, Name, Node, Number
 from .boxes import Edge, Level, Printed, row
 from .printer import Printer, applied
 
+_NOUNS = {"events": ("an event", "events"), "random": ("a random variable", "random variables")}
+
 
 def of_chance(printer: Printer, call: Call) -> Printed | None:
     setter = printer.setter
     match call.function, call.arguments:
-        case "E", [subject] if call.sense.is_of_chance:
-            sign = setter.sign("E").but(first=Edge.LETTER)
-            return applied(printer, sign, printer.print(subject), "square")
+        case "pdf", [Call(name, parameters), point] if name in DISTRIBUTIONS:
+            parts = [printer.print(point), printer.listed(parameters)]
+            inside = setter.listed(parts, "with parameters")
+            return applied(printer, _name_of(printer, name), inside)
         case "pdf", [variable, point]:
-            sign = setter.form("density", printer.script(variable, subscript=True))
-            return applied(printer, sign, printer.print(point))
+            sign = setter.form(call.sense.chance, printer.script(variable, subscript=True))
+            return applied(printer, sign.but(first=Edge.LETTER), printer.print(point))
+        case name, arguments if call.sense.chance == name:
+            sign = setter.sign(name).but(first=Edge.OPERATOR if name[1:] else Edge.LETTER)
+            inside = printer.listed(arguments, "and" if setter.table.spoken else "comma")
+            return applied(printer, sign, inside, "square" if name == "E" else "round")
+        case name, parameters if name in DISTRIBUTIONS and DISTRIBUTIONS[name].sign:
+            return applied(printer, _name_of(printer, name), printer.listed(parameters))
         case "independent", _:
             members, conditions = parts_of(call)
             if conditions:
@@ -25,6 +35,12 @@ def of_chance(printer: Printer, call: Call) -> Printed | None:
             words = "mutually independent" if len(members) > 2 else "independent"
             return setter.form("of a kind", printer.listed(members), words)
     return None
+
+
+def _name_of(printer: Printer, distribution: str) -> Printed:
+    if DISTRIBUTIONS[distribution].sign:
+        return printer.setter.sign(f"{distribution}()").but(first=Edge.LETTER)
+    return printer.setter.form("function", distribution).but(first=Edge.OPERATOR)
 
 
 def is_an_event(node: Node) -> bool:
@@ -55,8 +71,8 @@ def declaration(printer: Printer, line: Membership) -> Printed:
             return setter.listed(
                 [_sample(printer, each, size, *law) for each in line.members], "and"
             )
-    noun = "event" if line.domain == Name("events") else "random variable"
-    return setter.form("of a kind", members, f"{noun}s" if line.members[1:] else f"any {noun}")
+    one, several = _NOUNS[to_text(line.domain)]
+    return setter.form("of a kind", members, several if line.members[1:] else one)
 
 
 def _sample(printer: Printer, name: Node, size: Node, law: Node | None = None) -> Printed:

@@ -47,7 +47,9 @@ def _statement(node: Node, printer: Printer, _followed: bool) -> Printed:
         case tree.Logic(operator, operands):
             return _joined(printer, node, [f"joined by {operator}"] * (len(operands) - 1))
         case tree.Definition(target, body):
-            sides = printer.print(target), printer.print(body)
+            sides = [printer.print(target), printer.print(body)]
+            if isinstance(body, tree.Statement) and not is_an_event(body):
+                sides[1] = setter.bracket(sides[1], "curly")
             return row(Level.STATEMENT, sides[0], setter.gap(":=", 0), sides[1])
         case tree.Membership() if is_about_chance(node):
             return declaration(printer, node)

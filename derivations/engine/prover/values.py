@@ -9,6 +9,7 @@ from decimal import Decimal
 from fractions import Fraction
 from functools import lru_cache, partial, reduce
 
+from ..semantics.averages import is_unknown_mean
 from ..semantics.given import Given
 from ..semantics.meaning import scope_of
 from ..semantics.shapes import Shapes
@@ -132,6 +133,9 @@ def entries_of(formula: Node, given: Given) -> tuple[Node, ...]:
 
 def _closed(formula: Node, given: Given, term: Term | None = None) -> Term:
     term = term or read_side(formula, given)
+    if any(map(is_unknown_mean, term.free)):
+        message = f"The given lines do not settle the value of `{to_text(formula)}`."
+        raise FormulaError(message, formula.place)
     if term.free:
         names = ", ".join(f"`{name}`" for name in sorted(term.free))
         message = f"`{to_text(formula)}` is not a number, as it depends on {names}."

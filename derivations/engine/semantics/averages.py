@@ -6,6 +6,8 @@ from dataclasses import dataclass, field
 
 from .terms import ONE, Term, entry, substitute, variable
 
+OPAQUE = "E[#"  # begins the name of a mean that is no moment
+
 
 @dataclass(frozen=True)
 class Average:
@@ -24,6 +26,10 @@ class Average:
     def feature_of(self, mean: Term) -> Term:
         slots = {self.slot(n).name: part for n, part in enumerate(mean.parts)}
         return substitute(self.feature, slots)
+
+
+def is_unknown_mean(name: str) -> bool:
+    return name.startswith(("P(", "E["))
 
 
 def outcome_of(name: str, *place: Term) -> Term:

@@ -138,7 +138,7 @@ def range_of(name: str, inside: Scope) -> tuple[str, list[Term]]:
     if vector := domain.vectors.get(name):
         kind, entries = vector.kind, Scope(inside.reading).named(name)
         among = [_is_among(ANY_ENTRY, vector.choices)] if vector.choices else []
-        for each in (*vector.tests, *among):
+        for each in (*vector.tests, *among, *[is_whole(ANY_ENTRY)] * vector.is_whole):
             tests += everywhere(entrywise(partial(_of_entry, each), entries))
     held = {n: v.entry if isinstance(v, Vector) else v for n, v in inside.held.items()}
     return kind, [substitute(each, held) for each in tests]
@@ -336,7 +336,6 @@ class _Builder:
             case Membership(members, Name("counts")) if list(members) == entries:
                 for name in names:
                     self.restrict(name, test(ANY_ENTRY, "+0"))
-                    self.restrict(name, is_whole(ANY_ENTRY))
                     self.domain.vectors[name] = replace(self.domain.vectors[name], is_whole=True)
                 return True
         return False

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial, reduce
@@ -18,18 +18,38 @@ from ..syntax.operators import (
     variable_name,
     variables,
 )
-from ..syntax.tree import Binary, Call, Index, Name, Node, Tuple, number
+from ..syntax.tree import (
+    Binary,
+    Call,
+    Conditional,
+    Index,
+    Logic,
+    Name,
+    Node,
+    Relation,
+    Tuple,
+    number,
+)
 from .given import Given, parameters
 from .meaning import meaning
 from .shapes import declared_range
+from .space import average_in, parts_of, space_of
 from .terms import Head
 
 MAX_TERMS_WRITTEN_OUT = 12
 
 
-def with_numbers(formula: Node, given: Given, values: Mapping[str, Node]) -> Node:
-    """Definitions that depend on the values are unfolded, and short sums are written out."""
-    return _Spot(given, values).filled(formula)
+Evaluate = Callable[[Node], Node | None]
+
+
+def with_numbers(
+    formula: Node, given: Given, values: Mapping[str, Node], evaluate: Evaluate = lambda _: None
+) -> Node:
+    """Definitions that depend on the values are unfolded, and short sums are written out.
+
+    A probability or a mean becomes what a fact says it is, or else what `evaluate` finds.
+    """
+    return _Spot(given, values, evaluate).filled(formula)
 
 
 @dataclass(frozen=True)
@@ -38,6 +58,7 @@ class _Spot:
 
     given: Given
     values: Mapping[str, Node]
+    evaluate: Evaluate
     bound: frozenset[str] = frozenset()
     held: frozenset[str] = frozenset()  # those of the bound names that definitions see too
 
@@ -51,11 +72,54 @@ class _Spot:
             case Name(name) if name not in self.bound:
                 known = self.values.get(name)
                 return _unbracketed(known) if known else self.unfolded(node, name)
+            case Call() | Index() if average_in(node, self.given):
+                return self.average(node)
+            case Call(function) if function in space_of(self.given).tables:
+                filled = node.map(self.index_of_table)
+                return self.known(filled) or filled
             case Index(base, subscripts):
                 return self.entry(base, tuple(map(self.filled, subscripts)))
             case Call(function) if variables(node) and function not in self.given.definitions:
                 return self.repeated(nested(node)) if function in REPEATED else self.over(node)
         return node.map(self.filled)
+
+    def average(self, node: Call | Index) -> Node:
+        subjects, conditions = parts_of(node)
+        if (stated := self.stated(node)) is not None:
+            return stated
+        if isinstance(node, Call) and isinstance(denial := subjects[0], Logic) and not subjects[1:]:
+            inside = (Conditional(denial.operands, conditions),) if conditions else denial.operands
+            if denial.operator == "not" and (other := self.stated(Call("P", inside))):
+                return Binary("-", number(1), other)
+        if isinstance(node, Index):
+            return self.known(node) or Index(node.base, tuple(map(self.filled, node.indices)))
+        return self.known(node) or node.map(self.filled)
+
+    def stated(self, average: Node) -> Node | None:
+        """The right side of a fact such as `P(D) = prevalence`, if that is a plain number."""
+        for line in self.given.lines if self.is_unbound(average) else ():
+            match line:
+                case Relation([left, right], ["="]) if left == average:
+                    is_plain = not any(average_in(part, self.given) for part in right.walk())
+                    return _unbracketed(self.outermost.filled(right)) if is_plain else None
+        return None
+
+    def known(self, node: Node) -> Node | None:
+        return self.evaluate(node) if self.is_unbound(node) else None
+
+    def is_unbound(self, node: Node) -> bool:
+        """A name that is held may reach it through a distribution."""
+        return not self.held and not any(getattr(x, "name", "") in self.bound for x in node.walk())
+
+    def index_of_table(self, argument: Node) -> Node:
+        """Its name must stay, since it says which index it is."""
+        match argument:
+            case Conditional():
+                return argument.map(self.index_of_table)
+            case Relation([index, value]):
+                return Relation((index, self.filled(value)), ("=",))
+        value = self.filled(argument)
+        return argument if value == argument else Relation((argument, value), ("=",))
 
     def over(self, binder: Call) -> Node:
         """A derivative, a limit or the like. Its `z[j]` stays an entry, whatever `z` holds."""
@@ -110,11 +174,26 @@ class _Spot:
                 index = Tuple((name, *ends))
         match list(map(self.whole, ends)):
             case [int(first), int(last)] if 0 <= last - first < MAX_TERMS_WRITTEN_OUT:
-                each = (substitute(body, {name.name: number(n)}) for n in range(first, last + 1))
+                each = (self.at(body, name, number(n)) for n in range(first, last + 1))
                 items = map(replace(self, bound=self.bound - {name.name}).filled, each)
                 return reduce(partial(Binary, REPEATED[call.function]), items)
         inside = replace(self, bound=self.bound | {name.name})
         return Call(call.function, (inside.filled(body), index))
+
+    def at(self, body: Node, index: Name, value: Node) -> Node:
+        """With a value for an index. A table's `p(z)` becomes `p(z = 1)`."""
+        tables, mark = space_of(self.given).tables, Name(f"{index.name} =")
+
+        def marked(node: Node, is_argument: bool = False) -> Node:
+            if is_argument and index in (node, *getattr(node, "operands", ())[:1]):
+                return Relation((mark, getattr(node, "operands", [node])[-1]), ("=",))
+            if index.name in bound_names(node):
+                return node
+            is_table = isinstance(node, Call) and node.function in tables
+            has_arguments = is_table or (is_argument and isinstance(node, Conditional))
+            return node.map(lambda part: marked(part, has_arguments))
+
+        return substitute(substitute(marked(body), {index.name: value}), {mark.name: index})
 
     def whole(self, node: Node) -> int | None:
         if any(isinstance(part, Name) and part.name in self.bound for part in node.walk()):

@@ -8,7 +8,7 @@ from functools import lru_cache
 
 from ..functions import DISTRIBUTIONS, Distribution
 from ..syntax.errors import FormulaError, did_you_mean
-from ..syntax.operators import substitute
+from ..syntax.operators import name_of, substitute
 from ..syntax.parser import parse_given
 from ..syntax.source import to_text
 from ..syntax.tree import (
@@ -136,6 +136,12 @@ def distribution_in(node: Node, given: Given) -> Call | None:
     if len(node.arguments) != len(record.parameters):
         raise FormulaError(f"Write `{record.form}`.", node.place)
     return node
+
+
+def distribution_of(node: Node, given: Given) -> Call | None:
+    """That of `X` or `X[i]`, or the distribution that it is."""
+    variable = space_of(given).variables.get(name_of(node))
+    return variable.distribution if variable else distribution_in(node, given)
 
 
 def implied_ranges(variable: Variable) -> Iterator[Node]:

@@ -16,6 +16,7 @@ from ..syntax.operators import SIGNS_OF
 from ..syntax.parser import parse
 from ..syntax.tree import Logic, Node, Relation
 from . import terms
+from .averages import OPAQUE
 from .builtins import is_whole
 from .given import Given
 from .meaning import scope_of
@@ -124,6 +125,8 @@ class _Converter:
         match term:
             case Term(Head.NUMBER):
                 return sympy.Rational(term.value.numerator, term.value.denominator)
+            case Term(Head.VARIABLE | Head.ENTRY) if term.name.startswith(OPAQUE):
+                raise FormulaError("SymPy has no form for the mean of this function.")
             case Term(Head.VARIABLE):
                 return self.objects.get(term.name, sympy.Symbol(term.name))
             case Term(Head.ENTRY, subscripts):

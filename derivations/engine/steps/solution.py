@@ -14,6 +14,7 @@ from ..syntax.operators import GRADIENTS, name_of
 from ..syntax.tree import Call, Node
 from .algebra import key
 from .context import Context, abbreviated
+from .densities import without_chance
 from .matrices import calculus
 from .matrices.arrangement import arranged
 from .matrices.writing import finished, written
@@ -35,6 +36,8 @@ MAX_JOINED_REASONS = 3
 
 def worked_lines(derivative: Node, given: Given) -> list[Line]:
     """From a line that holds derivatives to its simplest form without them. None is checked."""
+    if first := without_chance(derivative, given):
+        return [*first, *worked_lines(first[0].formula, given)]
     context = calculus.context_of(derivative, given)
     if not context.has_derivative(derivative):
         raise FormulaError(

@@ -25,7 +25,7 @@ class Sense:
     ranges: tuple[Range | None, ...] = ()  # to show, for each index of a sum or size of an `eye`
     over: Node | None = None  # the condition to show under an `argmax`
     in_matrix_notation: bool = False  # so a vector that is written out stands upright
-    is_of_chance: bool = False  # `E[X]` or `pdf(X, x)`, with something random declared
+    chance: str = ""  # the sign of `P(A)`, `E[X]` or a density, where it is one
     is_known: bool = False
 
 

@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache, partial
+from itertools import product
 from typing import Any, ClassVar, Self
 
 from derivations import Step
@@ -21,6 +22,7 @@ from derivations.engine import (
     arithmetic_lines,
     conclusion,
     free_names,
+    hidden_assumptions,
     is_wrong,
     leading_relation,
     links_of,
@@ -300,11 +302,11 @@ def _steps(above: Node, line: Written, given: Given, scope: Scope) -> list[Step]
         case "@steps":
             return _differentiated(above, given, line.relation)
         case "@numbers":
-            if not scope.known:
+            formula = with_numbers(above, scope.general, scope.known, scope.value_if_settled)
+            if not scope.known and formula == above:
                 raise Complaint("There are no numbers to put in. Draw some, or define `p := 1/4`.")
             if not free_names(above, given) and scope.value(above) == UNDEFINED:
                 raise Complaint("The line above is undefined for this data. Use another form.")
-            formula = with_numbers(above, scope.general, scope.known)
         case "@exact":
             formula = scope.value(above)
             if working := arithmetic_lines(above, given, scope.value):
@@ -389,11 +391,15 @@ def _existing(numbers: Sequence[int], count: int) -> Sequence[int]:
 def _planted(steps: Sequence[Step], allowed: Sequence[int], seed: Seed) -> tuple[int, Node]:
     """The number of one of the allowed steps, and a refuted formula to put in its place."""
     # The last line is the likeliest to be known by heart, so it is the last resort.
-    for number in sorted(seed.shuffled(allowed), key=lambda number: number == len(steps)):
+    numbers = sorted(seed.shuffled(allowed), key=lambda number: number == len(steps))
+    for is_of_chance, number in product((True, False), numbers):
         step = steps[number - 1]
         if step.assumed:
             continue
-        for wrong in seed.of(number).shuffled(list(slips(step.formula))):
+        found = (
+            hidden_assumptions(step.formula, step.given) if is_of_chance else slips(step.formula)
+        )
+        for wrong in seed.of(number).shuffled(list(found)):
             if wrong != step.before and is_wrong(replace(step, formula=wrong)):
                 return number, wrong
     raise Complaint(

@@ -11,6 +11,7 @@ from typing import Self
 
 from derivations import Derivation, FormulaError, Step
 from derivations.engine import (
+    Distributed,
     Logic,
     Name,
     Node,
@@ -78,6 +79,9 @@ class Defined(Role):
         name, definitions = to_text(self.formula), scope.general.definitions
         if name in scope.general.sequences:
             return scope.general.sequences[name]
+        for line in scope.general.lines:
+            if isinstance(line, Distributed) and self.formula in line.members:
+                return [scope.as_drawn(Distributed((self.formula,), line.domain))]
         if name not in scope.values and name not in definitions:
             raise Complaint(unknown("name", name, [*definitions, *scope.values]))
         if name in scope.known:

@@ -20,7 +20,9 @@ MAX_DEGREE = 6
 def counted(case: Case, term: Term) -> Poly | None:
     """A sum in closed form, which shows that it is defined. It may lack a term at either end."""
     body, bound, start, end = term.parts
-    if not any(part.function is GAMMA and bound.name in part.free for part in body.walk()):
+    varying = [part for part in body.walk() if bound.name in part.free]
+    has_data = any(part.head == Head.ENTRY for part in varying)  # as a likelihood has
+    if has_data or not any(part.function is GAMMA for part in varying):
         return None
     if infinite_sign(start) or infinite_sign(end) < 0:
         return None

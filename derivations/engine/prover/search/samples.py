@@ -267,6 +267,8 @@ def fits(vector: VectorDomain, array: Array, point: Point) -> bool:
         return False
     spend(len(array.entries) / 50)
     distinct = set({id(entry): entry for entry in array.entries}.values())  # hashing is slow
+    if vector.is_whole and not all(map(is_whole, distinct)):
+        return False
     if vector.choices and not distinct <= set(values_of(vector.choices, point)):
         return False
     return all(meets(vector.tests, {**point, ANY_ENTRY.name: entry}) for entry in distinct)

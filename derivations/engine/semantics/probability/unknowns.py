@@ -10,7 +10,7 @@ from functools import partial
 from itertools import count
 
 from .. import terms
-from ..averages import Average, outcome_of
+from ..averages import OPAQUE, Average, outcome_of
 from ..space import Space
 from ..terms import BINDERS, Head, Term, guard, substitute, variable
 from .polynomials import Expansion, Product
@@ -31,7 +31,7 @@ def named_mean(product: Product, space: Space, tied: Collection[str]) -> tuple[T
         return variable(name), Average(name, substitute(feature, outcome), random, ties, are_coins)
     slots: list[Term] = []
     template = _template(feature, random, slots)
-    name = f"E[#{hashlib.sha256(spelling(template).encode()).hexdigest()[:20]}]"
+    name = f"{OPAQUE}{hashlib.sha256(spelling(template).encode()).hexdigest()[:20]}]"
     mean = terms.entry(name, *slots) if slots else variable(name)
     if not expansion.is_total(feature):
         mean = guard(mean, substitute(feature, outcome))
