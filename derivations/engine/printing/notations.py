@@ -160,6 +160,7 @@ _SIGNS: dict[str, tuple[str, str, str]] = {
         "#1 one-hot of length #2",
     ),
     "of a kind": (r"#1 \text{ #2}", '#1 "#2"', "#1, #2"),
+    "iid": (r"#1 \text{ iid}", '#1 "iid"', "#1, independent and alike"),
     "independent given": (
         r"#1 \text{ independent given } #2",
         '#1 "independent given" #2',

@@ -7,6 +7,7 @@ from copy import copy
 from dataclasses import replace
 from functools import singledispatch
 
+from ..functions import DISTRIBUTIONS
 from ..semantics.given import Given
 from ..syntax.names import dissect
 from ..syntax.tree import (
@@ -14,6 +15,7 @@ from ..syntax.tree import (
     Call,
     Definition,
     Index,
+    Membership,
     Name,
     Negation,
     Node,
@@ -248,7 +250,8 @@ def low_quotients(node: Node, alone: bool = True) -> list[Node]:
             return [node]
         case Binary():
             return []
-    alone = alone and isinstance(node, Statement | Definition)
+    is_parameter = getattr(node, "function", "") in (*DISTRIBUTIONS, "iid")
+    alone = alone and (is_parameter or isinstance(node, Statement | Definition | Membership))
     return [quotient for child in node.children() for quotient in low_quotients(child, alone)]
 
 

@@ -80,5 +80,5 @@ def _sample(printer: Printer, name: Node, size: Node, law: Node | None = None) -
     first, last = (printer.print(Index(name, (end,))) for end in (Number("1"), size))
     entries = setter.listed([first, setter.sign("dots"), last])
     if law is None:
-        return setter.form("of a kind", entries, "i.i.d.")
+        return setter.form("iid", entries)
     return row(Level.STATEMENT, entries, setter.gap("~ iid", 0), printer.print(law))

@@ -50,14 +50,18 @@ class Claim:
     ledger: Ledger = field(default_factory=Ledger, compare=False)
 
     def within(self, domain: Domain) -> Domain:
-        """The domain, with the ranges of the new subscripts, and what is known of its means."""
+        """The domain, with all that a proof may use."""
+        return informed(self.with_subscripts(domain), self.ledger, self.free, self.given)
+
+    def with_subscripts(self, domain: Domain) -> Domain:
+        """The domain, with the ranges of the new subscripts."""
         array = self.wholes[0] if self.wholes else ZERO
         for index in self.subscripts:
             array, _, first, last = array.parts
             if index.free:
                 inside = terms.comparisons([first, index, last], ("<=", "<="))
                 domain = domain.assuming(*inside, whole=index.free)
-        return informed(domain, self.ledger, self.free, self.given)
+        return domain
 
     @property
     def sides(self) -> list[Term]:

@@ -13,6 +13,7 @@ from ..semantics.averages import is_unknown_mean
 from ..semantics.given import Given
 from ..semantics.meaning import scope_of
 from ..semantics.shapes import Shapes
+from ..semantics.space import average_in, is_about_chance
 from ..semantics.statements import truth
 from ..semantics.terms import Head, Rational, Term, TooLarge
 from ..semantics.vectors import Vector
@@ -233,6 +234,11 @@ def _digits_used(formula: Node, given: Given, seen: set[str]) -> Iterator[str]:
         name = getattr(node, "name", getattr(node, "function", ""))
         if isinstance(node, Number):
             yield node.digits
+        elif average_in(node, given) and "P" not in seen:
+            seen.add("P")
+            for line in given.lines:
+                if is_about_chance(line) or any(average_in(part, given) for part in line.walk()):
+                    yield from _digits_used(line, given, seen)
         elif name in given.definitions and name not in seen:
             seen.add(name)
             yield from _digits_used(given.definitions[name].body, given, seen)

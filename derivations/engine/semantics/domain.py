@@ -29,7 +29,7 @@ from .builtins import is_whole
 from .given import Given
 from .matrices import determinant, transposed
 from .matrices import product as matrix_product
-from .scope import Scope
+from .scope import Scope, pointing_at
 from .shapes import SQUARE_KINDS, VECTOR_KINDS, declared_sizes
 from .space import implied_ranges, is_about_chance
 from .statements import everywhere, tests_of, truth
@@ -189,7 +189,7 @@ class _Builder:
         space = self.scope.reading.space
         for member in line.members if isinstance(line, Membership) else ():
             if (name := to_text(member)) in space.tables:
-                self.declare_table(Table(self.scope, name), line)
+                self.declare_table(pointing_at(line, Table, self.scope, name), line)
                 continue
             if size := space.variables[name].size:
                 self.require_sizes(line, self.scope.number(size))

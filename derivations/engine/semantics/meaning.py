@@ -50,7 +50,7 @@ def domain_of(given: Given) -> Domain:
 
 def informed(domain: Domain, ledger: Ledger, names: frozenset[str], given: Given) -> Domain:
     """With the unknown means of one more reading, and all that is known of those that matter."""
-    if given.model or not (ledger.averages or domain.ledger.averages):
+    if not (ledger.averages or domain.ledger.averages):
         return domain
     wider = replace(domain, ledger=domain.ledger + ledger)
     if not wider.ledger.among(wider.about(names)[0]):

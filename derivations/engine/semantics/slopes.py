@@ -119,6 +119,8 @@ class _Beside:
         match term:
             case Term(Head.GUARD, (value, *_)) | Term(Head.SLOPE, (_, _, value, *_)):
                 return self.value(value)
+            case Term(Head.ENTRY, subscripts) if not self.is_constant(*subscripts):
+                return UNKNOWN  # as an unknown P(X > a) may jump
             case Term(Head.TEST):
                 return self.by_case(choice(term, ONE, ZERO), self.value)
             case Term(Head.CHOICE):

@@ -74,6 +74,8 @@ def to_text(node: Node) -> str:
             return f"{_listed(members)} in {to_text(domain)}"
         case ForAll(statement, indices):
             return f"{to_text(statement)} for all {_listed(indices)}"
+        case Definition(target, Relation() as event):
+            return f"{to_text(target)} := ({to_text(event)})"
         case Definition(target, body):
             return f"{to_text(target)} := {to_text(body)}"
     raise TypeError(f"not a formula: {node!r}")

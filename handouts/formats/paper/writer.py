@@ -152,7 +152,8 @@ class Writer:
                     layout.block_height(block, area.width, self.dialect)
                     <= _MAX_LINES_KEPT * layout.LINE
                 )
-                return is_brief and not isinstance(following, model.Paragraph)
+                is_prose = isinstance(block, model.Paragraph) and isinstance(following, type(block))
+                return is_brief and not is_prose
         return False
 
     def block(self, block: model.Block, area: Area, lead: str = "") -> str:

@@ -74,6 +74,11 @@ def has_signs_at_outcomes(case: Case, poly: Poly, wanted: Signs) -> bool:
     return any(_at_every_outcome(case, x, signs_in, CALCULUS_WORK) <= wanted for x in candidates)
 
 
+def has_no_distribution(case: Case) -> bool:
+    """Whether its facts are seen to contradict what holds of any means."""
+    return _as_sum_of(_known(case), -ONE) != ANY
+
+
 def _signs_in(case: Case, poly: Poly) -> Signs:
     return case.signs(poly)
 
@@ -87,11 +92,13 @@ def _means_in(case: Case, term: Term) -> dict[Term, Average]:
 def _with_its_mean(case: Case, poly: Poly) -> Iterator[Term]:
     """Formulas in an outcome whose mean is the polynomial. A sign that one always has is its own.
 
-    Any multiple of a feature less its mean may be added. The tangent to the polynomial turns
-    `E[X^2] - E[X]^2` into `(X - E[X])^2`. Where a fact has put a number for the mean of a variable,
-    the tangent at that number is taken off, as in Jensen's inequality.
+    A feature less its mean may be added, times anything that is not random. The tangent to the
+    polynomial turns `E[X^2] - E[X]^2` into `(X - E[X])^2`. Where a fact has put a number for the
+    mean of a variable, the tangent at that number is taken off, as in Jensen's inequality.
     """
-    means = _means_in(case, poly.term)
+    means, outcomes = _means_in(case, poly.term), case.domain.ledger.outcomes
+    if not poly.free.isdisjoint(outcomes):
+        return
     deviations = (mul(_slope(poly, x, means), subtract(means[x].feature_of(x), x)) for x in means)
     yield (candidate := add(poly.term, *deviations))
     centres = {
@@ -100,8 +107,8 @@ def _with_its_mean(case: Case, poly: Poly) -> Iterator[Term]:
         if average.feature.head == Head.VARIABLE and average.feature.name in candidate.free
     }
     at_centres = {x.name: centre for x, centre in centres.items()}
-    if centres:
-        slopes = {x: substitute(derivative(candidate, x), at_centres) for x in centres}
+    slopes = {x: substitute(derivative(candidate, x), at_centres) for x in centres}
+    if centres and add(*slopes.values()).free.isdisjoint(outcomes):
         yield add(candidate, *(mul(slopes[x], subtract(centres[x], x)) for x in centres))
 
 
@@ -202,7 +209,9 @@ def _known(case: Case) -> list[_Known]:
 def _without_divisors(case: Case, subject: Term, signs: Signs) -> Iterator[_Known]:
     if not signs or not is_one_sided(signs):
         return
-    parts, kept = factored(case.normal(subject), thorough=False), ONE
+    if not (poly := case.normal(subject)):
+        return
+    parts, kept = factored(poly, thorough=False), ONE
     signs = scaled(signs, parts.scale)
     for factor, exponent in parts.factors.items():
         own = case.plain_signs(factor)
@@ -212,5 +221,6 @@ def _without_divisors(case: Case, subject: Term, signs: Signs) -> Iterator[_Know
             kept *= factor ** int(exponent)
         else:
             return
-    if kept.number is None:
-        yield from (_Known(kept * side, 0 not in signs) for side in signs - {0} or (1, -1))
+    for side in signs - {0} or (1, -1):
+        if kept.number is None or kept.number * side < 0:
+            yield _Known(kept * side, 0 not in signs)

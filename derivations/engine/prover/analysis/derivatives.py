@@ -172,7 +172,7 @@ def _from_an_end(case: Case, poly: Poly, x: Term, wanted: Signs) -> bool:
 
 
 def _real_variables(case: Case, poly: Poly, only_newest: bool) -> list[Term]:
-    names = sorted(poly.free - case.domain.vectors.keys() - case.domain.functions)
+    names = sorted(poly.free & {x.name for x in poly.term.walk() if x.head == Head.VARIABLE})
     names.sort(key=lambda name: name.partition("'")[2])
     variables = [x for x in map(terms.variable, names) if not case.is_whole(power_of(x))]
     return variables[-1:] if only_newest else variables

@@ -155,8 +155,9 @@ class Growth:
         return coefficient if trend == 0 else ZERO
 
     def at_zero(self, poly: Poly) -> Poly | None:
-        """Every atom but a test or a floor is continuous wherever it is defined."""
-        jumps = [part for part in poly.term.walk() if may_jump(part) and self.t.name in part.free]
+        """Every atom but a test, a floor or an entry is continuous wherever it is defined."""
+        moving = (part for part in poly.term.walk() if self.t.name in part.free)
+        jumps = [part for part in moving if may_jump(part) or part.head == Head.ENTRY]
         if any(part.function is not FLOOR for part in jumps):
             raise Stuck
         if jumps:

@@ -1,14 +1,13 @@
-"""Points for the probabilities of events. Chance meets few facts, so each probability is chosen in
-the range that a linear program leaves it, once those before it are fixed."""
+"""Points in which some unknowns are probabilities. Chance meets few facts, so each is chosen in the
+range that a linear program leaves it, once those before it are fixed."""
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import suppress
 from fractions import Fraction
 from typing import NamedTuple
 
-from ...semantics.averages import Average
 from ...semantics.domain import Domain
 from ...semantics.statements import conjuncts, is_relation
 from ...semantics.terms import Head, Rational, Term, variable
@@ -35,10 +34,12 @@ class CoinSampler(Sampler):
         domain: Domain,
         names: Iterable[str],
         conditions: list[Term],
-        averages: Sequence[Average],
+        sizes: Mapping[str, int],
+        late: Collection[str],
     ) -> None:
-        self.unknowns = [each.name for each in sorted(averages, key=lambda x: len(x.variables))]
-        self.singles = {each.name for each in averages if len(each.variables) == 1}
+        """`sizes` has each probability, with the number of events that it is of. The names in
+        `late` may be drawn after them."""
+        self.sizes, self.unknowns, self.late = sizes, list(sizes), late
         self.draws = 0
         super().__init__(domain, set(names).difference(self.unknowns), conditions, conditions)
 
@@ -47,8 +48,10 @@ class CoinSampler(Sampler):
         self.draws += 1
         self.boldness, self.short, self.is_generic = boldness, short, is_generic
         domain = self.domain
-        rigid = domain.whole.union(domain.choices, domain.vectors, domain.functions)
-        point = self.completed({}, [x for x in self.names if self.draws % 2 or x in rigid])
+        late = set(self.late).difference(
+            domain.whole, domain.choices, domain.vectors, domain.functions
+        )
+        point = self.completed({}, [x for x in self.names if self.draws % 2 or x not in late])
         point |= self.probabilities(point)
         point = self.completed(point, [name for name in self.names if name not in point])
         if not meets(self.conditions, point):
@@ -58,7 +61,9 @@ class CoinSampler(Sampler):
     def probabilities(self, point: Point) -> dict[str, Assigned]:
         tests = (each for test in self.conditions for each in conjuncts(test) if is_relation(each))
         constraints = [each for test in tests for each in self.constraint(test, point)]
-        waiting, found = list(map(variable, self.unknowns)), dict[str, Assigned]()
+        # A product may be linear only once the right one of its factors is fixed.
+        order = sorted(self.shuffled(self.unknowns), key=self.sizes.__getitem__)
+        waiting, found = list(map(variable, order)), dict[str, Assigned]()
         while waiting:
             unknown = _next_to_fix(waiting, constraints)
             found[unknown.name] = value = self.within(*_range(unknown, constraints), unknown)
@@ -78,7 +83,7 @@ class CoinSampler(Sampler):
         """The ends make tables with few outcomes, but a single event at an end shows little."""
         if self.is_generic:
             return low + (high - low) * Fraction(self.random.randrange(1, 13), 13)
-        if self.random.random() < (0.15 if unknown.name in self.singles else 0.8):
+        if self.random.random() < (0.15 if self.sizes[unknown.name] == 1 else 0.8):
             return self.random.choice((low, high))
         plain = [share for share in SHARES if low <= share <= high] or [Fraction(low + high, 2)]
         return plain[int(len(plain) * self.random.random() ** 2)]

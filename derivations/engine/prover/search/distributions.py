@@ -8,19 +8,19 @@ searched as they stand, since those of their atoms say all that there is to say 
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from itertools import islice
 
 from ...semantics import terms
-from ...semantics.averages import Average, Ledger, outcome_of
+from ...semantics.averages import Ledger, outcome_of
 from ...semantics.domain import Condition, Domain
 from ...semantics.given import Given
 from ...semantics.meaning import domain_of, scope_of
 from ...semantics.probability.facts import MAX_LINKED_EVENTS, atoms_of
 from ...semantics.probability.forms import averager_of
-from ...semantics.probability.models import models_of
+from ...semantics.probability.models import ModelAverager, models_of
 from ...semantics.statements import denial, is_relation
 from ...semantics.terms import Term, TooLarge
 from ..algebra.case import Setting
@@ -52,8 +52,9 @@ class Setup:
     variables: tuple[str, ...]
     ordinary: frozenset[str]  # the author's names that are tied to them
     unknowns: tuple[str, ...]  # of the model, or the probabilities of events
-    atoms: Atoms | None = None  # of those events
-    averages: Sequence[Average] = ()
+    # The unknowns that are left to linear programs, as a `CoinSampler` takes them.
+    probabilities: Mapping[str, int] = field(default_factory=dict)
+    atoms: Atoms | None = None  # of the events
 
     @property
     def names(self) -> frozenset[str]:
@@ -63,9 +64,12 @@ class Setup:
     def tests(self) -> list[Term]:
         return [condition.test for condition in self.domain.about(self.names)[1]]
 
-    def coin_sampler(self, extra: Sequence[Term] = ()) -> CoinSampler:
-        tests, names = [*self.tests, *extra], self.domain.about(self.names)[0]
-        return CoinSampler(self.domain, names, tests, self.averages)
+    def coin_sampler(
+        self, extra: Sequence[Term] = (), also: frozenset[str] = frozenset()
+    ) -> CoinSampler:
+        names, conditions = self.domain.about(self.names | also)
+        tests = [*(condition.test for condition in conditions), *extra]
+        return CoinSampler(self.domain, names, tests, self.probabilities, self.ordinary)
 
 
 def setups(given: Given, domain: Domain, names: frozenset[str]) -> Iterator[Setup]:
@@ -79,13 +83,19 @@ def setups(given: Given, domain: Domain, names: frozenset[str]) -> Iterator[Setu
         own = scope.reading.ledger.averages
         plain = replace(domain_of(given), ledger=Ledger())
         plain = plain.assuming(*(terms.test(atom, "+0") for atom in atoms.values()))
-        yield Setup(given, plain, variables, ordinary, tuple(own), atoms, list(own.values()))
+        sizes = {name: len(each.variables) for name, each in own.items()}
+        yield Setup(given, plain, variables, ordinary, tuple(own), sizes, atoms)
     for model in models_of(variables, averager_of(scope_of(given))):
         with suppress(TooLarge):
             modelled = domain_of(lines := replace(given, model=model))
             if meets((x.test for x in modelled.conditions if not x.test.free), {}):
                 plain = _with_plain_equations(modelled)
-                yield Setup(lines, plain, variables, ordinary, modelled.order)
+                averager = averager_of(scope_of(lines))
+                assert isinstance(averager, ModelAverager)
+                unknowns = averager.unknowns
+                yield (setup := Setup(lines, plain, variables, ordinary, tuple(unknowns.names)))
+                if unknowns.weights and any(test.name == "0" for test in setup.tests):
+                    yield replace(setup, probabilities=dict.fromkeys(unknowns.weights, 1))
 
 
 def _with_plain_equations(domain: Domain) -> Domain:
@@ -109,7 +119,7 @@ class _CoinRefuter(Refuter):
         self.setup = setup
 
     def sampler(self, extra: Sequence[Term] = ()) -> Sampler:
-        return self.setup.coin_sampler(extra)
+        return self.setup.coin_sampler(extra, self.names)
 
     def glance_at_numbers(self) -> None:
         self.try_tables(2)
@@ -159,11 +169,13 @@ class DistributionRefuter:
     def _start_another(self) -> bool:
         for setup in self._setups:
             with suppress(TooLarge):
-                if setup.atoms:
-                    refuter: Refuter = _CoinRefuter(self._claim, setup)
-                else:
-                    claim = self._reread(setup.given)
-                    refuter = Refuter(claim, claim.within(setup.domain), setup.names)
+                claim = self._reread(setup.given) if setup.given.model else self._claim
+                domain = claim.with_subscripts(setup.domain)
+                refuter = (
+                    _CoinRefuter(claim, replace(setup, domain=domain))
+                    if setup.probabilities
+                    else Refuter(claim, domain, setup.names)
+                )
                 self._started.append((setup, refuter))
                 return True
         return False

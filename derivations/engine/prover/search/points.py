@@ -4,27 +4,32 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import suppress
 from functools import lru_cache, partial
 from itertools import islice
 
 from ...semantics.domain import Condition, Domain
 from ...semantics.given import Given
-from ...semantics.meaning import domain_of
+from ...semantics.meaning import domain_of, informed
 from ...semantics.scope import PI_IS_CONSTANT
 from ...semantics.terms import Head, TooLarge, add
 from ...syntax.errors import FormulaError
 from ...syntax.source import to_text
 from ...syntax.tree import Call, Definition, Name, Node
+from ..analysis.averages import has_no_distribution
 from ..budget import allowance
 from ..claims import refuse_enormous_numbers
+from ..cuts import setting_of
 from ..evaluator import Point
+from ..obstacles import Impossible, Obstacle
+from ..region import Region
 from .distributions import setups
 from .samples import MAX_ENTRIES, NoValue, Sampler, TooLong
 from .solutions import DENSE, Solver
 from .trials import truth_at
 
 ATTEMPTS, SOLVED_ATTEMPTS, WORK = 400, 60, 300_000  # to find one point of a domain
-FIRST_ATTEMPTS = 4
+FIRST_ATTEMPTS = 8
 
 
 @lru_cache(maxsize=1024)
@@ -80,11 +85,18 @@ def _has_a_point(ways: Iterable[Draws], work: float, failures: list[NoValue]) ->
 
 def _has_a_distribution(given: Given, domain: Domain, names: frozenset[str]) -> bool:
     """A few draws from each setup come first, since most cannot meet the facts at all."""
+    with suppress(Obstacle), allowance(WORK / 10):
+        try:
+            known = informed(domain, domain.ledger, names, given)
+            if has_no_distribution(Region(setting_of(known, names))):
+                return False
+        except Impossible:
+            return False
     untried: list[Draws] = []
     for setup in setups(given, domain, names):
         solved, sampled = _draws(setup.domain, setup.names)
-        ways = [_sampled(setup.coin_sampler())] if setup.atoms else [sampled, solved]
-        if _has_a_point([islice(ways[0], FIRST_ATTEMPTS * (4 if setup.atoms else 1))], WORK, []):
+        ways = [_plainly(setup.coin_sampler())] if setup.probabilities else [sampled, solved]
+        if _has_a_point([islice(ways[0], FIRST_ATTEMPTS)], WORK, []):
             return True
         untried += ways
     return _has_a_point(untried, 2 * WORK / len(untried), []) if untried else False
@@ -105,6 +117,11 @@ def _solved(solver: Solver) -> Iterator[Callable[[], Point]]:
 
 def _sampled(sampler: Sampler) -> Iterator[Callable[[], Point]]:
     return (partial(sampler.sample, min(0.9, attempt / 10)) for attempt in range(ATTEMPTS))
+
+
+def _plainly(sampler: Sampler) -> Iterator[Callable[[], Point]]:
+    """An outcome must often be just the number that a fact compares it with."""
+    return (partial(sampler.sample, attempt % 2 / 2) for attempt in range(ATTEMPTS))
 
 
 def _refusal(given: Given, domain: Domain, failures: list[NoValue]) -> FormulaError:

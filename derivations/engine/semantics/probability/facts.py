@@ -93,6 +93,8 @@ def informed(domain: Domain, names: frozenset[str], scope: Scope) -> Domain:
     tests, whole, choices = list(_almost_sure(scope, averager)), [], dict(domain.choices)
     for name in variables:
         outcome, law = outcome_of(name), averager.laws.get(name)
+        if any(each.feature == mul(outcome, outcome) for each in domain.ledger.averages.values()):
+            truths.append(test(averager.covariance(*[terms.variable(name)] * 2), "+0"))
         if scope.reading.space.variables[name].is_coin:
             choices[outcome.name] = ZERO, ONE
         elif law:

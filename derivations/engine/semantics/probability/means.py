@@ -114,13 +114,11 @@ class Averager:
 
     def unknown(self, product: Product) -> Term:
         names = self._names(*product)
-        if names & self.moving:
-            return terms.UNKNOWN
         laws = filter(None, map(self.laws.get, names))
         parameters = add(*(argument for law in laws for argument in law.arguments)).free
         mean, average = named_mean(product, self.space, parameters)
         self.ledger.averages[average.name] = average
-        return mean
+        return guard(terms.UNKNOWN, mul(ZERO, mean)) if names & self.moving else mean
 
     def _independent_groups(self, product: Product) -> list[Product]:
         if not self.are_independent(self._names(*product)):

@@ -40,8 +40,8 @@ MAX_OUTCOMES = 16  # of a block
 Kind = Literal["table", "fitted", "parity", "tilted"]
 Layout = tuple[tuple[str, ...], ...]
 
-# Any two of these are independent under equal weights, and the three together are not.
-_PARITIES = ((0, 0, 1, 1), (0, 1, 0, 1), (0, 1, 1, 0))
+# Any two columns are independent under equal weights, and the three together are not.
+_PARITIES = ((0, 0, 0), (0, 1, 1), (1, 0, 1), (1, 1, 0))
 
 
 @dataclass(frozen=True)
@@ -49,7 +49,6 @@ class Block:
     names: tuple[str, ...]
     kind: Kind = "table"
     size: int = 1  # of a table, or of each noise of a fitted block
-    colours: tuple[int, ...] = ()  # in a parity block, which pattern each member follows
 
 
 @dataclass(frozen=True)
@@ -64,24 +63,25 @@ class Outcome(NamedTuple):
 
 @dataclass
 class Unknowns:
-    """In an order in which a fact about means and covariances settles one of them at a time."""
-
     names: dict[str, None] = field(default_factory=dict)
+    order: list[str] = field(default_factory=list)  # of those that are best chosen one by one
     tests: list[Term] = field(default_factory=list)
     coins: list[str] = field(default_factory=list)
+    weights: list[str] = field(default_factory=list)
 
     def number(self, name: str) -> Term:
         self.names[name] = None
         return variable(name)
 
-    def share(self, name: str) -> Term:
-        share = self.number(name)
-        self.tests += terms.comparisons([ZERO, share, ONE], ("<", "<"))
-        return share
+    def weight(self, name: str) -> Term:
+        weight = self.number(name)
+        self.weights.append(name)
+        self.tests += terms.comparisons([ZERO, weight, ONE], ("<", "<"))
+        return weight
 
     def added_to(self, domain: Domain) -> Domain:
         choices = domain.choices | dict.fromkeys(self.coins, (ZERO, ONE))
-        return replace(domain, choices=choices, order=tuple(self.names)).assuming(*self.tests)
+        return replace(domain, choices=choices, order=tuple(self.order)).assuming(*self.tests)
 
 
 class ModelAverager(Averager):
@@ -150,11 +150,10 @@ class _Builder:
         return build[self.block.kind]()
 
     def table(self) -> list[Outcome]:
-        weights, rest = [], ONE
-        for n in range(1, self.block.size):
-            share = self.unknowns.share(f"{self.block.names[0]}#share{n}")
-            weights.append(mul(rest, share))
-            rest = mul(rest, subtract(ONE, share))
+        names = (f"{self.block.names[0]}#weight{n}" for n in range(1, self.block.size))
+        weights = list(map(self.unknowns.weight, names))
+        rest = subtract(ONE, add(*weights))
+        self.unknowns.tests += [terms.test(rest, "+")] if weights[1:] else []
         return [
             Outcome(weight, {**self.named(n), **{x: self.value(x, n) for x in self.free}})
             for n, weight in enumerate([*weights, rest])
@@ -163,6 +162,7 @@ class _Builder:
     def fitted(self) -> list[Outcome]:
         """Each variable is its mean, multiples of earlier noises, and a noise of its own. That
         fits any means and covariances, one unknown at a time."""
+        earlier = len(self.unknowns.names)
         noises: list[Sequence[tuple[Term, Term]]] = []
         lines: dict[str, tuple[Term, list[Term]]] = {}
         for name in (name for name in self.free if not self.space.variables[name].is_event):
@@ -170,6 +170,7 @@ class _Builder:
             slopes = [self.unknowns.number(f"{name}#on{other}") for other in lines]
             noises.append(self.noise(name))
             lines[name] = centre, [*slopes, ONE]
+        self.unknowns.order += list(self.unknowns.names)[earlier:]
         outcomes = []
         for n, way in enumerate(product(*noises)):
             weights, amounts = [weight for weight, _ in way], [amount for _, amount in way]
@@ -191,11 +192,10 @@ class _Builder:
         return [(side, negative(far)), (subtract(ONE, add(side, side)), ZERO), (side, far)]
 
     def parity(self) -> list[Outcome]:
-        colours = dict(zip(self.block.names, self.block.colours, strict=True))
         quarter = terms.number(Fraction(1, 4))
         return [
-            Outcome(quarter, {x: self.value(x, _PARITIES[colours[x]][n]) for x in self.free})
-            for n in range(4)
+            Outcome(quarter, {x: self.value(x, n) for x, n in zip(self.free, row, strict=True)})
+            for row in _PARITIES
         ]
 
     def tilted(self) -> list[Outcome]:
@@ -272,7 +272,7 @@ def models_of(names: Sequence[str], averager: Averager) -> list[Model]:
         *tables(1),
         *(Model(tuple(map(fitted, layout))) for layout in layouts),
         *tables(2),
-        *(() if named else _parity(layouts[0], space)),
+        *(() if named else _parities(names, space)),
         *(tilted(pair) for pair in linked if set(pair) <= named),
         *tables(3),
         Model(tuple(fitted(block, 3) for block in layouts[0])),
@@ -291,10 +291,10 @@ def _layout(names: Sequence[str], space: Space) -> Layout:
     return tuple(map(tuple, blocks))
 
 
-def _parity(layout: Layout, space: Space) -> Iterator[Model]:
-    """Three blocks made independent in pairs only, where no line asks for more."""
-    for three in combinations(layout, 3):
-        colours = {name: colour for colour, block in enumerate(three) for name in block}
-        if all(len(family & colours.keys()) < 3 for family in space.families):
-            others = (Block(block, size=2) for block in layout if block not in three)
-            yield Model((Block(tuple(colours), "parity", 4, tuple(colours.values())), *others))
+def _parities(names: Sequence[str], space: Space) -> Iterator[Model]:
+    """Three variables made independent in pairs only, where some line asks that and none more."""
+    for three in combinations(names, 3):
+        pairs = (space.are_independent(set(pair)) for pair in combinations(three, 2))
+        if sum(pairs) > 1 and not space.are_independent(set(three)):
+            others = (Block((name,), size=2) for name in names if name not in three)
+            yield Model((Block(three, "parity", 4), *others))
