@@ -32,10 +32,10 @@ def check():
     )
 
 
-def course():
+def course(which="course", subject="a course"):
     """One run, in a new process."""
-    times = json.loads(run(sys.executable, __file__, "course"))
-    work = f"`check` on {len(times)} claims of a course, the median"
+    times = json.loads(run(sys.executable, __file__, which))
+    work = f"`check` on {len(times)} claims of {subject}, the median"
     yield Comparison(work, 1000 * statistics.median(times), "the limit", 50, 1, "ms")
 
 
@@ -161,10 +161,10 @@ def _equalities():
             yield claim, tree, given
 
 
-def _time_course():
+def _time_claims(files):
     from derivations import check
 
-    paths = sorted(CLAIMS.parent.glob("course/lecture_*.toml"))
+    paths = sorted(CLAIMS.parent.glob(files))
     claims = (each for path in paths for each in _claims(path, "true", "false"))
     return [seconds(partial(check, *each)) for each in claims]
 
@@ -203,7 +203,12 @@ def _time_simplify():
     return [seconds(partial(simplify, left - right)) for left, right in sides]
 
 
-_TIMERS = {"check": _time_check, "simplify": _time_simplify, "course": _time_course}
+_TIMERS = {
+    "check": _time_check,
+    "simplify": _time_simplify,
+    "course": partial(_time_claims, "course/lecture_*.toml"),
+    "probability": partial(_time_claims, "probability/lecture.toml"),
+}
 
 if __name__ == "__main__":
     print(json.dumps(_TIMERS[sys.argv[1]]()))

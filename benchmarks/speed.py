@@ -16,6 +16,7 @@ from measuring import Comparison
 ROWS = {
     "check": library.check,
     "course": library.course,
+    "probability": lambda: library.course("probability", "probability"),
     "lecture": builds.lecture,
     "idle": builds.idle,
     "edit": builds.edit,

@@ -66,10 +66,15 @@ def test_ci_runs_the_readmes_test_command():
     assert command in text_of(ROOT / ".ci" / "run").splitlines()
 
 
-def test_the_provers_stated_weaknesses_are_real():
-    given = ["i, j in 1..K", "z in reals(K)", "P in simplex(K)", "S in spd(K)", "0 < t < 1"]
-    rows = re.findall(
-        r"\| `([^`]*)` \| `(tested|undecided)` \|", text_of(ROOT / "docs/formulas.md")
-    )
+@pytest.mark.parametrize(
+    ("page", "given"),
+    [
+        ("formulas", "i, j in 1..K; z in reals(K); P in simplex(K); S in spd(K); 0 < t < 1"),
+        ("probability", "X, Y in random; U in iid(n, Uniform(0, 1))"),
+    ],
+)
+def test_the_provers_stated_weaknesses_are_real(page, given):
+    text = text_of(ROOT / f"docs/{page}.md")
+    rows = re.findall(r"\| `([^`]*)`(?:, with `[^`]*`)? \| `(tested|undecided)` \|", text)
     assert rows
-    assert [(claim, check(claim, given).status) for claim, _ in rows] == rows
+    assert [(claim, check(claim, given.split(";")).status) for claim, _ in rows] == rows

@@ -62,12 +62,20 @@ def test_a_topic(tmp_path):
 
 
 def test_a_function(tmp_path):
-    copy = Copy(tmp_path, "derivations/engine/functions")
+    copy = Copy(tmp_path, "derivations/engine/functions/activations.py")
     tests = "tests/derivations/engine/test_functions.py"
     assert "9 passed" in copy.python("-m", "pytest", "-q", tests, "-k", "swish or asinh")
     steps = "```derive\nDerivative(swish(asinh(x)), x)\n= @steps\n```\n"
     copy.build(f"## Slope\n\nFind it.\n\n### Solution\n\n{steps}")
     assert r"\sqrt{1+x^2}" in copy.tex("solutions")
+
+
+def test_a_distribution(tmp_path):
+    copy = Copy(tmp_path, "derivations/engine/functions/laplace.py")
+    steps = "```derive\nE[X^2] - P(X <= 0)\n= 3/2\n```\n"
+    given = "```given show\nX ~ Laplace(0, 1)\n```\n"
+    copy.build(f"## Spread\n\n{given}\n### Solution\n\n{steps}", "--strict", "--audit")
+    assert r"\operatorname{Laplace}(0,1)" in copy.tex("solutions")
 
 
 def test_a_step_of_a_worked_derivative(tmp_path):

@@ -34,7 +34,7 @@ from .scope import Scope
 from .statements import All, chosen, truth
 from .tables import Independence, Table, general_table, table_of_pairs
 
-VALUES_ALONE, VALUES_AMONG_OTHERS = 3, 2
+FEWEST_VALUES, MOST_VALUES = 2, 3
 
 
 def parts_of(arguments: Sequence[Node]) -> tuple[Sequence[Node], Sequence[Node]]:
@@ -103,8 +103,9 @@ class Chance:
     @cached_property
     def table(self) -> Table:
         names = self.tabled
-        count = VALUES_ALONE if len(names) == 1 else VALUES_AMONG_OTHERS
-        axes = {name: range(2 if self._is_coin(name) else count) for name in names}
+        # With two values, what is uncorrelated is independent. So one variable has three.
+        first = next((name for name in names if not self._is_coin(name)), None)
+        axes = {name: range(MOST_VALUES if name == first else FEWEST_VALUES) for name in names}
         own = ([name for name in family if name in names] for family in self.families)
         statements = sorted(((x, ()) for x in own if len(x) > 1), key=lambda x: -len(x[0]))
         are_coins = all(map(self._is_coin, names))
@@ -121,7 +122,7 @@ class Chance:
     def _outcome(self, name: str, k: int) -> Expr:
         if name in self.tabled and self._is_coin(name):
             return S(k)
-        symbols = [self.source.symbol(f"{name}[{n}]") for n in range(VALUES_ALONE)]
+        symbols = [self.source.symbol(f"{name}[{n}]") for n in range(MOST_VALUES)]
         self.source.values[f"the values of {name}"] = Vector.of(symbols)
         return symbols[k]
 
@@ -145,7 +146,7 @@ class Chance:
             if law := laws[name]:
                 formula = law.mean(formula, symbol)
             else:
-                own = general_table(self.source, name, {name: range(VALUES_AMONG_OTHERS)}, [])
+                own = general_table(self.source, name, {name: range(FEWEST_VALUES)}, [])
                 formula = self._over(own, formula, {name: symbol})
         return formula
 

@@ -83,10 +83,11 @@ class CoinSampler(Sampler):
         """The ends make tables with few outcomes, but a single event at an end shows little."""
         if self.is_generic:
             return low + (high - low) * Fraction(self.random.randrange(1, 13), 13)
-        if self.random.random() < (0.15 if self.sizes[unknown.name] == 1 else 0.8):
+        roll = self.random.random() if self.draws % 3 != 1 else 0  # some draws are the plainest
+        if roll > 0.8 if self.sizes[unknown.name] == 1 else roll < 0.8:
             return self.random.choice((low, high))
         plain = [share for share in SHARES if low <= share <= high] or [Fraction(low + high, 2)]
-        return plain[int(len(plain) * self.random.random() ** 2)]
+        return plain[int(len(plain) * roll**2)]
 
 
 def _upwards(signs: str) -> str:

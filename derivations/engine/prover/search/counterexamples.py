@@ -41,7 +41,7 @@ SMALL_POINTS = (
 )
 
 
-class _Found(Exception):
+class Found(Exception):
     """Ends the search at its first failure."""
 
 
@@ -94,7 +94,7 @@ class Refuter:
 
     def glance(self) -> None:
         """A few points, which most false claims fail at."""
-        with suppress(_Found):
+        with suppress(Found):
             if self.claim.in_matrix_notation and self.names:
                 self.glance_at_matrices()
             else:
@@ -128,7 +128,7 @@ class Refuter:
 
     def second_glance(self) -> None:
         """Equations between matrices have few solutions, and make a failed proof slow."""
-        with suppress(_Found), allowance(SOLVED_WORK / 2):
+        with suppress(Found), allowance(SOLVED_WORK / 2):
             self.try_solved_points()
 
     def try_solved_points(self) -> None:
@@ -149,7 +149,7 @@ class Refuter:
     def search(self, suspicions: Sequence[Term]) -> None:
         """Points near home, then journeys from some of them, then bolder points."""
         samplers = [self.sampler(), self.sampler(suspicions)]
-        with suppress(_Found):
+        with suppress(Found):
             if self.solves:
                 with allowance(SOLVED_WORK):
                     self.try_solved_points()
@@ -213,7 +213,7 @@ class Refuter:
             self.doubted.append(point)
         if outcome.result == "fails":
             self.failure = outcome
-            raise _Found
+            raise Found
 
     def try_roots(self, point: Point) -> None:
         """The point moved, a number at a time, onto and beside poles, kinks, crossings, peaks."""

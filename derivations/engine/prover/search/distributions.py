@@ -32,13 +32,13 @@ from ..evaluator import Evaluator, Point
 from ..obstacles import Impossible, Obstacle
 from ..region import Region
 from .coins import CoinSampler
-from .counterexamples import Refuter
-from .samples import NoValue, Sampler
+from .counterexamples import Found, Refuter
+from .samples import NoValue, RootSampler, Sampler
 from .simplest import complexity
 from .trials import Trial, meets, trial
 
 GLANCE_WORK, SEARCH_WORK = 12_000, 60_000  # for each model
-COIN_GLANCES, SMALLER_TABLES = 12, 16
+SECOND_GLANCES, SMALLER_TABLES = 12, 16
 
 Atoms = dict[tuple[bool, ...], Term]
 
@@ -92,10 +92,11 @@ def setups(given: Given, domain: Domain, names: frozenset[str]) -> Iterator[Setu
                 plain = _with_plain_equations(modelled)
                 averager = averager_of(scope_of(lines))
                 assert isinstance(averager, ModelAverager)
-                unknowns = averager.unknowns
-                yield (setup := Setup(lines, plain, variables, ordinary, tuple(unknowns.names)))
-                if unknowns.weights and any(test.name == "0" for test in setup.tests):
-                    yield replace(setup, probabilities=dict.fromkeys(unknowns.weights, 1))
+                yield (setup := Setup(lines, plain, variables, ordinary, plain.order))
+                # A fact such as `P(X > 0) = 0.3` is met by the weights, once the values are drawn.
+                weights = dict.fromkeys(averager.unknowns.weights, 1)
+                if weights and any(test.name == "0" for test in setup.tests):
+                    yield replace(setup, domain=replace(plain, order=()), probabilities=weights)
 
 
 def _with_plain_equations(domain: Domain) -> Domain:
@@ -113,6 +114,20 @@ def _with_plain_equations(domain: Domain) -> Domain:
     return replace(domain, conditions=[plain.get(each, each) for each in domain.conditions])
 
 
+class _ModelRefuter(Refuter):
+    def sampler(self, extra: Sequence[Term] = ()) -> Sampler:
+        tests = [*self.mover.tests, *extra]
+        return RootSampler(self.domain, self.names, tests, self.claim.tests)
+
+    def second_glance(self) -> None:
+        """Few draws meet the facts, so a glance may have seen no point at all."""
+        sampler = self.sampler()
+        with suppress(Found), allowance(GLANCE_WORK):
+            for round_ in range(SECOND_GLANCES):
+                with suppress(NoValue):
+                    self.attempt(sampler.sample(0.3) if round_ % 2 else sampler.generic(), "sure")
+
+
 class _CoinRefuter(Refuter):
     def __init__(self, claim: Claim, setup: Setup) -> None:
         super().__init__(claim, setup.domain, setup.names)
@@ -125,7 +140,7 @@ class _CoinRefuter(Refuter):
         self.try_tables(2)
 
     def try_solved_points(self) -> None:
-        self.try_tables(COIN_GLANCES)
+        self.try_tables(SECOND_GLANCES)
 
     def try_tables(self, count: int) -> None:
         for point in self.tables(count):
@@ -174,7 +189,7 @@ class DistributionRefuter:
                 refuter = (
                     _CoinRefuter(claim, replace(setup, domain=domain))
                     if setup.probabilities
-                    else Refuter(claim, domain, setup.names)
+                    else _ModelRefuter(claim, domain, setup.names)
                 )
                 self._started.append((setup, refuter))
                 return True
@@ -200,7 +215,7 @@ class DistributionRefuter:
         for refuter in self._refuters():
             with allowance(GLANCE_WORK):
                 refuter.glance()
-            if isinstance(refuter, _CoinRefuter) and not refuter.failure:
+            if not refuter.failure:
                 refuter.second_glance()
 
     def search(self, _suspicions: Sequence[Term]) -> None:

@@ -24,7 +24,7 @@ from ..evaluator import Point
 from ..obstacles import Impossible, Obstacle
 from ..region import Region
 from .distributions import setups
-from .samples import MAX_ENTRIES, NoValue, Sampler, TooLong
+from .samples import MAX_ENTRIES, NoValue, RootSampler, Sampler, TooLong
 from .solutions import DENSE, Solver
 from .trials import truth_at
 
@@ -68,7 +68,7 @@ def _draws(domain: Domain, names: frozenset[str]) -> tuple[Draws, Draws]:
     names, conditions = domain.about(names)
     tests = [condition.test for condition in conditions]
     problem = domain, names, tests, tests
-    return _solved(Solver(*problem)), _sampled(Sampler(*problem))
+    return _solved(Solver(*problem)), _sampled((RootSampler if domain.order else Sampler)(*problem))
 
 
 def _has_a_point(ways: Iterable[Draws], work: float, failures: list[NoValue]) -> bool:

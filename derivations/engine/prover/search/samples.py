@@ -240,6 +240,17 @@ class Sampler:
         return self.random.sample(list(items), len(items))
 
 
+class RootSampler(Sampler):
+    """It tries the root of an equation first, since no guess meets one."""
+
+    def candidates(
+        self, name: str, point: Point, tests: Sequence[Term], whole: bool
+    ) -> Iterator[Scalar]:
+        equations = [test for test in tests if test.name == "0"]
+        yield from edges_of(equations, name, point)
+        yield from super().candidates(name, point, tests, whole)
+
+
 def _chequered(shape: tuple[int, ...]) -> Array:
     """At even sizes, a table whose indices are independent unless all are taken together."""
     weights = [1 + sum(place) % 2 for place in product(*map(range, shape))]

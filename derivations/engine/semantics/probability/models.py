@@ -63,8 +63,9 @@ class Outcome(NamedTuple):
 
 @dataclass
 class Unknowns:
+    """In an order in which a fact about means and covariances settles one of them at a time."""
+
     names: dict[str, None] = field(default_factory=dict)
-    order: list[str] = field(default_factory=list)  # of those that are best chosen one by one
     tests: list[Term] = field(default_factory=list)
     coins: list[str] = field(default_factory=list)
     weights: list[str] = field(default_factory=list)
@@ -81,7 +82,7 @@ class Unknowns:
 
     def added_to(self, domain: Domain) -> Domain:
         choices = domain.choices | dict.fromkeys(self.coins, (ZERO, ONE))
-        return replace(domain, choices=choices, order=tuple(self.order)).assuming(*self.tests)
+        return replace(domain, choices=choices, order=tuple(self.names)).assuming(*self.tests)
 
 
 class ModelAverager(Averager):
@@ -162,7 +163,6 @@ class _Builder:
     def fitted(self) -> list[Outcome]:
         """Each variable is its mean, multiples of earlier noises, and a noise of its own. That
         fits any means and covariances, one unknown at a time."""
-        earlier = len(self.unknowns.names)
         noises: list[Sequence[tuple[Term, Term]]] = []
         lines: dict[str, tuple[Term, list[Term]]] = {}
         for name in (name for name in self.free if not self.space.variables[name].is_event):
@@ -170,7 +170,6 @@ class _Builder:
             slopes = [self.unknowns.number(f"{name}#on{other}") for other in lines]
             noises.append(self.noise(name))
             lines[name] = centre, [*slopes, ONE]
-        self.unknowns.order += list(self.unknowns.names)[earlier:]
         outcomes = []
         for n, way in enumerate(product(*noises)):
             weights, amounts = [weight for weight, _ in way], [amount for _, amount in way]

@@ -7,12 +7,12 @@ from pathlib import Path
 import pytest
 
 from derivations import check, derive
-from derivations.engine.functions import FUNCTIONS
+from derivations.engine.functions import DISTRIBUTIONS, FUNCTIONS
 from derivations.engine.prover import checker
 from derivations.engine.prover.algebra import equations
 from derivations.engine.prover.search import points
 from derivations.engine.prover.search.counterexamples import Refuter
-from derivations.engine.semantics import domain, meaning, slopes
+from derivations.engine.semantics import domain, meaning, slopes, space
 from derivations.engine.semantics.terms import Head
 from handouts import cli
 from handouts.pipeline import workers
@@ -66,6 +66,15 @@ def given_takes_one_entry_for_all(monkeypatch):
     monkeypatch.setattr(domain._Builder, "read", for_all_j)
 
 
+def pairs_make_independence(monkeypatch):
+    monkeypatch.setattr(space.Space, "are_independent", lambda self, _: bool(self.families))
+
+
+def a_moment_is_wrong(monkeypatch):
+    record = replace(DISTRIBUTIONS["Poisson"], moment=lambda k: f"lambda^{k}")
+    monkeypatch.setitem(DISTRIBUTIONS, "Poisson", record)
+
+
 @pytest.mark.parametrize(
     ("breakage", "claim", "given"),
     [
@@ -75,6 +84,12 @@ def given_takes_one_entry_for_all(monkeypatch):
             ["log(1 + a*b) = log(1 + b)", "b >= 0", "a > 0"],
         ),
         (exp_has_no_chain_rule, "Derivative(exp(2*x), x) = exp(2*x)", []),
+        (
+            pairs_make_independence,
+            "E[X*Y*Z] = E[X]*E[Y]*E[Z]",
+            ["X, Y, Z in random", "independent(X, Y)", "independent(Y, Z)", "independent(X, Z)"],
+        ),
+        (a_moment_is_wrong, "Var(X) = 0", ["X ~ Poisson(lambda)"]),
         (sigma_has_the_wrong_sign, "Derivative(sigma(z), z) < 0", []),
         (given_loses_the_ends_of_a_range, "p*(1 - p) > 0", ["0 <= p <= 1"]),
         (

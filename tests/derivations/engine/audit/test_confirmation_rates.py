@@ -81,6 +81,17 @@ def test_the_claims_of_a_course_are_disputed_if_false(share=SHARE):
     assert rate["disputed"] >= 0.9
 
 
+def test_claims_about_chance_are_confirmed_if_true(share=SHARE / 2):
+    opinions, rate = audited_claims("true", share, "probability/*.toml")
+    assert of_kind(opinions, "disputed") == []
+    assert rate["none"] <= 0.2
+
+
+def test_claims_about_chance_are_disputed_if_false(share=SHARE):
+    _, rate = audited_claims("false", share, "probability/*.toml")
+    assert rate["disputed"] >= 0.75
+
+
 if __name__ == "__main__":
     for test in [value for name, value in globals().items() if name.startswith("test_")]:
         test(share=1)

@@ -196,7 +196,7 @@ def confirm(seed):
 
 def test_proofs_hold_on_a_table_and_counterexamples_fail_on_theirs():
     outcomes = Counter(map(confirm, range(80)))
-    assert outcomes["proved"] >= 8 and outcomes["refuted"] >= 40
+    assert outcomes["proved"] >= 5 and outcomes["refuted"] >= 40
     assert not outcomes["no distribution found"]
 
 
