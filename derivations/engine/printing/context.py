@@ -107,7 +107,7 @@ class _Context:
             case Call(function, [body, *indices]) if function in REPEATED:
                 inside |= bound_names(node)
                 sense = replace(sense, ranges=tuple(self._range(i, body) for i in indices))
-        return replace(node.map(lambda child: self.noted(child, inside)), sense=sense)
+        return node.map(lambda child: self.noted(child, inside)).with_sense(sense)
 
     def _range(self, index: Node, body: Node) -> Range | None:
         """The declared range, unless it is that of the subscripts, which goes without saying."""

@@ -22,6 +22,7 @@ from .prover import Prover
 from .search.counterexamples import Refuter
 from .search.distributions import DistributionRefuter
 from .search.points import inhabited_domain
+from .search.trials import truth_at
 from .signs import spelt
 from .verdict import Audit, Verdict, composed, weakest
 
@@ -106,9 +107,18 @@ def _claim_at(position: int, left: Node, operator: str, right: Node, given: Give
     return read_claims(left, operator, right, given)[position]
 
 
+def _is_a_sure_rounding(claim: Claim) -> bool:
+    """Bounds on a number that has no names in it, and is defined, settle `~=` with no algebra."""
+    is_of_a_number = claim.rounded is not None and not claim.free
+    return is_of_a_number and all(truth_at(test, {}) for test in claim.tests)
+
+
 def _verdict(
     claim: Claim, domain: Domain, reread: Callable[[Given], Claim], seconds: float
 ) -> Verdict:
+    with allowance(GLANCE_WORK):
+        if _is_a_sure_rounding(claim):
+            return PROVED
     has_means = bool(domain.ledger.among(domain.about(claim.free)[0]))
     refuter = DistributionRefuter(claim, domain, reread) if has_means else Refuter(claim, domain)
     with allowance(GLANCE_WORK):

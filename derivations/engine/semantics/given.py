@@ -27,6 +27,17 @@ class Given:
             given = [] if given is None else [given]
         return cls(tuple(dict.fromkeys(line for item in given for line in _lines_of(item))))
 
+    def __hash__(self) -> int:
+        return self._hash
+
+    @cached_property
+    def _hash(self) -> int:
+        """Nearly every cache has the given lines in its key."""
+        return hash((self.lines, self.model))
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Given, (self.lines, self.model)  # another process hashes text otherwise
+
     def __add__(self, other: Given) -> Given:
         return Given(tuple(dict.fromkeys(self.lines + other.lines)))
 

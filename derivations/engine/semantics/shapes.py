@@ -117,7 +117,7 @@ class Shapes:
             node = node.map(lambda child: self.marked(child, local))
         shape = self._shape(node, local)
         by_entry = bool(shape) and isinstance(node, Call) and self._acts_on_entries(node)
-        return replace(node, sense=Sense(shape, by_entry))
+        return node.with_sense(Sense(shape, by_entry))
 
     def is_defined(self, call: Call) -> bool:
         name = call.function

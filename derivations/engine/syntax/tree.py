@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from decimal import Decimal
 from fractions import Fraction
-from typing import Any
+from typing import Self
 
 from .errors import Place
 
@@ -38,9 +38,7 @@ class Node:
     sense: Sense = field(default=Sense(), compare=False, repr=False, kw_only=True)
 
     def children(self) -> Iterator[Node]:
-        for _, value in self._parts():
-            items = value if isinstance(value, tuple) else (value,)
-            yield from (item for item in items if isinstance(item, Node))
+        return iter(self._children())
 
     def walk(self) -> Iterator[Node]:
         """This node and all below it, parents first."""
@@ -48,21 +46,37 @@ class Node:
         while waiting:
             node = waiting.pop()
             yield node
-            waiting.extend(reversed(list(node.children())))
+            waiting += reversed(node._children())
 
     def map(self, change: Callable[[Node], Node]) -> Node:
         """A copy with `change` applied to each child."""
+        copy = self.with_sense(self.sense)
+        parts = vars(copy)
+        for name in self._part_names:
+            if isinstance(part := parts[name], Node):
+                parts[name] = change(part)
+            elif isinstance(part, tuple):
+                parts[name] = tuple([change(x) if isinstance(x, Node) else x for x in part])
+        return copy
 
-        def changed(value: Any) -> Any:
-            if isinstance(value, tuple):
-                return tuple(map(changed, value))
-            return change(value) if isinstance(value, Node) else value
+    def with_sense(self, sense: Sense) -> Self:
+        """Trees are copied so often that `dataclasses.replace` would show in a build's time."""
+        copy = object.__new__(type(self))
+        vars(copy).update(vars(self), sense=sense)
+        return copy
 
-        return replace(self, **{name: changed(value) for name, value in self._parts()})
+    @property
+    def _part_names(self) -> tuple[str, ...]:
+        return self.__match_args__
 
-    def _parts(self) -> list[tuple[str, Any]]:
-        names: tuple[str, ...] = self.__match_args__
-        return [(name, getattr(self, name)) for name in names]
+    def _children(self) -> list[Node]:
+        found: list[Node] = []
+        for name in self._part_names:
+            if isinstance(part := getattr(self, name), Node):
+                found.append(part)
+            elif isinstance(part, tuple):
+                found += [item for item in part if isinstance(item, Node)]
+        return found
 
 
 @dataclass(frozen=True)
