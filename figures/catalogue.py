@@ -6,7 +6,8 @@ import inspect
 import io
 import logging
 import threading
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property, wraps
 from types import SimpleNamespace
@@ -117,20 +118,28 @@ def render(
 
     They are the same every time, whatever the user's matplotlibrc.
     """
-    import matplotlib
     from matplotlib.figure import Figure
 
     listing = entry(name)
     chosen = listing.choose(parameters or {})
     listing.describe(chosen)
-    defaults = {key: value for key, value in matplotlib.rcParamsDefault.items() if key != "backend"}
-    with _BORROWING, matplotlib.rc_context(defaults | _SETTINGS):
+    with own_settings():
         canvas = Figure()
         listing.draw(**vars(chosen), ax=listing.axes_on(canvas, chosen))
-        return {suffix: _saved(canvas, suffix) for suffix in suffixes}
+        return {suffix: saved(canvas, suffix) for suffix in suffixes}
 
 
-def _saved(canvas: Any, suffix: str) -> bytes:
+@contextmanager
+def own_settings() -> Iterator[None]:
+    """matplotlib's defaults, whatever the user's are."""
+    import matplotlib
+
+    defaults = {key: value for key, value in matplotlib.rcParamsDefault.items() if key != "backend"}
+    with _BORROWING, matplotlib.rc_context(defaults | _SETTINGS):
+        yield
+
+
+def saved(canvas: Any, suffix: str) -> bytes:
     if suffix not in _METADATA:
         raise ValueError(f"A figure is saved as pdf, svg or png, not as {suffix!r}.")
     file = io.BytesIO()
