@@ -1,17 +1,23 @@
 """The rows that run the command."""
 
+import re
 import shutil
 import statistics
+import subprocess
 import sys
 import tempfile
+import time
+from concurrent.futures import ThreadPoolExecutor
 from functools import cache, partial
 from itertools import count
 from pathlib import Path
+from urllib.request import urlopen
 
 from measuring import CHECKOUT, Comparison, in_turn, python, python_with_memory, run, seconds
 
 BUILD = CHECKOUT / "build.py"
 EXAM = CHECKOUT / "benchmarks" / "exam.md"
+FINAL = CHECKOUT / "examples" / "final.md"
 IMPORT = "import sympy, matplotlib.pyplot"
 VARIANTS = 300
 PDFLATEX_SAMPLE = 10  # papers, and as many keys
@@ -39,22 +45,18 @@ def idle():
 def edit():
     """Copies of the lecture's sheets are built, then each in turn has a step's reason changed."""
     folder = _new_folder()
-    sheets = [Path(shutil.copy(p, folder)) for p in sorted(CHECKOUT.glob("handouts/lecture/*.md"))]
-    rebuild = partial(python, BUILD, *sheets, "--engine", "typst", cwd=folder)
+    edited = _lecture_sheets(folder)
+    rebuild = partial(python, BUILD, *sorted(folder.glob("*.md")), "--engine", "typst", cwd=folder)
     rebuild()
     edits = count()
 
     def edit_and_rebuild(sheet):
-        lines = sheet.read_text(encoding="utf-8").split("\n")
-        step = _first_step(lines)
-        lines[step] = f"{lines[step].partition('#')[0]}# edit {next(edits)}"
-        sheet.write_text("\n".join(lines), encoding="utf-8")
+        _edit(sheet, next(edits))
         return rebuild()
 
-    edited = [s for s in sheets if _first_step(s.read_text(encoding="utf-8").split("\n"))]
     *ours, theirs = in_turn(*(partial(edit_and_rebuild, s) for s in edited), _yardstick, repeats=3)
-    for which, time in (("median", statistics.median(ours)), ("slowest", max(ours))):
-        yield Comparison(f"one step edited, {which} sheet", time, "the same import", theirs, 2)
+    for which, taken in (("median", statistics.median(ours)), ("slowest", max(ours))):
+        yield Comparison(f"one step edited, {which} sheet", taken, "the same import", theirs, 2)
 
 
 def audit():
@@ -63,9 +65,46 @@ def audit():
     yield Comparison("`check --strict --audit` on the lecture", ours, "no `--audit`", theirs, 10)
 
 
-def variants():
-    folder, ours, megabytes = _exam(VARIANTS)
-    work = f"{VARIANTS} variants with keys, by Typst"
+def preview():
+    """From a save until the page is told of it, and has been fetched with its figures."""
+    folder, edits, times = _new_folder(), count(), []
+
+    def fetched(address):
+        with urlopen(address) as response:
+            return response.read()
+
+    def edition(page):
+        return re.search(rb'data-edition="(\w+)"', page)[1].decode()
+
+    def shown(address):
+        page = fetched(address)
+        for figure in re.findall(rb'<img src="(.*?)"', page):
+            fetched(address + figure.decode())
+        return page
+
+    def save_and_wait(sheet, address):
+        with ThreadPoolExecutor() as browser:
+            told = browser.submit(fetched, f"{address}changed?since={edition(shown(address))}")
+            time.sleep(0.2)  # until it waits
+            return seconds(lambda: (_edit(sheet, next(edits)), told.result(), shown(address)))
+
+    for sheet in _lecture_sheets(folder):
+        command = [sys.executable, BUILD, "preview", sheet, "--port", "0"]
+        with subprocess.Popen(
+            command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True
+        ) as server:
+            address = server.stdout.readline().split()[-1]
+            times.append(in_turn(partial(save_and_wait, sheet, address), _yardstick, repeats=3))
+            server.terminate()
+    ours, theirs = map(statistics.median, zip(*times, strict=True))
+    yield Comparison(
+        "`preview`, from save to page, median sheet", ours, "the same import", theirs, 0.4
+    )
+
+
+def variants(exam=EXAM, name="variants"):
+    folder, ours, megabytes = _exam(VARIANTS, exam)
+    work = f"{VARIANTS} {name} with keys, by Typst"
     yield Comparison(f"{work}: memory", megabytes, "the limit", 1000, 1, unit="MB")
     if not shutil.which("pdflatex"):
         print("pdflatex is not installed, so the variants have no yardstick.", file=sys.stderr)
@@ -84,15 +123,28 @@ def variants():
 
 
 def scaling():
-    many, few = _exam(10 * VARIANTS)[1], _exam(VARIANTS)[1]
+    many, few = _exam(10 * VARIANTS, EXAM)[1], _exam(VARIANTS, EXAM)[1]
     yield Comparison(f"{10 * VARIANTS:,} variants", many, f"{VARIANTS} variants", few, 11)
 
 
 @cache
-def _exam(papers):
+def _exam(papers, exam):
     folder = _new_folder()
     flags = ("--variants", str(papers), "--engine", "typst")
-    return folder, *python_with_memory(BUILD, EXAM, *flags, cwd=folder)
+    return folder, *python_with_memory(BUILD, exam, *flags, cwd=folder)
+
+
+def _lecture_sheets(folder):
+    """Copies them all, and gives those that have a step."""
+    sheets = [Path(shutil.copy(p, folder)) for p in sorted(CHECKOUT.glob("handouts/lecture/*.md"))]
+    return [s for s in sheets if _first_step(s.read_text(encoding="utf-8").split("\n"))]
+
+
+def _edit(sheet, number):
+    lines = sheet.read_text(encoding="utf-8").split("\n")
+    step = _first_step(lines)
+    lines[step] = f"{lines[step].partition('#')[0]}# edit {number}"
+    sheet.write_text("\n".join(lines), encoding="utf-8")
 
 
 def _first_step(lines):

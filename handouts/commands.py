@@ -18,6 +18,7 @@ from .pipeline.request import (
     EngineChoice,
     Request,
     Sheets,
+    find_sources,
     read_formats,
     read_variants,
 )
@@ -28,6 +29,7 @@ Command = Callable[..., bool]
 _EPILOG = """\
 other commands (each has its own --help):
   %(prog)s check [SHEET.md ...]   prove every step and try the build, but write nothing
+  %(prog)s preview SHEET.md       show its page in a browser, and again on each save
   %(prog)s new SHEET.md           write a sheet to start from
   %(prog)s list                   the problems and derivations that a sheet can take by name
   %(prog)s evaluate SCORES.csv    a classifier's metrics, and a worksheet about them
@@ -84,6 +86,14 @@ def _check(sheets: Sheets, json: bool, **flags: Any) -> bool:
     return not tally.objection(request.strict)
 
 
+def _preview(sheet: Path, port: int | None, seed: str) -> bool:
+    """Serves a sheet's page to this machine, and makes it again whenever a file is saved."""
+    from .preview import serve
+
+    serve(find_sources(sheet)[0].path, port, seed)
+    return True
+
+
 def _new(sheet: Path) -> bool:
     """Writes a short sheet that builds as it is. It never replaces a file."""
     from .sheet import STARTER
@@ -138,6 +148,7 @@ def _evaluate(
 _COMMANDS: dict[str, Command] = {
     "build": _build,
     "check": _check,
+    "preview": _preview,
     "new": _new,
     "list": _list,
     "evaluate": _evaluate,
@@ -146,8 +157,10 @@ _COMMANDS: dict[str, Command] = {
 
 def _add_flags(parser: argparse.ArgumentParser, name: str) -> None:
     add, switch = parser.add_argument, partial(parser.add_argument, action="store_true")
-    if name == "new":
+    if name in ("new", "preview"):
         add("sheet", type=Path, metavar="SHEET.md")
+    if name == "preview":
+        add("--port", type=_checked(_read_port), metavar="N", help="default: a free one")
     if name in ("build", "check"):
         add(
             "sheets", type=Path, nargs="*", metavar="SHEET.md", help="default: the lecture's sheets"
@@ -159,6 +172,7 @@ def _add_flags(parser: argparse.ArgumentParser, name: str) -> None:
         either("--variants", type=_checked(read_variants), metavar="N", help=about)
         about = "a paper and a key for each student"
         either("--students", type=Path, metavar="CLASS.csv", help=about)
+    if name in ("build", "check", "preview"):
         about = "any text; decides the drawn values (default: %(default)s)"
         add("--seed", default=DEFAULT_SEED, metavar="S", help=about)
     if name == "evaluate":
@@ -183,6 +197,12 @@ def _add_flags(parser: argparse.ArgumentParser, name: str) -> None:
         switch("--prune", help="remove the files of renamed and deleted sheets")
     if name == "check":
         switch("--json", help="list every step as JSON")
+
+
+def _read_port(text: str) -> int:
+    if not (text.isdecimal() and len(text) < 6 and int(text) < 2**16):
+        raise Complaint("A port is a whole number up to 65535.")
+    return int(text)
 
 
 def _checked(read: Callable[[str], object]) -> Callable[[str], object]:

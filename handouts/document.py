@@ -5,11 +5,14 @@ Writers see nothing else. A student's document holds no solution, so no writer c
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Iterator, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field
 from decimal import Decimal
 from typing import Literal
 
+from derivations import FormulaError
 from derivations.engine import IMPLICATIONS, Node, has_partials, to_text
 
 from .errors import Location
@@ -65,15 +68,37 @@ Inline = Text | Code | Styled | Link | LineBreak | Formula | Tex
 Prose = tuple[Inline, ...]
 
 
-def plain_text(prose: Prose, print_formula: Callable[[Node], str] = to_text) -> str:
+def as_letters(prose: Prose) -> str:
+    """With σ(z) for its mathematics, where none can be set: in a list of files, or a table."""
+    from markupsafe import Markup
+
+    from derivations.engine.tex import to_mathml
+
+    def letters(latex: str) -> str:
+        with suppress(FormulaError):  # pdflatex sets some LaTeX that the parser cannot read
+            mathml = to_mathml(latex)
+            if not re.search("<m(sup|subsup|frac|sqrt|root|table|over|under)", mathml):
+                return "".join(filter(str.isprintable, Markup(mathml).striptags()))
+        return latex  # a power or a fraction would read wrongly on one line
+
+    return plain_text(prose, print_tex=letters)
+
+
+def plain_text(
+    prose: Prose,
+    print_formula: Callable[[Node], str] = to_text,
+    print_tex: Callable[[str], str] = str,
+) -> str:
     """Without emphasis, links and line breaks."""
     words = []
     for inline in prose:
         match inline:
-            case Text(text) | Code(text) | Tex(text):
+            case Text(text) | Code(text):
                 words.append(text)
+            case Tex(source):
+                words.append(print_tex(source))
             case Styled(_, content) | Link(_, content):
-                words.append(plain_text(content, print_formula))
+                words.append(plain_text(content, print_formula, print_tex))
             case Formula(tree):
                 words.append(print_formula(tree))
             case LineBreak():
@@ -91,6 +116,13 @@ class Display:
     """Mathematics on a line of its own."""
 
     content: Formula | Tex
+
+
+@dataclass(frozen=True)
+class Equation(Display):
+    """A display that prose can refer to."""
+
+    number: str
 
 
 @dataclass(frozen=True)
@@ -118,12 +150,13 @@ class Table:
     header: tuple[Prose, ...]
     rows: tuple[tuple[Prose, ...], ...]
     alignment: tuple[Literal["left", "center", "right"], ...]
+    is_blank: bool = False
 
     @property
     def is_to_fill_in(self) -> bool:
         """Whether so many cells are empty that they must be there to write in."""
         cells = [cell for row in self.rows for cell in row[1:]]
-        return 3 * cells.count(()) > len(cells)
+        return self.is_blank or 3 * cells.count(()) > len(cells)
 
 
 @dataclass(frozen=True)
@@ -164,6 +197,7 @@ class Line:
     reason: Prose = ()
     # Writers mark every status but "proved". "refuted" is the planted error, in a key.
     status: Literal["proved", "tested", "undecided", "assumed", "refuted"] = "proved"
+    location: Location | None = field(default=None, compare=False, repr=False)
 
 
 @dataclass(frozen=True)
@@ -198,6 +232,7 @@ class Chain:
 class Option:
     content: Prose
     correct: bool = False  # never set in a student's document
+    feedback: Prose = ()  # for a student who has chosen it
 
 
 @dataclass(frozen=True)
@@ -225,8 +260,16 @@ class Aside:
     blocks: Blocks
 
 
+@dataclass(frozen=True)
+class Anchor:
+    """In a preview: where to say what is wrong with the lines from `location` on."""
+
+    location: Location
+
+
 Block = (
-    Paragraph
+    Anchor
+    | Paragraph
     | Display
     | Conditions
     | Listing
@@ -266,6 +309,29 @@ class Answer:
 
 
 @dataclass(frozen=True)
+class Mistake:
+    """A wrong answer that the author expects, and what they would tell the student."""
+
+    sentence: Prose
+    shown: Node | None  # its value, rounded like the answer; None if it is undefined
+    is_right: bool = False  # by chance, on this paper
+    answer: Answer | None = None  # as it would be entered, if it and the right answer are numbers
+    option: Prose = ()  # the one that has its value
+
+
+NamedValue = tuple[Node, Node]
+
+
+@dataclass(frozen=True)
+class Working:
+    """What a marker needs to follow one paper's answer."""
+
+    drawn: tuple[NamedValue, ...] = ()
+    results: tuple[NamedValue, ...] = ()  # on the way to the answer
+    mistakes: tuple[Mistake, ...] = ()
+
+
+@dataclass(frozen=True)
 class Problem:
     """A problem, or a part of one. Its blocks come before its parts."""
 
@@ -278,6 +344,9 @@ class Problem:
     new_page: bool = False
     answer: Answer | None = None  # never set in a student's document
     graded_as: Literal["number", "essay"] | None = None  # in an LMS; None goes by its wording
+    working: Working = field(default=Working(), repr=False)  # empty in a student's document
+    source: Location | None = field(default=None, compare=False, repr=False)  # of its heading
+    chosen_by: Location | None = None  # the heading that chose it from a bank for this paper
 
     @property
     def body(self) -> Blocks:
@@ -311,3 +380,4 @@ class Document:
     problems: tuple[Problem, ...]
     has_solutions: bool
     recipient: Recipient | None = None
+    heading: Prose = ()  # the title as it is set, if it holds mathematics; `title` is in words

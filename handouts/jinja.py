@@ -31,6 +31,15 @@ def environment(own_templates: Path | None, **syntax: Any) -> Environment:
     return new_environment([own_templates, TEMPLATES] if own_templates else [TEMPLATES], **syntax)
 
 
+def macros_of(names: Sequence[str], own_templates: Path | None, **syntax: Any) -> dict[str, Any]:
+    """Later files come first. A user's copy of one may lack a macro, and then ours is taken."""
+    folders = dict.fromkeys([None, own_templates])
+    modules = [
+        environment(f, **syntax).get_template(name).module for name in names for f in folders
+    ]
+    return {name: macro for module in modules for name, macro in vars(module).items()}
+
+
 def new_environment(folders: Sequence[Path], **syntax: Any) -> Environment:
     return Environment(
         loader=FileSystemLoader(folders),

@@ -8,12 +8,19 @@ import subprocess
 import sys
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
+from decimal import Decimal
 
 _MAX_NAMES = 12
 
 
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def points(amount: Decimal | None) -> str:
+    if amount is None:
+        return ""
+    return f"{amount.normalize():f} {'point' if amount == 1 else 'points'}"
 
 
 def unwritable(error: OSError) -> str:

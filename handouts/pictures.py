@@ -7,16 +7,20 @@ import json
 import math
 import os
 import warnings
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import partial
 from hashlib import sha256
 from pathlib import Path
 from tempfile import NamedTemporaryFile
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from .document import OperatingPoint, Picture
 from .errors import Complaint
+
+if TYPE_CHECKING:
+    from figures.charts import Chart
 
 MAX_IMAGE_BYTES = 20_000_000
 MAX_IMAGE_PIXELS = 120_000_000  # above a phone's photograph
@@ -50,8 +54,21 @@ def figure(name: str, parameters: Mapping[str, Any], *, slider: bool = False) ->
         OperatingPoint("∞" if math.isinf(threshold) else f"{threshold:.10g}", *counts)
         for threshold, *counts in points
     )
-    files = _Drawings(name, parameters, stem, SUFFIXES)
+    files = _Drawings(partial(_from_catalogue, name, parameters), stem, SUFFIXES)
     return Picture(stem, files, alt, sweep=stops, first_stop=first_stop(name, parameters, points))
+
+
+def _from_catalogue(name: str, parameters: Mapping[str, Any], suffix: str) -> bytes:
+    import figures
+
+    return figures.render(name, parameters, [suffix])[suffix]
+
+
+def chart(name: str, content: Chart, alt: str) -> Picture:
+    from figures.catalogue import SUFFIXES
+
+    stem = f"{name}-{_digest(repr(content).encode())}"
+    return Picture(stem, _Drawings(content.render, stem, SUFFIXES), alt)
 
 
 def image(path: Path, alt: str) -> Picture:
@@ -60,6 +77,11 @@ def image(path: Path, alt: str) -> Picture:
 
     if path.stat().st_size > MAX_IMAGE_BYTES:
         raise Complaint(f"`{path.name}` is over the limit of 20 MB. Save it smaller.")
+    if path.suffix.lower() in (".pdf", ".svg"):
+        from .vector_images import redrawn
+
+        files = redrawn(path)
+        return Picture(f"image-{_digest(files['svg'])}", files, alt)
     try:
         with (
             warnings.catch_warnings(action="ignore", category=Image.DecompressionBombWarning),
@@ -79,15 +101,15 @@ def image(path: Path, alt: str) -> Picture:
             "Scale it down; a width of 2000 fills a page."
         ) from None
     except (OSError, SyntaxError, ValueError):
-        raise Complaint(f"`{path.name}` cannot be read as a PNG or JPEG. Save it as one.") from None
+        advice = "Save it as one, or as .pdf or .svg."
+        raise Complaint(f"`{path.name}` cannot be read as a PNG or JPEG. {advice}") from None
     content = saved.getvalue()
     return Picture(f"image-{_digest(content)}", {"png" if is_png else "jpg": content}, alt)
 
 
 @dataclass(eq=False)
 class _Drawings(Mapping[str, bytes]):
-    name: str
-    parameters: Mapping[str, Any]
+    render: Callable[[str], bytes]  # given a suffix
     stem: str
     suffixes: tuple[str, ...]
     drawn: dict[str, bytes] = field(default_factory=dict)
@@ -117,9 +139,7 @@ class _Drawings(Mapping[str, bytes]):
         return None
 
     def _draw(self, suffix: str) -> bytes:
-        import figures
-
-        content = figures.render(self.name, self.parameters, [suffix])[suffix]
+        content = self.render(suffix)
         if cache_folder is not None:
             cache_folder.mkdir(parents=True, exist_ok=True)
             with NamedTemporaryFile(dir=cache_folder, delete=False) as file:

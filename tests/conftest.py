@@ -40,6 +40,14 @@ def chromium():
     return _program("chromium", "chromium-browser", "google-chrome", advice="Install chromium.")
 
 
+@pytest.fixture(scope="module")
+def browser(chromium):
+    from playwright.sync_api import sync_playwright
+
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=chromium)
+
+
 @pytest.fixture
 def engine(request):
     """The name of an engine, given as an indirect parameter, once it is known to be there."""

@@ -20,12 +20,14 @@ if TYPE_CHECKING:
         drawn_values,
         entrywise,
         free_names,
+        is_met,
         is_scalar,
         names_in,
         other_values,
         parse_draw,
         slips,
     )
+    from .numpy.graphs import Graph
     from .printing import (
         LATEX,
         SPEECH,
@@ -44,6 +46,7 @@ if TYPE_CHECKING:
     from .prover.claims import as_chain
     from .prover.search.points import inhabited_domain
     from .prover.values import (
+        MAX_ENTRIES_SHOWN,
         Undefined,
         entries_of,
         fingerprint,
@@ -57,7 +60,7 @@ if TYPE_CHECKING:
     from .semantics.averages import is_unknown_mean
     from .semantics.doubts import doubts
     from .semantics.given import Given
-    from .semantics.instances import with_numbers
+    from .semantics.instances import with_numbers, with_values
     from .semantics.shapes import is_row
     from .semantics.space import average_in
     from .syntax.decimals import (
@@ -70,7 +73,7 @@ if TYPE_CHECKING:
     )
     from .syntax.errors import did_you_mean
     from .syntax.names import GREEK
-    from .syntax.operators import IMPLICATIONS
+    from .syntax.operators import IMPLICATIONS, substitute
     from .syntax.parser import parse, parse_given
     from .syntax.source import to_text
     from .syntax.tokens import leading_relation
@@ -79,12 +82,16 @@ if TYPE_CHECKING:
         Call,
         Definition,
         Distributed,
+        Index,
         Logic,
+        Membership,
         Name,
         Negation,
         Node,
         Number,
+        Range,
         Relation,
+        Set,
         Shape,
         Statement,
         Transpose,

@@ -5,6 +5,7 @@ Papers already handed out depend on the order of the choices made here, and of t
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import lru_cache, partial
@@ -43,6 +44,8 @@ from .syntax.tree import (
 )
 
 MAX_TRIES = 10_000
+MAX_DRAWN_SIZE = 9  # so that an entry's name has a digit for each subscript
+_DRAWN_ARRAY = re.compile(r"(.*?)(?:\bin\b|∈)\s*(vector|matrix)\s*\((.*)\)\s*")
 _EASILY_DROPPED = 4  # the size of a factor such as `1 - sigma(z)`
 _OF_SIZES = {name for name, each in FUNCTIONS.items() if each.layout is Layout.CONSTANT}
 _TURNED = {"<": ">", ">": "<", "<=": ">=", ">=": "<="}
@@ -72,16 +75,41 @@ def is_scalar(formula: Node) -> bool:
     return not (is_statement or isinstance(formula, Tuple) or formula.sense.shape)
 
 
-def parse_draw(text: str, line: int | None) -> Node:
+def parse_draw(text: str, line: int | None) -> list[Node]:
     """A line of a draw: where names take their values from, a condition or a definition."""
+    array = _DRAWN_ARRAY.fullmatch(text)
+    texts = _by_entries(*array.groups()) if array else [text]
+    return [_draw_line(each, line) for each in texts]
+
+
+def _by_entries(names: str, kind: str, arguments: str) -> Iterator[str]:
+    """`w in vector(2, 0..3)` is `w_1, w_2 in 0..3` and `w := (w_1, w_2)`."""
+    rank, example = (1, "vector(3, -2..2)") if kind == "vector" else (2, "matrix(2, 2, {0, 1})")
+    *sizes, source = (part.strip() for part in arguments.split(",", rank))
+    allowed = [*map(str, range(1, MAX_DRAWN_SIZE + 1))]
+    if len(sizes) < rank or not {*sizes} <= {*allowed} or {*sizes} == {"1"}:
+        raise FormulaError(
+            f"Write `{example}`, with two entries or more and sizes up to {MAX_DRAWN_SIZE}."
+        )
+    height, width = map(int, [*sizes, "1"][:2])
+    for name in (each.strip() for each in names.split(",")):
+        rows = [
+            ", ".join(f"{name}_{i}{j if rank == 2 else ''}" for j in range(1, width + 1))
+            for i in range(1, height + 1)
+        ]
+        yield f"{', '.join(rows)} in {source}"
+        yield f"{name} := " + (f"({', '.join(rows)})" if width == 1 else f"[[{'], ['.join(rows)}]]")
+
+
+def _draw_line(text: str, line: int | None) -> Node:
     match tree := parse_given(text, line):
         case Membership(members, Range() | Set()) if all(isinstance(m, Name) for m in members):
             return tree
         case Relation() | Logic() | Definition():
             return tree
     raise FormulaError(
-        "A value is drawn from a range, `n in 20..60`, or a set, `p in {0.1, 0.2}`. "
-        "Move this line to a `given` block.",
+        "A value is drawn from a range, `n in 20..60`, or a set, `p in {0.1, 0.2}`, and so are the "
+        "entries of `w in vector(3, -2..2)`. Move this line to a `given` block.",
         tree.place,
     )
 
@@ -118,6 +146,13 @@ def drawn_values(
         "Loosen it, widen the ranges, or compute one value from the others with `:=`.",
         culprit.place,
     )
+
+
+def is_met(condition: Node, given: Given) -> bool | None:
+    """None if neither it nor its denial can be shown, as where a side is undefined."""
+    if holds(condition, given):
+        return True
+    return False if holds(Logic("not", (condition,)), given) else None
 
 
 def _sources(lines: Sequence[Node], outer: Mapping[str, Node]) -> dict[str, Node]:

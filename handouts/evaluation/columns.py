@@ -186,9 +186,15 @@ class Column:
         ]
         if more := self.unreadable - len(problems):
             problems[-1] = (problems[-1][0], f"{problems[-1][1]} {more:,} more cells are like it.")
+        return self._placed(problems, path) + self.faults_of_commas(path)
+
+    def faults_of_commas(self, path: Path) -> list[Fault]:
+        return self._placed(self._doubtful_commas(), path)
+
+    def _placed(self, problems: Iterable[tuple[int, str]], path: Path) -> list[Fault]:
         return [
             Fault(Location(path, row), f'Row {row}, column "{self.name}": {problem}')
-            for row, problem in [*problems, *self._doubtful_commas()]
+            for row, problem in problems
         ]
 
     def _doubtful_commas(self) -> Iterator[tuple[int, str]]:

@@ -1,11 +1,11 @@
-"""The files of a whole class: the table of answers for marking, and one PDF for printing."""
+"""A whole class's table of answers, with a row for each paper."""
 
 from __future__ import annotations
 
 import csv
 import io
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from fractions import Fraction
 from string import ascii_uppercase
 
@@ -21,12 +21,16 @@ _FORMULA_SIGNS = ("=", "+", "-", "@", "\t", "\r")
 
 def row(key: Document) -> Row:
     """Whose paper it is, then the answer to each problem and part that has one."""
+    return owner(key) + [cell for problem in key.problems for cell in _answers(problem, "")]
+
+
+def owner(key: Document) -> Row:
     cells = [("paper", key.name)]
     if key.recipient and key.recipient.variant:
         cells.append(("variant", key.recipient.variant))
     elif key.recipient:
         cells += [("name", key.recipient.name), ("id", key.recipient.student_id)]
-    return cells + [cell for problem in key.problems for cell in _answers(problem, "")]
+    return cells
 
 
 def as_csv(rows: Sequence[Row]) -> bytes:
@@ -39,33 +43,15 @@ def as_csv(rows: Sequence[Row]) -> bytes:
     return text.getvalue().encode("utf-8-sig")
 
 
-def bound(papers: Iterable[bytes]) -> bytes:
-    """Each paper starts on a new leaf when printed on both sides, unless all are single pages."""
-    from pypdf import PdfReader, PdfWriter
-
-    readers = [PdfReader(io.BytesIO(paper)) for paper in papers]
-    two_sided = any(len(reader.pages) > 1 for reader in readers)
-    writer = PdfWriter()
-    for reader in readers:
-        for page in reader.pages:
-            # Links and the reading order point into the paper's own file.
-            writer.add_page(page, excluded_keys=("/Annots", "/StructParents"))
-        if two_sided and len(reader.pages) % 2:
-            writer.add_blank_page()
-    joined = io.BytesIO()
-    writer.write(joined)
-    return joined.getvalue()
-
-
 def _answers(problem: Problem, parent: str) -> Iterator[tuple[str, str]]:
     label = parent + problem.label
-    if problem.label and (answer := _answer(problem)):
+    if problem.label and (answer := answer_text(problem)):
         yield label, answer
     for part in problem.parts:
         yield from _answers(part, label)
 
 
-def _answer(problem: Problem) -> str:
+def answer_text(problem: Problem) -> str:
     choices = [block for block in flattened(problem.blocks) if isinstance(block, Choices)]
     if choices:
         return "; ".join(map(_right_letters, choices))

@@ -4,10 +4,12 @@ from __future__ import annotations
 
 import pickle
 import threading
+import zlib
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
-from functools import partial
+from functools import cached_property, partial
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import get_args
 
 from derivations.engine import Audit
@@ -18,7 +20,7 @@ from ..errors import Fault, Faults, Location, refusal
 from ..formats import FORMATS, Files
 from ..settings import Settings
 from ..sheet import CheckedStep, Sheet, realise
-from . import exam_files, fingerprints
+from . import exam_files, fingerprints, marking_key
 from .findings import Finding, Tally
 from .manifest import (
     FIGURES,
@@ -62,6 +64,7 @@ class Packed:
     folder: str
     name: str
     title: str  # for an index
+    is_heavy: bool  # as with a million scores, of which each worker would need its own copies
     _pickled: bytes = field(repr=False)
 
     @classmethod
@@ -70,16 +73,14 @@ class Packed:
         if who := document.recipient:
             whose = ", ".join(filter(None, (who.name, who.student_id))) or f"variant {who.variant}"
             title = f"{title}: {whose}"
-        return cls(_folder(document), name, title, pickle.dumps(document))
-
-    @property
-    def is_heavy(self) -> bool:
-        """As with a million scores, of which each worker would need its own copies."""
-        return len(self._pickled) > _HEAVY_BYTES
+        is_heavy = len(pickled := pickle.dumps(document)) > _HEAVY_BYTES
+        return cls(
+            _folder(document), name, title, is_heavy, zlib.compress(pickled, 0 if is_heavy else 1)
+        )
 
     def unpack(self) -> Document:
         """The document, still under its sheet's name."""
-        return pickle.loads(self._pickled)
+        return pickle.loads(zlib.decompress(self._pickled))
 
 
 @dataclass(frozen=True)
@@ -91,6 +92,7 @@ class Draft:
     steps: list[Finding]
     warnings: Sequence[Fault]
     answers: exam_files.Row
+    marking: list[marking_key.Entry]
 
 
 @dataclass(frozen=True)
@@ -116,14 +118,28 @@ class CheckedSheet:
             found[same] = max(found.get(same, step), step, key=lambda each: weakness(each.audit))
         return Tally.of([*found.values()], (w for draft in self.drafts for w in draft.warnings))
 
-    def class_files(self, pdfs: Files) -> Written:
-        """The table of answers, and all the papers in one PDF."""
-        name, rows = self.source.name, [draft.answers for draft in self.drafts]
-        files = {f"{SOLUTIONS}/{name}-answers.csv": exam_files.as_csv(rows)}
-        papers = [f"{PAPERS}/{draft.student.name}.pdf" for draft in self.drafts]
-        if papers[0] in pdfs:
-            files[f"{PAPERS}/{name}-all.pdf"] = exam_files.bound(pdfs[path] for path in papers)
-        return Written(files)
+    @cached_property
+    def questions(self) -> list[list[marking_key.Entry]]:
+        return marking_key.by_question([draft.marking for draft in self.drafts])
+
+    def tables(self) -> Written:
+        """The answers by paper, and the key by question."""
+        tables = {"answers": exam_files.as_csv([draft.answers for draft in self.drafts])}
+        tables |= {"marking": marking_key.as_csv(self.questions)} if self.questions else {}
+        return Written({f"{SOLUTIONS}/{self.source.name}-{k}.csv": v for k, v in tables.items()})
+
+    def booklets(self, engine: EngineChoice, scratch: Path) -> list[Callable[[], Written]]:
+        """The key by question, all the papers and all the keys, if `scratch` has their PDFs."""
+        name, first = self.source.name, self.drafts[0].solutions
+        if not (scratch / SOLUTIONS / f"{first.name}.pdf").exists():
+            return []
+        documents = marking_key.as_documents(self.questions, first.unpack())
+        parts = [Packed.of(each, each.name) for each in documents]
+        jobs = [partial(marking_booklet, engine, parts, scratch)] if parts else []
+        for folder in (PAPERS, SOLUTIONS):
+            files = [scratch / folder / f"{draft.student.name}.pdf" for draft in self.drafts]
+            jobs.append(partial(booklet, f"{folder}/{name}-all.pdf", files))
+        return [*jobs]
 
 
 # A record of the manifest, and the jobs that make its files.
@@ -143,7 +159,7 @@ class Work(Workers):
         for source in sources:
             with faults.catching(Location(source.path)):
                 sheet = source.read()
-                inputs = list(dict.fromkeys((*sheet.inputs, *_appearance_files(sheet.settings))))
+                inputs = list(dict.fromkeys((*sheet.inputs, *appearance_files(sheet.settings))))
                 stamp = Manifest(request.out).stamp(source, inputs, request)
                 job = partial(draft, sheet, request.seed, audit=request.audit)
                 todo[len(self.sheets)] = [partial(job, paper) for paper in request.papers]
@@ -162,21 +178,28 @@ class Work(Workers):
         plans = self._plans(manifest, figures)
         paths = {name: {*record.files} for name, (record, _) in plans.items()}
         engines: dict[str, set[str]] = {name: set() for name in plans}
-        pdfs: Files = {}  # of papers, which are bound at the end
+        scratch = Path(self.enter_context(TemporaryDirectory(prefix="handouts-")))
 
         def receive(name: str, written: Written) -> None:
             keep(written.files)
             paths[name].update(written.files)
             engines[name].update({written.engine} - {"none"})
             for path, content in written.files.items():
-                if path.startswith(PAPERS) and path.endswith(".pdf"):
-                    pdfs[path] = content
+                if self.request.is_exam and path.count("/") == 1 and path.endswith(".pdf"):
+                    (scratch / path).parent.mkdir(exist_ok=True)
+                    (scratch / path).write_bytes(content)  # to be bound at the end
 
         self.parallel &= not any(sheet.drafts[0].solutions.is_heavy for sheet in self.sheets)
         todo = {n: [partial(_drawing_in, drawn, job) for job in plans[n][1]] for n in plans}
         self.run("Writing", todo, receive)
-        for sheet in self.sheets if self.request.is_exam else ():
-            receive(sheet.source.key, sheet.class_files(pdfs))
+        if self.request.is_exam:
+            self.dismiss()  # they hold much that binding has no use for
+            for sheet in self.sheets:
+                receive(sheet.source.key, sheet.tables())
+            engine = self.request.engine
+            self.run(
+                "Binding", {s.source.key: s.booklets(engine, scratch) for s in self.sheets}, receive
+            )
         records = manifest.records | {
             name: replace(record, files=sorted(paths[name]), engines=sorted(engines[name]))
             for name, (record, _) in plans.items()
@@ -187,7 +210,7 @@ class Work(Workers):
     def _plans(self, manifest: Manifest, figures: bool) -> dict[str, Plan]:
         request, sheets, first = self.request, self.sheets, self.request.sources[0]
         settings = (sheets[0] if sheets and sheets[0].source == first else first.read()).settings
-        _drop_edited([settings, *(sheet.settings for sheet in sheets)])
+        drop_edited([settings, *(sheet.settings for sheet in sheets)])
         plans = {sheet.source.key: _sheet_plan(sheet, request, manifest) for sheet in sheets}
         planned = manifest.records | {name: record for name, (record, _) in plans.items()}
         plans = _index_plan(replace(manifest, records=planned), settings, request) | plans
@@ -236,19 +259,19 @@ def _index_plan(manifest: Manifest, settings: Settings, request: Request) -> dic
         request.program,
         listed,
         replace(settings, templates=None, fonts=()),
-        fingerprints.of_paths(_appearance_files(settings)),
+        fingerprints.of_paths(appearance_files(settings)),
     )
     todo = [partial(indexes, *item, settings) for item in listed.items()]
     return {} if manifest.is_current(INDEXES, key) else {INDEXES: (Record(key), todo)}
 
 
-def _appearance_files(settings: Settings) -> list[Path]:
+def appearance_files(settings: Settings) -> list[Path]:
     return [*filter(None, [settings.templates]), *settings.fonts]
 
 
-def _drop_edited(settings: Iterable[Settings]) -> None:
+def drop_edited(settings: Iterable[Settings]) -> None:
     """Writers keep the templates and fonts that they load, and a process may outlive an edit."""
-    for path in {jinja.TEMPLATES}.union(*map(_appearance_files, settings)):
+    for path in {jinja.TEMPLATES}.union(*map(appearance_files, settings)):
         digest = fingerprints.of_paths([path])
         if _loaded.get(path, digest) != digest:
             from ..formats import engines
@@ -271,12 +294,14 @@ def _refuse_shared_files(records: dict[str, Record], out: Path) -> None:
 def draft(sheet: Sheet, seed: str, paper: Paper, audit: bool) -> Draft:
     variant = realise(sheet, seed, paper.recipient, audit=audit)
     name = sheet.name + paper.ending
+    key = replace(variant.solutions, name=name)
     return Draft(
         Packed.of(variant.student, name),
         Packed.of(variant.solutions, name),
-        [_finding(step, name if paper.recipient else None) for step in variant.checks],
+        [finding(step, name if paper.recipient else None) for step in variant.checks],
         variant.warnings,
-        exam_files.row(replace(variant.solutions, name=name)),
+        exam_files.row(key),
+        marking_key.entries(key) if paper.recipient else [],
     )
 
 
@@ -293,6 +318,23 @@ def document(formats: Sequence[str], wanted: EngineChoice, packed: Packed) -> Wr
         if form.pdf and engine != "none":
             files[content.name + form.pdf_ending] = form.pdf(content, engine)
     return Written(_inside(packed.folder, files), engine)
+
+
+def booklet(path: str, parts: Sequence[Path]) -> Written:
+    from .binding import bound
+
+    return Written({path: bound(parts)})
+
+
+def marking_booklet(wanted: EngineChoice, parts: Sequence[Packed], scratch: Path) -> Written:
+    from ..formats import engines
+    from .binding import bound
+
+    files = [scratch / f"{part.name}.{number}" for number, part in enumerate(parts)]
+    for file, content in zip(files, (part.unpack() for part in parts), strict=True):
+        file.write_bytes(engines.pdf(content, engines.choose(wanted, content)))
+        engines.forget_layouts()
+    return Written({f"{SOLUTIONS}/{parts[0].name}.pdf": bound(files, is_one_text=True)})
 
 
 def pool(name: str, pairs: Sequence[tuple[Packed, Packed]]) -> Written:
@@ -343,7 +385,7 @@ def _folder(document: Document) -> str:
     return PAPERS if document.recipient else STUDENTS
 
 
-def _finding(step: CheckedStep, paper: str | None) -> Finding:
+def finding(step: CheckedStep, paper: str | None) -> Finding:
     message = "" if step.status == "proved" else step.message
     if paper and (step.status == "refuted" or step.audit == "disputed"):
         message += f" (paper {paper})"

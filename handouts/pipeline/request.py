@@ -42,7 +42,7 @@ _UNDECODED = re.compile(r"[\ud800-\udfff]")
 
 _LONGEST_WORD = 40  # of a name or an ID in a file's name
 # Endings that the build gives to other files.
-_TAKEN = {"all", "slides"}
+_TAKEN = {"all", "marking", "slides"}
 
 
 @dataclass(frozen=True)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import multiprocessing
 import os
 import sys
@@ -20,6 +21,7 @@ Result = TypeVar("Result")
 
 _MAX_WORKERS = 61  # Windows allows no more
 _LARGEST_BATCH = 4  # small, since Ctrl-C waits for the batches that have begun
+_OBJECTS_BETWEEN_SWEEPS = 50_000  # each full sweep walks every cached tree, and frees little
 _MAX_FAILURES = 12  # one fault of a sheet fails every paper, so there is no use in going on
 
 
@@ -53,6 +55,12 @@ class Workers(ExitStack):
                 advance()
         if failures:
             raise InputError(*dict.fromkeys(fault for error in failures for fault in error.faults))
+
+    def dismiss(self) -> None:
+        """Ends the workers. Later jobs get new ones."""
+        if self._pool:
+            self._pool.shutdown()
+            self._pool = None
 
     def _results(self, jobs: Sequence[Callable[[], Result]]) -> Iterator[Result | InputError]:
         count = cores()
@@ -93,6 +101,7 @@ def _attempt_apart(job: Callable[[], Result]) -> Result | InputError:
 def _follow_parent() -> None:
     """Leaves Ctrl-C to the parent, and ends this worker if the parent is killed."""
     interrupts.leave_to_parent()
+    gc.set_threshold(_OBJECTS_BETWEEN_SWEEPS)
 
     def watch() -> None:
         if parent := multiprocessing.parent_process():

@@ -4,8 +4,8 @@
 
 from pathlib import Path
 
-from .reader import lecture_problems, read_sheet
+from .reader import lecture_problems, read_sheet, read_unfinished
 from .scope import CheckedStep
-from .variant import Sheet, realise
+from .variant import Sheet, Variant, realise
 
 STARTER = (Path(__file__).parent / "starter.md").read_text(encoding="utf-8")

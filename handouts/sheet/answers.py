@@ -53,7 +53,8 @@ from ..document import (
 from ..errors import Fault, InputError, Location
 from ..settings import MAX_DECIMALS
 from .markup import Role
-from .prose import Phrase, fill_phrase
+from .prose import Alternatives, Phrase, fill_phrase
+from .roles.mathematics import Claim
 from .scope import FINE_DIGITS, UNDEFINED, Fact, Findings, Quantity, Scope
 from .values import CASES, COUNTS, THRESHOLD
 
@@ -66,6 +67,10 @@ _TYPED_NUMBER = re.compile(
 )
 _MAX_GRADED_POWER = 300  # platforms grade in floating point
 _TICK_ADVICE = "The ticked option must be the answer of the solution's last derivation"
+_FIXED_TICK = (
+    "This problem draws values, but this tick is the same on every paper, and is not checked. "
+    "Write its condition, as in `- [if a > b]`, or `- [always]` if no draw can change it."
+)
 _COUNTED = ("zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten")
 _TOLD_TO_ROUND = re.compile(
     r"(?P<describes>\b(?:is|are|was|were|been) \w+ )?"
@@ -73,6 +78,9 @@ _TOLD_TO_ROUND = re.compile(
     re.IGNORECASE,
 )
 _ROUNDS_OTHERWISE = re.compile(r"\b(significant|sig\.? ?fig|s\.f\.|nearest)", re.IGNORECASE)
+_COMPARES = re.compile(
+    r"(?i)\b((larg|small|high|low|great)e(r|st)|better|best|wors[et]|most|least)\b"
+)
 _MAX_OTHER_DRAWS = 400
 _VALUES_TRIED = {1: 15, 2: 6, 3: 2}  # for each name, when so many change at once
 
@@ -84,6 +92,8 @@ class Choice:
     phrase: Phrase
     is_right: bool
     location: Location
+    condition: Node | None = None  # that makes it right
+    is_vouched_for: bool = False  # as right whatever is drawn
 
 
 Filled = list[tuple[Choice, Prose]]
@@ -91,6 +101,8 @@ Filled = list[tuple[Choice, Prose]]
 
 def fill_choices(choices: Sequence[Choice], scope: Scope) -> Blocks:
     faults_before = len(scope.outcome.faults)
+    if not scope.for_students:
+        choices = _decided(choices, scope)
     filled = _filled(choices, scope)
     if not scope.for_students and len(scope.outcome.faults) == faults_before:
         quantities = _different_quantities(filled, scope)
@@ -104,6 +116,34 @@ def fill_choices(choices: Sequence[Choice], scope: Scope) -> Blocks:
         filled = _shuffled(filled, scope)
     options = (Option(prose, c.is_right and not scope.for_students) for c, prose in filled)
     return (Choices(tuple(options)),)
+
+
+def _decided(choices: Sequence[Choice], scope: Scope) -> list[Choice]:
+    """With the ticks of this paper."""
+    decided, faults = [], scope.outcome.faults
+    faults_before = len(faults)
+    for choice in choices:
+        with faults.catching(choice.location):
+            if condition := choice.condition:
+                scope.findings.has_conditional_ticks = True
+                choice = replace(choice, is_right=scope.meets(condition))
+                if choice.is_right:
+                    scope.prints_whether(condition, key_only=True)
+            elif choice.is_right and scope.is_drawn and not _follows_the_draw(choice):
+                scope.findings.fixed_ticks.append(choice.location)
+        decided.append(choice)
+    if len(faults) == faults_before and not any(choice.is_right for choice in decided):
+        conditions = (choice.condition for choice in choices if choice.condition)
+        names = {name for each in conditions for name in Fact(each, scope).names}
+        scope.outcome.left_no_option = names
+        with faults.catching(choices[0].location):
+            raise scope.unlucky("No option is right", "Add one for this case.")
+    return decided
+
+
+def _follows_the_draw(choice: Choice) -> bool:
+    kinds = (isinstance(item, Alternatives | Claim) for item in choice.phrase)
+    return choice.is_vouched_for or any(kinds)
 
 
 def _filled(choices: Sequence[Choice], scope: Scope) -> Filled:
@@ -158,10 +198,14 @@ def _quantity(choice: Choice, prose: Prose) -> Quantity | None:
             unit = re.fullmatch(_UNIT, _typed(prose[1:]))
             is_array = shown.sense.shape and shown.sense.in_matrix_notation
             if unit and (is_scalar(shown) or is_array):
-                return Quantity(meant, shown, unit[1].strip(), choice.is_right, choice.location)
+                return Quantity(
+                    meant, shown, unit[1].strip(), choice.is_right, choice.location, prose
+                )
         case _ if typed := _TYPED_NUMBER.fullmatch(_typed(prose)):
             number = parse(typed[1])
-            return Quantity(number, number, typed[2].strip(), choice.is_right, choice.location)
+            return Quantity(
+                number, number, typed[2].strip(), choice.is_right, choice.location, prose
+            )
     return None
 
 
@@ -203,17 +247,25 @@ def answer_of(findings: Findings) -> Answer | None:
         return None
     chain, scope = findings.last_chain
     last = chain.end
+    if findings.exact_end and scope.is_settled(findings.exact_end):
+        last, findings.is_rounded = (
+            scope.value(findings.exact_end, scope.decimals(findings.decimals)),
+            True,
+        )
     if last in (UNDEFINED, Name("oo")) or {line.relation for line in chain.lines} - {"=", "~="}:
         return Answer(last)
     is_array = bool(scope.shape(last))
     options = [each for each in findings.quantities if bool(each.shown.sense.shape) == is_array]
-    _check_ticks(options, chain.start, last, scope)
+    if not findings.has_conditional_ticks:  # which may pick a class, where the key finds its score
+        _check_ticks(options, chain.start, last, scope)
+        checked = {option.location for option in options}
+        findings.fixed_ticks = [each for each in findings.fixed_ticks if each not in checked]
     if is_array:
         return Answer(last)
     # `2*x` answers "find the derivative", even where `x` has a value for another part.
     if names_in(last) & scope.particular.definitions.keys() or free_names(last, scope.particular):
         return Answer(last)
-    return _numeric(last, findings, scope)
+    return replace(_numeric(last, findings, scope), formula=chain.end)
 
 
 def _numeric(last: Node, findings: Findings, scope: Scope) -> Answer:
@@ -283,6 +335,7 @@ class Question:
     words: str
     shown: Sequence[Fact]
     needed: Sequence[Fact]
+    fixed_ticks: Sequence[Location]
     answer: Answer | None  # None also for a multiple choice, where nothing is rounded
     decimals: int  # that the key rounds to
 
@@ -294,9 +347,17 @@ def question_of(
     words = " ".join(plain_text(paragraph.content) for paragraph in paragraphs)
     shown, needed = findings.shown, findings.worked_out
     # "Which of these is even?" is about its options. "What is the recall?" needs more than them.
-    if findings.quantities and (
-        needed or not re.search(r"(?i)\b(which|select|choose|pick)\b", words)
-    ):
+    is_about_options = re.search(r"(?i)\b(which|select|choose|pick)\b", words)
+    ticks = findings.fixed_ticks
+    if ticks and not _COMPARES.search(words):  # an answer that is computed follows the draw
+        varying = [
+            fact.formula
+            for fact in shown
+            if fact.names and not (is_about_options and _is_input(fact, ()))
+        ]
+        computed = {q.location for q in findings.quantities if q.meant in varying}
+        ticks = [each for each in ticks if each not in computed]
+    if findings.quantities and (needed or not is_about_options):
         options = [
             fact for fact in shown if any(fact.formula is q.meant for q in findings.quantities)
         ]
@@ -306,7 +367,8 @@ def question_of(
     if answer and answer.decimals is not None and findings.is_rounded:
         decimals = answer.decimals
     answer = None if findings.quantities else answer
-    return Question(location, words, (*shown,), (*(needed or findings.remarked),), answer, decimals)
+    needed = needed or findings.remarked
+    return Question(location, words, (*shown,), (*needed,), ticks, answer, decimals)
 
 
 def _is_input(option: Fact, needed: Sequence[Fact]) -> bool:
@@ -319,6 +381,8 @@ def shortcomings(
     problem: Sequence[Question], preamble: Sequence[Question], paper: Sequence[Question]
 ) -> Iterator[Fault]:
     """Of a problem's own text and then its parts. Each has the context that an LMS gives it."""
+    for location in [each for question in problem for each in question.fixed_ticks][:1]:
+        yield Fault(location, _FIXED_TICK)
     for position, question in enumerate(problem):
         # A solution that stands before the parts is to all of them.
         context = [*preamble, *(problem[: position + 1] if position else problem)]

@@ -18,27 +18,36 @@ from ..document import (
     Block,
     Blocks,
     Display,
+    Equation,
     Formula,
     Items,
     Listing,
     Paragraph,
     Picture,
     Table,
+    Tex,
     Text,
 )
 from ..errors import Complaint, Faults, Location, unknown
 from .answers import MAX_OPTIONS, Choice, fill_choices
 from .blocks import BLOCKS
-from .markup import Fence, FencedBlock, Role, flag, read_options, read_width
-from .prose import Phrase, fill_phrase, phrase_of, read_phrase, read_tex
+from .markup import Fence, FencedBlock, Role, flag, read_condition, read_options, read_width
+from .prose import LABEL, Phrase, fill_phrase, phrase_of, read_phrase, read_tex
 from .scope import Passage, Piece, Placed, Scope
 
 LANGUAGES = (
     *("text", "txt", "python", "py", "pycon", "r", "julia", "matlab", "c", "cpp", "java", "sql"),
     *("javascript", "bash", "sh", "console", "csv", "json", "yaml", "toml", "latex", "markdown"),
 )
+NEVER_CLOSED = "This block is never closed."
 _NOT_PUBLIC = "|".join(name for name, kind in BLOCKS.items() if not kind.is_public)
 _TICK_BOX = re.compile(r"\[\s*([xX×✓✔*]?)\s*\](?![(\[])\s*")
+# A condition may hold subscripts. "[if needed]" compares nothing, and is text.
+_SUBSCRIPT = r"\[(?:[^][]|\[[^][]*\])*\]"
+_CONDITION_BOX = re.compile(
+    rf"\[\s*[Ii]f\b(?=(?:[^][]|{_SUBSCRIPT})*[<>=≤≥≠])((?:[^][]|{_SUBSCRIPT})*)\](?![(\[])\s*"
+)
+_ALWAYS_BOX = re.compile(r"\[\s*always\s*\]\s*")
 
 
 @dataclass(frozen=True)
@@ -75,14 +84,20 @@ class BlockReader:
                     r"(?<![\w)\]])\[[xX]\](\s|$)", _unquoted(inline)
                 ):
                     raise Complaint("Students would see this tick. Start each option with `- [ ]`.")
+                if _CONDITION_BOX.match(inline.content):
+                    advice = "If it is an option, start each with `- `."
+                    self.faults.warn(location, f"Students will see this condition. {advice}")
                 phrase = read_phrase(inline, location, self.faults)
-                return partial(_fill_paragraph, phrase, not node.level)
+                return partial(_fill_paragraph, self._labelled(phrase, location), not node.level)
             case "bullet_list" | "ordered_list":
                 return self._list(node)
             case "table":
                 return self._grid(node)
             case "math_block":
-                return partial(_unchanging, Display(read_tex(node.content, location)))
+                tex = read_tex(node.content, location)
+                if node.info:
+                    return self._numbered(tex, node.info, location).fill
+                return partial(_unchanging, Display(tex))
             case "fence":
                 return self._fenced(node, location)
             case "code_block":
@@ -91,25 +106,46 @@ class BlockReader:
                 raise Complaint("A heading cannot be part of a list or a quotation. Unindent it.")
         return None
 
+    def _labelled(self, phrase: Phrase, location: Location) -> list[Any]:
+        """The phrase, in which a role or `$$...$$` that a label follows is an equation."""
+        items: list[Any] = []
+        for item in phrase:
+            before = items[-1] if items else None
+            label = LABEL.match(item.text.lstrip()) if isinstance(item, Text) else None
+            if label and isinstance(before, Role | Display):
+                content = before.content if isinstance(before, Display) else before
+                items[-1] = self._numbered(content, label[1], location)
+                item = Text(label.string[label.end() :], location)
+            items.append(item)
+        return items
+
+    def _numbered(self, content: Role | Formula | Tex, label: str, location: Location) -> _Numbered:
+        self.passage.labels.append((label, location))
+        return _Numbered(content, label, location)
+
     def _list(self, node: SyntaxTreeNode) -> Piece:
-        if not any(_TICK_BOX.match(_opening_text(item)) for item in node.children):
+        openings = list(map(_opening_text, node.children))
+        if not any(_TICK_BOX.match(text) or _CONDITION_BOX.match(text) for text in openings):
             start = int(node.attrs.get("start", 1)) if node.type == "ordered_list" else None
             return partial(_fill_list, [self.read(item.children) for item in node.children], start)
-        choices = []
-        for item in node.children:
-            text, location = _opening_text(item), self._at(item)
-            box = _TICK_BOX.match(text)
-            if not box or len(item.children) > 1 or box.end() == len(text):
-                raise Complaint(
-                    f"The option on line {location.line} must be `- [ ] one paragraph`."
-                )
-            phrase = phrase_of(text[box.end() :], location, self.faults)
-            choices.append(Choice(phrase, bool(box[1]), location))
-        if not any(choice.is_right for choice in choices):
+        choices = list(map(self._choice, node.children))
+        if not any(choice.is_right or choice.condition for choice in choices):
             raise Complaint("No option is right. Tick one: `- [x]`.")
         if not 2 <= len(choices) <= MAX_OPTIONS:
             raise Complaint(f"A multiple choice has from 2 to {MAX_OPTIONS} options.")
         return partial(fill_choices, choices)
+
+    def _choice(self, item: SyntaxTreeNode) -> Choice:
+        text, location = _opening_text(item), self._at(item)
+        box = _TICK_BOX.match(text) or _CONDITION_BOX.match(text) or _ALWAYS_BOX.match(text)
+        if not box or len(item.children) > 1 or box.end() == len(text):
+            raise Complaint(f"The option on line {location.line} must be `- [ ] one paragraph`.")
+        phrase = phrase_of(text[box.end() :], location, self.faults)
+        if box.re is _CONDITION_BOX:
+            return Choice(phrase, False, location, read_condition(box[1], location))
+        if box.re is _ALWAYS_BOX:
+            return Choice(phrase, True, location, is_vouched_for=True)
+        return Choice(phrase, bool(box[1]), location)
 
     def _grid(self, node: SyntaxTreeNode) -> Piece:
         rows = rows_of(node)
@@ -150,7 +186,7 @@ class BlockReader:
         assert node.map
         has_no_end = node.map[1] - node.map[0] < len(node.content.splitlines()) + 2
         if has_no_end or re.search(rf"(?m)^\s*{node.markup}\w", node.content):
-            raise Complaint(f"This block is never closed. End it with {node.markup}.")
+            raise Complaint(f"{NEVER_CLOSED} End it with {node.markup}.")
         if not kind and name not in ("", "math") and name.lower() not in LANGUAGES:
             raise Complaint(unknown("block", name, (*BLOCKS, "python", "text")))
         self.passage.incomplete = was_incomplete or bool(kind and kind.declares_names)
@@ -171,6 +207,8 @@ class BlockReader:
             raise Complaint(
                 f"A `{kind.name}` block belongs to the question. Move it above this heading."
             )
+        if not (kind.is_public or kind.declares_names or kind.shown_by or passage.is_secret):
+            raise Complaint(f"Students would see this {kind.noun}. Put `### Marking` above it.")
         must_be_shown = not (kind.is_public or kind.declares_names)
         subject, arguments = _subject(kind, arguments)
         readers = {**kind.options, "show": flag} if must_be_shown else kind.options
@@ -209,15 +247,30 @@ def rows_of(table: SyntaxTreeNode) -> list[SyntaxTreeNode]:
     return [row for group in table.children for row in group.children]
 
 
-def _fill_paragraph(phrase: Phrase, may_display: bool, scope: Scope) -> Blocks:
+@dataclass(frozen=True)
+class _Numbered:
+    content: Role | Formula | Tex
+    label: str
+    location: Location
+
+    def fill(self, scope: Scope) -> Blocks:
+        match self.content.fill(scope) if isinstance(self.content, Role) else (self.content,):
+            case (Formula() | Tex() as content,):
+                return (Equation(content, scope.equations[self.location.file, self.label]),)
+        raise Complaint("A label numbers one formula. Remove it.")
+
+
+def _fill_paragraph(phrase: list[Any], may_display: bool, scope: Scope) -> Blocks:
     blocks: list[Block] = []
-    for is_displayed, run in groupby(phrase, lambda item: isinstance(item, Display)):
+    for is_displayed, run in groupby(phrase, lambda item: isinstance(item, Display | _Numbered)):
+        if is_displayed:
+            for item in run:
+                blocks += item.fill(scope) if isinstance(item, _Numbered) else [item]
+            continue
         match items := tuple(run), fill_phrase(items, scope):
-            case _ if is_displayed:
-                blocks += [item for item in items if isinstance(item, Display)]
             case (Role(),), (Formula() as formula,) if may_display:
                 blocks.append(Display(formula))
-            case _, prose if any(item != Text(" ") for item in prose):
+            case _, prose if any(item not in (Text(" "), Text("")) for item in prose):
                 blocks.append(Paragraph(prose))
     return tuple(blocks)
 

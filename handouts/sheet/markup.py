@@ -8,9 +8,9 @@ from dataclasses import dataclass
 from importlib import import_module
 from pathlib import Path
 from pkgutil import iter_modules
-from typing import Any, ClassVar, Self, TypeVar
+from typing import Any, ClassVar, Protocol, Self, TypeVar
 
-from derivations.engine import Node, did_you_mean, parse
+from derivations.engine import Node, Statement, did_you_mean, parse
 from derivations.topics import LIBRARY
 
 from ..document import Blocks, Formula, Prose, Text
@@ -19,7 +19,12 @@ from .scope import UNDEFINED, Passage, Scope
 
 # Turns an option's text into its value. An option with no `=` has the text "".
 OptionReader = Callable[[str], Any]
+Entry = tuple[str, Location]  # the value of a `key: value` line
 Kind = TypeVar("Kind")
+
+
+class Fillable(Protocol):
+    def fill(self, scope: Scope) -> Blocks: ...
 
 
 class FencedBlock:
@@ -44,7 +49,7 @@ class FencedBlock:
         return ()
 
     @classmethod
-    def read(cls, fence: Fence) -> Self | None:
+    def read(cls, fence: Fence) -> Fillable | None:
         """Once for the sheet. None prints nothing."""
         raise NotImplementedError
 
@@ -117,11 +122,16 @@ class Fence:
             if line.strip() and not line.lstrip().startswith("#"):
                 yield line.strip(), Location(self.location.file, number)
 
-    def entries(
-        self, known: Collection[str], repeatable: str = ""
-    ) -> dict[str, tuple[str, Location]]:
+    def entries(self, known: Collection[str], repeatable: str = "") -> dict[str, Entry]:
         """The `key: value` lines. The values of the `repeatable` key are joined, one a line."""
-        entries: dict[str, tuple[str, Location]] = {}
+        return {
+            key: ("\n".join(text for text, _ in values), values[-1][1])
+            for key, values in self.listed(known, [repeatable]).items()
+        }
+
+    def listed(self, known: Collection[str], repeatable: Collection[str]) -> dict[str, list[Entry]]:
+        """The values of each key, from the `key: value` lines."""
+        entries: dict[str, list[Entry]] = {}
         for line, location in self.lines():
             key, colon, value = (part.strip() for part in line.partition(":"))
             with self.faults.catching(location):
@@ -129,12 +139,11 @@ class Fence:
                     raise Complaint("Write `key: value`, on one line.")
                 if key not in known:
                     raise Complaint(unknown("key", key, known))
-                if key in entries and key != repeatable:
+                if key in entries and key not in repeatable:
                     raise Complaint(f"`{key}` is set twice. Remove one.")
                 # Not `"Spam" means "unwanted"`, whose outer quotes are no pair.
                 quoted = re.fullmatch(r"""(["'])(?!.*\1\s.*\s\1)(.*)\1""", value)
-                earlier = f"{entries[key][0]}\n" if key in entries else ""
-                entries[key] = (earlier + (quoted[2] if quoted else value), location)
+                entries.setdefault(key, []).append((quoted[2] if quoted else value, location))
         return entries
 
 
@@ -163,6 +172,12 @@ def read_width(text: str) -> float:
     if not re.fullmatch(r"(100|[1-9]\d?)%", text):
         raise Complaint(f"A width is a share of the line, as in `60%`, not `{text}`.")
     return int(text[:-1]) / 100
+
+
+def read_condition(text: str, location: Location) -> Node:
+    if not isinstance(condition := parse(text.strip(), location.line), Statement):
+        raise Complaint(f"`{text.strip()}` is no condition. Compare values, as in `a > b`.")
+    return condition
 
 
 def library_name(name: str) -> str:

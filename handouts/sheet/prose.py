@@ -9,14 +9,17 @@ from functools import lru_cache
 from typing import Literal
 
 from markdown_it import MarkdownIt
+from markdown_it.rules_block import StateBlock
 from markdown_it.rules_inline import StateInline
 from markdown_it.tree import SyntaxTreeNode
 from mdit_py_plugins.dollarmath import dollarmath_plugin
 from mdit_py_plugins.myst_role import myst_role_plugin
 
+from derivations.engine import Node
+
 from ..document import Code, Display, Inline, LineBreak, Link, Prose, Styled, Tex, Text
 from ..errors import Complaint, Faults, Location, unknown
-from .markup import Role
+from .markup import Role, read_condition
 from .roles import ROLES
 from .scope import Scope
 
@@ -36,7 +39,14 @@ MARKDOWN = (
 )
 # In "$10 for ($x$)", the second `$` opens mathematics: it does not close "10 for (".
 _PRICE = re.compile(r"\$(?=\d[^$\\]*\s[^\W\d_]{2}[^$\\]*\$[\w\\])")
-_BROKEN_ROLE = re.compile(rf"\{{({'|'.join(ROLES)})\}}")
+_ROLE_NAMES = (*ROLES, "if", "eq")
+_ANY_ROLE = rf"\{{({'|'.join(_ROLE_NAMES)})\}}"
+# Some names are ordinary text too, as in "the set {numbers}", unless code follows.
+_BROKEN_ROLE = re.compile(rf"(?!\{{(?:numbers|if|eq)\}}(?! *`)){_ANY_ROLE}")
+# Text that was meant as Markdown, unlike the `p*q*r` or `w_1, w_2` of a reason.
+_MARKED_UP = re.compile(r"`[^`]+`|(?<![\w)*^])(\*\*?|__?)(?=[^\s*_]).*?(?<=\S)\1(?![\w(])")
+_TIMES = re.compile(r"`[^`]+`|\$[^$]+\$|(?P<sign>(?<=[\w)])\*(?=[\w(]))")
+LABEL = re.compile(r"\{#([\w:.-]+)\}")
 
 
 def _price(state: StateInline, silent: bool) -> bool:
@@ -47,7 +57,25 @@ def _price(state: StateInline, silent: bool) -> bool:
     return True
 
 
+def _labelled_display(state: StateBlock, first: int, end: int, silent: bool) -> bool:
+    """`$$ ... $$ {#name}`, whose lines Markdown might otherwise take for a list."""
+    lines: list[str] = []
+    for number in range(first, end):
+        lines.append(state.src[state.bMarks[number] + state.tShift[number] : state.eMarks[number]])
+        if not (lines[0].startswith("$$") and lines[-1]):
+            return False
+        tex, closing, rest = "\n".join(lines)[2:].partition("$$")
+        if closing:
+            if (label := LABEL.fullmatch(rest.strip())) and not silent:
+                token = state.push("math_block", "math", 0)
+                token.content, token.info, token.map = tex, label[1], [first, number + 1]
+                state.line = number + 1
+            return bool(label)
+    return False
+
+
 MARKDOWN.inline.ruler.before("math_inline", "price", _price)
+MARKDOWN.block.ruler.before("math_block", "labelled_display", _labelled_display)
 
 
 @dataclass(frozen=True)
@@ -59,7 +87,43 @@ class Span:
     address: str = ""
 
 
-Item = Inline | Role | Span | Display  # the last is `$$...$$` within a paragraph
+@dataclass(frozen=True)
+class Alternatives:
+    """{if}`a > b; rises; falls`: the words of the first condition that holds, or else the last."""
+
+    cases: tuple[tuple[Node, Phrase], ...]
+    otherwise: Phrase
+    location: Location
+
+    def fill(self, scope: Scope) -> Prose:
+        for condition, words in self.cases:
+            is_met = scope.meets(condition)
+            scope.prints_whether(condition)
+            if is_met:
+                return fill_phrase(words, scope)
+        return fill_phrase(self.otherwise, scope)
+
+
+@dataclass(frozen=True)
+class Reference:
+    """{eq}`loss`: the number of the equation with that label."""
+
+    label: str
+    location: Location
+
+    def fill(self, scope: Scope) -> Prose:
+        own = {
+            label: n for (file, label), n in scope.equations.items() if file == self.location.file
+        }
+        if self.label not in own:
+            raise Complaint(unknown("equation", self.label, own))
+        if not (own[self.label].isdecimal() or scope.in_solution):
+            raise Complaint("This equation is in a solution, which students do not see.")
+        return (Text(f"({own[self.label]})"),)
+
+
+# The last is `$$...$$` within a paragraph.
+Item = Inline | Role | Alternatives | Reference | Span | Display
 Phrase = tuple[Item, ...]
 
 
@@ -67,9 +131,11 @@ def fill_phrase(phrase: Phrase, scope: Scope) -> Prose:
     prose: list[Inline] = []
     for item in phrase:
         match item:
-            case Role():
+            case Role() | Alternatives() | Reference():
+                filled: Prose = (Code("?"),)  # for a preview
                 with scope.outcome.faults.catching(item.location):
-                    prose += item.fill(scope)
+                    filled = item.fill(scope)
+                prose += filled
             case Span(style, content, address):
                 inside = fill_phrase(content, scope)
                 prose.append(Link(address, inside) if style == "link" else Styled(style, inside))
@@ -86,8 +152,14 @@ def phrase_of(text: str, location: Location, faults: Faults) -> Phrase:
 
 
 @lru_cache(maxsize=1024)
-def read_reason(text: str, location: Location) -> Prose:
-    """A step's reason: plain text that may hold `$LaTeX$`."""
+def read_reason(text: str, location: Location) -> Phrase:
+    """Plain text that may hold `$LaTeX$`; or Markdown, if it has a role, code or emphasis."""
+    if _MARKED_UP.search(re.sub(r"\$[^$]+\$", "$", text)):
+        faults = Faults()
+        protected = _TIMES.sub(lambda found: r"\*" if found["sign"] else found[0], text)
+        phrase = phrase_of(protected, location, faults)
+        faults.raise_any()
+        return phrase
     parts = enumerate(re.split(r"(?<![\\\d])\$(?=\S)([^$]+)(?<=\S)\$(?!\d)", text))
     return tuple((Tex if i % 2 else Text)(part, location) for i, part in parts if part)
 
@@ -97,7 +169,7 @@ def read_tex(source: str, location: Location) -> Tex:
         raise Complaint(
             "A `%` comment in LaTeX would be printed. Remove it, or write `\\%` for the sign."
         )
-    if re.search(rf"{_BROKEN_ROLE.pattern}`", source):
+    if re.search(rf"{_ANY_ROLE}`", source):
         raise Complaint("A role is not computed between `$` signs. Write $n =$ {value}`n`.")
     return Tex(source.strip(), location)
 
@@ -124,7 +196,8 @@ class _PhraseReader:
     def _items(self, node: SyntaxTreeNode) -> Iterator[Item]:
         match node.type:
             case "text" | "text_special" if node.content:
-                _refuse_broken_markup(node.content)
+                is_before_code = node.next_sibling and node.next_sibling.type == "code_inline"
+                _refuse_broken_markup(node.content + ("`" if is_before_code else ""))
                 yield Text(node.content, self.location)
             case "softbreak":
                 yield Text(" ", self.location)
@@ -137,15 +210,33 @@ class _PhraseReader:
             case "math_inline_double":
                 yield Display(read_tex(node.content, self.location))
             case "myst_role":
-                if (name := node.meta["name"]) not in ROLES:
-                    raise Complaint(unknown("role", name, ROLES))
-                yield ROLES[name].read(node.content.strip(), self.location)
+                yield self._role(node.meta["name"], node.content.strip())
             case "em" | "strong":
                 yield Span("emphasis" if node.type == "em" else "strong", self.read(node.children))
             case "link":
                 yield Span("link", self.read(node.children), str(node.attrs["href"]))
             case "image":
                 raise Complaint("An image needs a paragraph of its own. Put blank lines around it.")
+
+    def _role(self, name: str, text: str) -> Item:
+        if name == "if":
+            return self._alternatives(text)
+        if name == "eq":
+            return Reference(text, self.location)
+        if name not in ROLES:
+            raise Complaint(unknown("role", name, _ROLE_NAMES))
+        return ROLES[name].read(text, self.location)
+
+    def _alternatives(self, text: str) -> Alternatives:
+        parts = [part.strip() for part in re.split(r"(?<!\\);", text)]
+        if len(parts) < 2:
+            raise Complaint("Write a condition and then the words: {if}`a > b; rises; falls`.")
+        otherwise = parts.pop() if len(parts) % 2 else ""
+        cases = tuple(
+            (read_condition(condition, self.location), phrase_of(words, self.location, self.faults))
+            for condition, words in zip(parts[::2], parts[1::2], strict=True)
+        )
+        return Alternatives(cases, phrase_of(otherwise, self.location, self.faults), self.location)
 
 
 def _refuse_broken_markup(text: str) -> None:

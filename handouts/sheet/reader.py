@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+import os
 import re
 import unicodedata
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
 from decimal import Decimal
-from functools import partial
+from functools import cache, partial
 from itertools import pairwise
 from pathlib import Path
 from string import ascii_lowercase
@@ -17,7 +18,8 @@ from typing import Any
 import yaml
 from markdown_it.tree import SyntaxTreeNode
 
-from ..errors import Complaint, Faults, InputError, Location, unknown
+from ..document import Text
+from ..errors import Complaint, Fault, Faults, InputError, Location, unknown
 from ..inputs.text_files import read_text
 from ..lecture import LECTURE
 from ..settings import (
@@ -29,14 +31,16 @@ from ..settings import (
     read_settings,
     read_space,
 )
-from .body import BlockReader
-from .markup import flag, not_listed, read_options
-from .prose import MARKDOWN, phrase_of
+from .banks import offered_by, with_borrowed_problems
+from .body import NEVER_CLOSED, BlockReader
+from .markup import flag, read_options
+from .prose import MARKDOWN, Phrase, phrase_of
 from .scope import Passage
 from .screen import Screen, blanked, lines_of
 from .variant import Section, Sheet, realise
 
 MAX_PARTS = len(ascii_lowercase)
+MAX_BANK_DEPTH = 4
 
 _FRONT_MATTER = re.compile(
     r"\A(\s*---[ \t]*\n)(.*?)^(?:---|\.\.\.)[ \t]*$", re.DOTALL | re.MULTILINE
@@ -65,15 +69,36 @@ def read_sheet(
     return replace(sheet, warnings=tuple(faults.warnings))
 
 
+def read_unfinished(path: Path) -> tuple[Sheet, list[Fault]]:
+    """As much as can be read of a sheet that is being typed, and its faults."""
+    lines, unclosed = read_text(path).split("\n"), Faults()
+    while True:
+        faults = Faults()
+        sheet = _read(path, path.parent, "\n".join(lines), faults)
+        # An open block would swallow the headings below it, so it is ended at its first blank line.
+        place = next((each.location for each in faults if NEVER_CLOSED in each.message), None)
+        start = place.line if place and place.file == path else None
+        if not (place and start and "" in lines[start:]) or place in (x.location for x in unclosed):
+            return replace(sheet, warnings=(*faults.warnings,)), [*dict.fromkeys(unclosed + faults)]
+        unclosed += [each for each in faults if each.location == place]
+        lines[lines.index("", start)] = re.split(r"[^`~\s]", lines[start - 1])[0]
+
+
 def lecture_problems() -> dict[str, tuple[Section, Sheet]]:
     """Each problem that a sheet can take with `from=`, and its own sheet, by its id."""
     faults = Faults()
     lecture = [_read(path, None, None, faults) for path in sorted(LECTURE.glob("*.md"))]
     faults.raise_any()
-    return {p.id: (p, home) for home in lecture for p in home.problems if not p.unnumbered}
+    return {offer[0].id: offer for home in lecture for offer in offered_by(home)}
 
 
-def _read(path: Path, settings_folder: Path | None, text: str | None, faults: Faults) -> Sheet:
+def _read(
+    path: Path,
+    settings_folder: Path | None,
+    text: str | None,
+    faults: Faults,
+    borrowers: tuple[Path, ...] = (),
+) -> Sheet:
     inputs = [path] if text is None else []
 
     def find(name: str) -> Path:
@@ -98,13 +123,33 @@ def _read(path: Path, settings_folder: Path | None, text: str | None, faults: Fa
     outline = _Outline(body, path, faults, find)
     if title is None:
         title = outline.title or path.stem
-    sheet = Sheet(path, title, settings, outline.introduction, tuple(outline.problems), (*inputs,))
+    place = next((at for key, _, at in entries if key == "title"), outline.title_place)
+    heading = _with_mathematics(title, place, faults)
+    sheet = Sheet(
+        path, title, settings, outline.introduction, (*outline.problems,), (), (), heading
+    )
     if not (sheet.problems or sheet.introduction.pieces or faults):
         faults.add(sheet.introduction.location, "The sheet is empty. Start a problem: `## Title`.")
-    sheet = _with_lecture_problems(sheet, faults)
     _total_points(sheet, faults)
+
+    def read_bank(name: str) -> Sheet:
+        bank = Path(os.path.normpath(find(name)))
+        if bank.resolve() in (chain := (*borrowers, path.resolve())):
+            raise Complaint(f"`{name}` takes problems from this sheet, or is this sheet.")
+        if len(chain) > MAX_BANK_DEPTH:
+            raise Complaint(f"Sheets take from one another at most {MAX_BANK_DEPTH} deep.")
+        return _read(bank, bank.parent, None, faults, chain)
+
+    sheet = with_borrowed_problems(sheet, cache(read_bank), cache(lecture_problems), faults)
+    sheet = replace(sheet, inputs=(*dict.fromkeys((*inputs, *sheet.inputs)),))
     _require_distinct_ids(sheet, faults)
     return sheet
+
+
+def _with_mathematics(title: str, location: Location, faults: Faults) -> Phrase:
+    """Nothing for a title that has none: it is printed as it was typed."""
+    phrase = phrase_of(title, location, faults) if re.search(r"\$.+\$|\}`", title) else ()
+    return () if all(isinstance(item, Text) for item in phrase) else phrase
 
 
 def _normalised(text: str) -> str:
@@ -160,44 +205,6 @@ def _plain(node: yaml.Node) -> Any:
     )
 
 
-def _with_lecture_problems(sheet: Sheet, faults: Faults) -> Sheet:
-    if not any(problem.borrowed for problem in sheet.problems):
-        return sheet
-    if sheet.path.resolve().parent == LECTURE.resolve():
-        faults.add(sheet.introduction.location, "The lecture's own sheets cannot use `from=`.")
-        return sheet
-    offered = lecture_problems()
-    problems, notation, inputs = [], sheet.settings.notation, sheet.inputs
-    for problem in sheet.problems:
-        if problem.borrowed:
-            with faults.catching(problem.question.location):
-                if problem.borrowed not in offered:
-                    raise Complaint(not_listed("lecture problem", problem.borrowed, offered))
-                original, home = offered[problem.borrowed]
-                problem = _borrowed(problem, original, home)
-                notation, inputs = {**home.settings.notation, **notation}, inputs + home.inputs
-        problems.append(problem)
-    settings = replace(sheet.settings, notation=notation)
-    return replace(
-        sheet, problems=(*problems,), settings=settings, inputs=(*dict.fromkeys(inputs),)
-    )
-
-
-def _borrowed(heading: Section, original: Section, home: Sheet) -> Section:
-    """The lecture's problem, with whatever the author's heading sets."""
-    own = heading.question
-    if own.pieces or own.given or own.draws or own.data or heading.asides or heading.parts:
-        raise Complaint("A lecture problem comes whole. Move what is under it to its own `##`.")
-    unset = vars(Section(own))
-    changes = {key: value for key, value in vars(heading).items() if value != unset[key]}
-    if changes.get("points", original.points) != original.points:
-        changes["parts"] = [replace(part, points=None) for part in original.parts]
-    changes = {"new_page": False, "decimals": home.settings.decimals} | changes
-    if original.decimals is not None and heading.decimals is None:
-        del changes["decimals"]
-    return replace(original, home=home.introduction, **changes)
-
-
 def _total_points(sheet: Sheet, faults: Faults) -> None:
     for problem in sheet.problems:
         points = [part.points for part in problem.parts if part.points is not None]
@@ -230,6 +237,12 @@ def _points(text: str) -> Decimal:
     return Decimal(text)
 
 
+def _count(text: str) -> int:
+    if not re.fullmatch(r"[1-9][0-9]?", text):
+        raise Complaint("Say how many problems each paper gets, as in `choose=2`.")
+    return int(text)
+
+
 def _word(text: str) -> str:
     if not text:
         raise Complaint("This option needs a name, as in `from=NAME`.")
@@ -246,7 +259,7 @@ _PART_OPTIONS = {
     "grade": partial(one_of, ("number", "essay")),
     "id": _word,
 }
-_PROBLEM_OPTIONS = {**_PART_OPTIONS, "unnumbered": flag, "from": _word}
+_PROBLEM_OPTIONS = {**_PART_OPTIONS, "unnumbered": flag, "from": _word, "choose": _count}
 
 
 def _split_heading(text: str) -> tuple[str, str]:
@@ -264,7 +277,7 @@ class _Outline:
     def __init__(self, text: str, path: Path, faults: Faults, find: Callable[[str], Path]) -> None:
         self.path, self.faults = path, faults
         self.screen = Screen(text, path, faults)
-        self.title = ""
+        self.title, self.title_place = "", Location(path, 1)
         self.introduction = Passage(Location(path, 1))
         self.problems: list[Section] = []
         nodes = SyntaxTreeNode(MARKDOWN.parse(self.screen.text)).children
@@ -308,7 +321,7 @@ class _Outline:
             self.problems.append(self._section(title, options, _PROBLEM_OPTIONS, location))
             return self.problems[-1].question
         if heading.tag == "h1" and not (self.title or self.problems):
-            self.title = text
+            self.title, self.title_place = text, location
             return self.introduction
         raise Complaint("Use `##` for a problem, and `###` for a part, a hint or a solution.")
 

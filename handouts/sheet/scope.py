@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from decimal import Decimal
 from fractions import Fraction
@@ -12,11 +13,13 @@ from typing import Literal, Protocol
 
 from derivations import FormulaError, Step
 from derivations.engine import (
+    Call,
     Definition,
     Distributed,
     Given,
     Name,
     Node,
+    Number,
     Relation,
     Shape,
     Statement,
@@ -34,22 +37,26 @@ from derivations.engine import (
     free_names,
     in_context,
     inhabited_domain,
+    is_met,
     is_row,
     is_unknown_mean,
     is_written_out,
     literal,
+    names_in,
     significant_text,
     to_text,
     value_of,
+    with_numbers,
 )
 
-from ..document import Block, Blocks, Chain
+from ..document import Anchor, Block, Blocks, Chain, NamedValue, Prose
 from ..errors import Complaint, Faults, Location
 from ..settings import Settings
 from .values import CASES, THRESHOLD, Data, Seed, as_float, with_metrics
 
 UNDEFINED = Name("undefined")
 FINE_DIGITS = 20
+_MAX_SHORT_DENOMINATOR, _MAX_SHORT_DECIMALS = 1000, 4  # of a value that is written in full
 _MAX_POWER = 300  # of ten, in a value that is rounded to be compared
 
 Rounding = Callable[[Fraction, int], str]
@@ -75,6 +82,7 @@ class Passage:
     given: list[Node] = field(default_factory=list)
     draws: list[Node] = field(default_factory=list)
     data: DataSource | None = None
+    labels: list[tuple[str, Location]] = field(default_factory=list)  # of its equations
     # A block that brings in names could not be read, so using them would only add false errors.
     incomplete: bool = False
 
@@ -105,7 +113,15 @@ class Outcome:
     faults: Faults = field(default_factory=Faults)
     checks: list[CheckedStep] = field(default_factory=list)
     unlucky: bool = False  # a fault that other drawn values might not have
+    left_no_option: set[str] | None = None  # the drawn names, if a choice has no right option
+    needs_another_paper: bool = False  # since those were drawn in the introduction
     accepts_small_options: bool = True  # those that differ only beyond the set decimals
+
+    def add(self, other: Outcome) -> None:
+        self.faults += [fault for fault in other.faults if fault not in self.faults]
+        self.faults.warnings += other.faults.warnings
+        self.checks += other.checks
+        self.needs_another_paper |= other.needs_another_paper
 
 
 @dataclass(frozen=True)
@@ -117,6 +133,17 @@ class Quantity:
     unit: str
     is_right: bool
     location: Location
+    printed: Prose
+
+
+@dataclass(frozen=True)
+class Expected:
+    """A line of a `mistakes` block."""
+
+    formula: Node
+    sentence: Prose
+    scope: Scope
+    location: Location
 
 
 @dataclass
@@ -126,8 +153,13 @@ class Findings:
     corrections: list[Block] = field(default_factory=list)
     shuffled_lists: int = 0
     quantities: Sequence[Quantity] = ()  # the options of its last multiple choice
+    fixed_ticks: list[Location] = field(default_factory=list)  # that the draw may make wrong
+    has_conditional_ticks: bool = False
+    mistakes: list[Expected] = field(default_factory=list)
+    results: list[NamedValue] = field(default_factory=list)  # that the key arrives at
     last_chain: tuple[Chain, Scope] | None = None  # the last derivation of its solution
     is_rounded: bool = False  # whether that ends in a rounding, even one that loses nothing
+    exact_end: Node | None = None  # what its last line stands for, if that has rounded values
     decimals: int | None = None  # that its last line, if it is `@rounded`, asks for
     shown: list[Fact] = field(default_factory=list)  # values that students see
     worked_out: list[Fact] = field(default_factory=list)  # what the key derives or fills in
@@ -148,6 +180,9 @@ class Scope:
     in_solution: bool = False
     audit: bool = False  # whether proofs get a second opinion
     rounding: Rounding = decimal_text
+    equations: Mapping[tuple[Path, str], str] = field(default_factory=dict)  # numbers, by label
+    is_preview: bool = False  # so it shows what it can, and where each block was typed
+    lacks_names: bool = False  # in a preview, after a fault that makes every verdict doubtful
 
     def entering(self, passage: Passage, seed: Seed) -> Scope:
         """This scope with the passage's names added and its values drawn."""
@@ -186,11 +221,16 @@ class Scope:
             fault = self.unlucky(error.reason.rstrip("."), advice)
             raise FormulaError(str(fault), error.place) from None
 
+    def passage(self, passage: Passage) -> Blocks:
+        opening = (Anchor(passage.location),) if self.is_preview else ()
+        return opening + self.fill(passage.pieces)
+
     def fill(self, pieces: Placed) -> Blocks:
         blocks: list[Block] = []
         for piece, location in pieces:
             with self.outcome.faults.catching(location):
                 blocks += piece(self)
+            blocks += [Anchor(location)] if self.is_preview else []
         return tuple(blocks)
 
     @cached_property
@@ -209,15 +249,20 @@ class Scope:
         constants = {
             name: line.body
             for name, line in self.domain.definitions.items()
-            if isinstance(line.target, Name) and is_written_out(line.body)
+            if isinstance(line.target, Name) and not names_in(line.body)
         }
         measured = self.data.values_beside(self.domain) if self.data else {}
         return {**measured, **constants, **self.values}
 
     @property
+    def is_drawn(self) -> bool:
+        """Whether anything here differs from paper to paper."""
+        return bool(self.values or (self.data and self.data.is_drawn))
+
+    @property
     def has_fixed_data(self) -> bool:
         """Whether there is data, and nothing that could be drawn again."""
-        return self.data is not None and not self.data.is_drawn and not self.values
+        return self.data is not None and not self.is_drawn
 
     def value(
         self, formula: Node, decimals: int | None = None, write: Rounding | None = None
@@ -245,8 +290,54 @@ class Scope:
             self._require_known_names(formula)
             raise
 
+    def with_numbers(self, formula: Node) -> Node:
+        """As it was typed, with the values put in."""
+        filled = with_numbers(formula, self.general, self.known, self.value_if_settled)
+        if not self.known and filled == formula:
+            raise Complaint("There are no numbers to put in. Draw some, or define `p := 1/4`.")
+        return filled
+
+    def is_settled(self, formula: Node) -> bool:
+        with suppress(FormulaError):  # as for the bare name of a sequence
+            return not free_names(formula, self.particular)
+        return False
+
     def value_if_settled(self, formula: Node) -> Node | None:
         return None if free_names(formula, self.particular) else self.value(formula)
+
+    def is_short(self, formula: Node) -> bool:
+        """Whether its exact value is one to calculate with by hand, such as 3, 0.125 or 2/7."""
+        if entries := self.entries(formula):
+            return all(map(self.is_short, entries))
+        # Many digits rule most values out, and cost less than an exact value.
+        if (fine := literal(self.fine_value(formula))) is None:
+            return True
+        near = fine.limit_denominator(_MAX_SHORT_DENOMINATOR)
+        decimals = max(self.settings.decimals, _MAX_SHORT_DECIMALS)
+        if 10**decimals % fine.denominator and abs(fine - near) * 10**15 > abs(fine):
+            return False
+        value = literal(exact := self.value(formula))
+        return value is not None and len(to_text(exact)) <= FINE_DIGITS
+
+    def short_value(self, formula: Node, decimals: int | None = None) -> Node:
+        """Exact if it is short, and else rounded."""
+        return self.value(formula, None if self.is_short(formula) else self.decimals(decimals))
+
+    def meets(self, condition: Node) -> bool:
+        try:
+            answer = is_met(condition, self.particular)
+        except FormulaError:
+            self._require_known_names(condition)
+            raise
+        if answer is None:
+            raise self.unlucky(f"`{to_text(condition)}` is undefined", "Exclude such values.")
+        return answer
+
+    def prints_whether(self, condition: Node, *, key_only: bool = False) -> None:
+        """As `prints`, where the page shows only if a condition holds."""
+        cases = Tuple((Number("1"), condition)), Tuple((Number("0"), Name("otherwise")))
+        with suppress(FormulaError):  # one about whole matrices has no cases
+            self.prints(Call("Piecewise", cases), key_only=key_only)
 
     def _value_if_fixed(self, side: Node, decimals: int | None) -> Node:
         is_fixed = isinstance(side, Statement) or not free_names(side, self.particular)
@@ -262,7 +353,7 @@ class Scope:
         return formula.items if isinstance(formula, Tuple) else ()
 
     def shape(self, formula: Node) -> Shape:
-        return self.for_print(formula)[0].sense.shape
+        return _shape(formula, self.particular)
 
     def as_drawn(self, line: Node) -> Node:
         """`w := (a, b)`, `X ~ Poisson(a)` and `P(A) = a` only name drawn values, so they are
@@ -340,7 +431,7 @@ class Scope:
 
     def note(self, step: Step, location: Location, advice: str = "") -> None:
         """Checks the step and records its verdict. The advice is for a refuted one."""
-        if self.for_students or self.outcome.unlucky:
+        if self.for_students or self.outcome.unlucky or self.lacks_names:
             return
         step = replace(step, audit=True) if self.audit else step
         counterexample, message = None, ""
@@ -403,6 +494,11 @@ class Fact:
         if value and self.decimals is not None and abs(Decimal(value).adjusted()) < _MAX_POWER:
             return decimal_text(Fraction(value), self.decimals)
         return value or str(values)
+
+
+@lru_cache(maxsize=1024)
+def _shape(formula: Node, given: Given) -> Shape:
+    return in_context([formula], given)[0].sense.shape
 
 
 @lru_cache(maxsize=256)

@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 import math
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from functools import cached_property, partial, reduce
 from hashlib import sha256
@@ -28,6 +28,7 @@ _METRICS = Given.read(map(definition, FORMULAS))
 _NO_VALUE = parse("0/0")
 
 Item = TypeVar("Item")
+Choice = tuple[tuple[str, ...], int, int]  # a path, a count, and the number below it
 
 
 def as_float(value: Fraction) -> float:
@@ -46,12 +47,16 @@ class Seed:
     """
 
     path: tuple[str, ...]
+    made: list[Choice] | None = field(default=None, compare=False)  # if they are being noted
 
     def of(self, *steps: object) -> Seed:
-        return Seed((*self.path, *map(str, steps)))
+        return Seed((*self.path, *map(str, steps)), self.made)
 
     def below(self, count: int) -> int:
-        return int.from_bytes(sha256(json.dumps(self.path).encode()).digest()) % count
+        chosen = int.from_bytes(sha256(json.dumps(self.path).encode()).digest()) % count
+        if self.made is not None:
+            self.made.append((self.path, count, chosen))
+        return chosen
 
     def choose(self, attempt: int, name: str, count: int) -> int:
         return self.of(attempt, name).below(count)

@@ -9,6 +9,9 @@
 <file name="{{ name }}" path="/" encoding="base64">{{ base64(content) }}</file>
 {% endfor %}
 {% endmacro %}
+{% macro feedback(sentence) %}
+<feedback format="html">{% call(write) html() %}{{ write.prose(sentence) }}{% endcall %}</feedback>
+{%- endmacro %}
 {% macro single(question, name) %}
 <question type="{{ 'numerical' if question.numeric else 'multichoice' if question.options else 'essay' }}">
   <name><text>{{ name }}</text></name>
@@ -20,12 +23,20 @@
     <text>{{ decimal(question.numeric.value) }}</text>
     <tolerance>{{ decimal(question.numeric.tolerance) }}</tolerance>
   </answer>
+  {# The first answer that matches counts, so these come after the right one. #}
+  {% for wrong, sentence in question.numeric.mistakes %}
+  <answer fraction="0">
+    <text>{{ decimal(wrong.value) }}</text>
+    <tolerance>{{ decimal(wrong.tolerance) }}</tolerance>
+    {{ feedback(sentence) }}
+  </answer>
+  {% endfor %}
   {% elif question.options %}
   <single>{{ "true" if question.right_options == 1 else "false" }}</single>
   <shuffleanswers>false</shuffleanswers>
   <answernumbering>ABCD</answernumbering>
   {% for option in question.options %}
-  <answer fraction="{{ fraction(question, option.correct) }}" format="html">{% call(write) html() %}{{ write.prose(option.content) }}{% endcall %}</answer>
+  <answer fraction="{{ fraction(question, option.correct) }}" format="html">{% call(write) html() %}{{ write.prose(option.content) }}{% endcall %}{{ feedback(option.feedback) if option.feedback }}</answer>
   {% endfor %}
   {% else %}
   <responseformat>editor</responseformat>

@@ -52,6 +52,13 @@ def with_numbers(
     return _Spot(given, values, evaluate).filled(formula)
 
 
+def with_values(
+    formula: Node, given: Given, values: Mapping[str, Node], evaluate: Evaluate
+) -> Node:
+    """As `with_numbers`, but a defined name or a derivative is what `evaluate` finds for it."""
+    return _Spot(given, values, evaluate, unfolds=False).filled(formula)
+
+
 @dataclass(frozen=True)
 class _Spot:
     """A place in a formula, and the names that get no value there."""
@@ -61,6 +68,7 @@ class _Spot:
     evaluate: Evaluate
     bound: frozenset[str] = frozenset()
     held: frozenset[str] = frozenset()  # those of the bound names that definitions see too
+    unfolds: bool = True
 
     @property
     def outermost(self) -> _Spot:
@@ -68,6 +76,8 @@ class _Spot:
         return replace(self, bound=self.held)
 
     def filled(self, node: Node) -> Node:
+        if not self.unfolds and self.is_named(node) and (value := self.known(node)):
+            return _unbracketed(value)
         match node:
             case Name(name) if name not in self.bound:
                 known = self.values.get(name)
@@ -82,6 +92,13 @@ class _Spot:
             case Call(function) if variables(node) and function not in self.given.definitions:
                 return self.repeated(nested(node)) if function in REPEATED else self.over(node)
         return node.map(self.filled)
+
+    def is_named(self, node: Node) -> bool:
+        """Whether it stands for a result, unlike arithmetic that is still to be done."""
+        if isinstance(node, Call) and node.function not in REPEATED:
+            return bool(variables(node) or average_in(node, self.given))
+        is_entry = isinstance(node, Index) and isinstance(node.base, Name)
+        return is_entry or (isinstance(node, Name) and node.name not in ("pi", "oo"))
 
     def average(self, node: Call | Index) -> Node:
         subjects, conditions = parts_of(node)
@@ -135,7 +152,7 @@ class _Spot:
         return result
 
     def unfolded(self, node: Node, name: str, *subscripts: Node) -> Node:
-        definition = self.given.definitions.get(name)
+        definition = self.given.definitions.get(name) if self.unfolds else None
         if not definition or isinstance(definition.target, Call) or name in self.bound:
             return node
         if len(indices := parameters(definition)) != len(subscripts):

@@ -196,6 +196,13 @@ def _kept_compiler(font_folders: tuple[Path, ...]) -> typst.Compiler:
     return typst.Compiler(font_paths=list(font_folders), ignore_system_fonts=True)
 
 
+def forget_layouts() -> None:
+    """Typst keeps what it has laid out for ten more runs, which for long tables is gigabytes."""
+    with _ONE_AT_A_TIME:
+        for _ in range(11):
+            _kept_compiler(()).compile(b"")
+
+
 def forget_fonts() -> None:
     """For a process that outlives an edit to a folder of fonts."""
     _kept_compiler.cache_clear()

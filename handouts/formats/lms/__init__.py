@@ -10,7 +10,7 @@ from hashlib import sha256
 
 from markupsafe import Markup, escape
 
-from ...document import Document
+from ...document import Document, Prose
 from ...errors import Fault, InputError
 from .._archive import zipped
 from ..web import PageMarkup, render
@@ -71,6 +71,11 @@ class MoodleMarkup(PlatformMarkup):
         html = Markup.escape(super().attribute(text))
         return Markup(re.sub(r"[{\\$]", lambda sign: f"&#{ord(sign[0])};", html))
 
+    def in_a_gap(self, prose: Prose) -> Markup:
+        """Feedback, which a `}` or a `~` would end, and whose entities are decoded once more."""
+        html = str(self.prose(prose)).replace("~", "&#126;").replace("&", "&amp;")
+        return Markup(re.sub(r"[}#]", r"\\\g<0>", html))
+
 
 def moodle(variants: Variants) -> dict[str, bytes]:
     """Moodle XML: a category for each problem, holding its variants."""
@@ -95,7 +100,8 @@ def moodle(variants: Variants) -> dict[str, bytes]:
 
 def _categories(pool: Pool) -> Iterator[Pool]:
     """Parts stay together, with the same numbers, if they can all be gaps of one question."""
-    if all(_fits_a_gap(part) for parts in pool.variants for part in parts):
+    is_whole = pool.bank and not any(parts[1:] for parts in pool.variants)
+    if is_whole or all(_fits_a_gap(part) for parts in pool.variants for part in parts):
         yield pool
     else:
         for questions in pool.by_part():

@@ -9,7 +9,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from decimal import MAX_PREC, Context, Decimal
-from itertools import count
+from itertools import count, groupby
 
 from derivations.engine import SIGNIFICANT_DIGITS, Name, places
 
@@ -32,6 +32,7 @@ from ...document import (
     flattened,
     plain_text,
 )
+from ...errors import Fault, InputError, Location
 
 _EXACTLY = Context(prec=MAX_PREC)
 _MOST_ZEROS = 6  # that are easy to count
@@ -57,6 +58,7 @@ class Numeric:
     quantity: Prose  # what to enter
     # To ask for. They are the same for a small or a whole value, so they give neither away.
     decimals: int
+    mistakes: tuple[tuple[Numeric, Prose], ...] = ()  # wrong values, each with its feedback
     significant_digits = SIGNIFICANT_DIGITS
 
     @property
@@ -78,11 +80,15 @@ class Numeric:
         if not power:
             return self
         factor = Text(f"{10**power:,}") if power <= _MOST_ZEROS else Tex(f"10^{{{power}}}")
-        return Numeric(
-            _EXACTLY.scaleb(self.value, power),
-            _EXACTLY.scaleb(self.tolerance, power),
-            (*self.quantity, Text(" multiplied by "), factor),
-            min(self.decimals, most),
+        quantity = (*self.quantity, Text(" multiplied by "), factor)
+        return replace(self._scaled(power), quantity=quantity, decimals=min(self.decimals, most))
+
+    def _scaled(self, power: int) -> Numeric:
+        return replace(
+            self,
+            value=_EXACTLY.scaleb(self.value, power),
+            tolerance=_EXACTLY.scaleb(self.tolerance, power),
+            mistakes=tuple((wrong._scaled(power), words) for wrong, words in self.mistakes),
         )
 
 
@@ -114,23 +120,41 @@ class Pool:
 
     name: str
     variants: tuple[tuple[Question, ...], ...]
+    bank: Location | None = None  # the heading that chose its problems, if it has several
 
     def by_part(self) -> list[tuple[Question, ...]]:
+        if self.bank and any(parts[1:] for parts in self.variants):
+            message = (
+                "This platform would draw each part of these problems from another problem. "
+                "Choose among problems without parts, or leave it out of `--format`."
+            )
+            raise InputError(Fault(self.bank, message))
         return [tuple(dict.fromkeys(part)) for part in zip(*self.variants, strict=True)]
 
 
 def pools(variants: Variants, most_decimals: int) -> list[Pool]:
     """`most_decimals` is how many the platform can grade."""
-    problems = [problem for problem in variants[0][0].problems if problem.label]
-    by_variant = (
-        [tuple(q.within(most_decimals) for q in parts) for parts in _questions_by_problem(*variant)]
-        for variant in variants
-    )
-    drawn = zip(*by_variant, strict=True)
-    return [
-        Pool(_name(problem.label, problem.title), tuple(dict.fromkeys(questions)))
-        for problem, questions in zip(problems, drawn, strict=True)
-    ]
+    # For each heading, and each problem that stands there on some paper: its distinct variants.
+    found: dict[object, dict[object, dict[tuple[Question, ...], None]]] = {}
+    for student, key in variants:
+        asked = (problem for problem in student.problems if problem.label)
+        for problem, parts in zip(asked, _questions_by_problem(student, key), strict=True):
+            seen = found.setdefault(problem.chosen_by or problem.label, {})
+            questions = tuple(question.within(most_decimals) for question in parts)
+            seen.setdefault(problem.source, {})[questions] = None
+    made = []
+    problems = (problem for problem in variants[0][0].problems if problem.label)
+    for heading, group in groupby(problems, lambda problem: problem.chosen_by or problem.label):
+        places, candidates = list(group), list(found[heading].values())
+        for position, problem in enumerate(places):
+            # A platform draws each question by itself, so no two may draw from one problem.
+            dealt = candidates[position :: len(places)]
+            title = (Text("From the bank"),) if dealt[1:] else problem.title
+            pooled = tuple(parts for each in dealt for parts in each)
+            made.append(
+                Pool(_name(problem.label, title), pooled, problem.chosen_by if dealt[1:] else None)
+            )
+    return made
 
 
 def _questions_by_problem(student: Document, key: Document) -> Iterator[tuple[Question, ...]]:
@@ -190,7 +214,8 @@ def _options(asked: Problem, solved: Problem) -> tuple[Option, ...]:
     if len(shown) != 1 or sum(key.correct for key in keyed[0].options) > _MAX_RIGHT_OPTIONS:
         return ()
     pairs = zip(shown[0].options, keyed[0].options, strict=True)
-    return tuple(Option(option.content, key.correct) for option, key in pairs)
+    feedback = {each.option: each.sentence for each in solved.working.mistakes}
+    return tuple(Option(o.content, key.correct, feedback.get(key.content, ())) for o, key in pairs)
 
 
 def _numeric(asked: Problem, solved: Problem) -> Numeric | None:
@@ -202,7 +227,12 @@ def _numeric(asked: Problem, solved: Problem) -> Numeric | None:
     is_number = not is_exercise and _asks_for_one_number(asked.blocks, chains)
     if solved.graded_as == "number" or (is_number and solved.graded_as != "essay"):
         decimals = places(answer.value) if answer.decimals is None else answer.decimals
-        return Numeric(answer.value, answer.tolerance, _quantity(chains), decimals)
+        mistakes = tuple(
+            (Numeric(each.answer.value, each.answer.tolerance, (), decimals), each.sentence)
+            for each in solved.working.mistakes
+            if each.answer and each.answer.value is not None and not each.is_right
+        )
+        return Numeric(answer.value, answer.tolerance, _quantity(chains), decimals, mistakes)
     return None
 
 

@@ -182,7 +182,9 @@ def is_snug(table: Table, area: Area, dialect: Dialect) -> bool:
     """Whether it might not fit. Having Typst measure every table is slow."""
     least = _BLANK if table.is_to_fill_in else 0
     width = sum(_PADDING + max(least, column) for column in _natural_widths(table, dialect))
-    return width > 0.85 * area.width or 3 * len(table.rows) > area.height
+    is_plain = all(isinstance(each, Text) for row in table.rows for cell in row for each in cell)
+    row_height = 1.5 if is_plain and not table.is_to_fill_in else 3
+    return width > 0.85 * area.width or row_height * len(table.rows) > area.height
 
 
 def _natural_widths(table: Table, dialect: Dialect) -> list[float]:
@@ -256,5 +258,5 @@ def block_height(block: model.Block, width: float, dialect: Dialect) -> float:
             return sum(BETWEEN_BLOCKS + block_height(b, width, dialect) for b in blocks)
         case model.Picture():
             return _PICTURE
-        case model.Space():
+        case model.Space() | model.Anchor():
             return 0

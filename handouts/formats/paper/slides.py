@@ -47,7 +47,10 @@ class Deck:
         document = self.writer.document
         with self.writer.writing():
             if document.introduction:
-                self.slides.append(Slide("", self.writer.text(document.title), False))
+                title = self.writer.prose(document.heading, SLIDE) or self.writer.text(
+                    document.title
+                )
+                self.slides.append(Slide("", title, False))
                 self._add_all(document.introduction, False)
             for problem in document.problems:
                 self._problem(problem)

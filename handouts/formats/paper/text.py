@@ -134,12 +134,12 @@ def _contents(part: Any) -> Iterator[Any]:
         yield from _contents(part.caption)
     elif isinstance(part, model.Text | model.Tex | model.Code | model.Listing | Node):
         yield part
-    elif is_dataclass(part):
+    elif is_dataclass(part) and not isinstance(part, model.Working | Location):
         yield from _contents(tuple(getattr(part, field.name) for field in fields(part)))
 
 
 def typed_latex(document: model.Document) -> list[model.Tex]:
-    parts = _contents((document.introduction, document.problems))
+    parts = _contents((document.heading, document.introduction, document.problems))
     return [part for part in parts if isinstance(part, model.Tex)]
 
 
@@ -152,7 +152,7 @@ def _texts(document: model.Document) -> Iterator[tuple[str, str, Location | None
     if recipient := document.recipient:
         yield f"{recipient.name} {recipient.student_id}".strip(), "the class list", None
     location = None  # code and formulas are placed by the text before them
-    for part in _contents((document.introduction, document.problems)):
+    for part in _contents((document.heading, document.introduction, document.problems)):
         location = getattr(part, "location", None) or location
         match part:
             case model.Text(text) | model.Tex(text) | model.Code(text) | model.Listing(text):

@@ -5,7 +5,9 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from decimal import Decimal
+from math import inf
 from string import ascii_uppercase
+from types import SimpleNamespace
 from typing import Any
 
 from jinja2 import Template
@@ -14,7 +16,8 @@ from derivations.engine import SPEECH, Notation
 
 from ... import document as model
 from ...errors import Fault, InputError
-from ...jinja import environment, placing_errors
+from ...jinja import environment, macros_of, placing_errors
+from ...phrases import points
 from ...settings import Settings
 from .. import Files
 from .._notation import MARKS, dialect_of
@@ -26,7 +29,7 @@ from .text import breakable, curled, tidied
 _INDENT = 2.0
 _MAX_LINES_KEPT = 8  # a longer paragraph would leave too much of a page empty
 _ASIDES = {"hint": "Hint", "solution": "Solution", "marking": "Marking"}
-_FULL_STOP, _MARK_OF_CORRECT = 0.6, 5.0
+_FULL_STOP, _MARK_OF_CORRECT, _EQUATION_NUMBER = 0.6, 5.0, 2.5
 
 # Braces, and the # and % beside them, belong to the languages themselves.
 _SYNTAX = {
@@ -76,9 +79,10 @@ class Writer:
         """Load the macros, and report at the end all that could not be written."""
         self.dialect.notation_by(self.signs.from_latex)
         with placing_errors(self.document.settings.templates):
-            self.macros = template(
-                self.document.settings, f"{self.folder}/blocks.{self.suffix}.j2"
-            ).module
+            name = f"{self.folder}/blocks.{self.suffix}.j2"
+            self.macros = SimpleNamespace(
+                **macros_of([name], self.document.settings.templates, **_SYNTAX)
+            )
             yield
         if self.faults:
             raise InputError(*dict.fromkeys(self.faults))
@@ -88,11 +92,21 @@ class Writer:
         page = template(self.document.settings, name).render(
             document=self.document,
             settings=self.document.settings,
-            words={key: self.text(text) for key, text in plain.items()},
+            words={key: self.text(text) for key, text in plain.items()} | self._titles(),
             metadata_title=self.literal(plain["full_title"]),
             **values,
         )
         return page.encode()
+
+    def _titles(self) -> dict[str, str]:
+        """Those of the words that change if the title holds mathematics."""
+        if not self.document.heading:
+            return {}
+        title = self.prose(self.document.heading, Area(inf, inf))
+        return {
+            "title": title,
+            "head_right": title + self.text(" · Solutions" * self.document.has_solutions),
+        }
 
     def sheet(self) -> Files:
         with self.writing():
@@ -168,6 +182,9 @@ class Writer:
         match block:
             case model.Paragraph(content):
                 return macros.paragraph(lead + self.prose(content, area))
+            case model.Equation(content, number):
+                room = area.width - 2 * _EQUATION_NUMBER
+                return macros.equation(self.displayed(content, room), number, f"{room:.1f}")
             case model.Display(content):
                 return macros.display(self.displayed(content, area.width))
             case model.Conditions(lines):
@@ -188,6 +205,8 @@ class Writer:
                 return self.chain(block, area)
             case model.Choices():
                 return self.choices(block, area)
+            case model.Anchor():
+                return ""
             case model.Space(millimetres):
                 return macros.space(f"{min(millimetres, TALLEST_SPACE_MILLIMETRES):.1f}")
             case model.Aside(_, blocks):
@@ -303,12 +322,6 @@ class Writer:
             case [model.Formula() | model.Tex() as alone]:
                 return self._wide(mathematics(alone, self.dialect), area.width - _MARK_OF_CORRECT)
         return self.prose(content, area)
-
-
-def points(amount: Decimal | None) -> str:
-    if amount is None:
-        return ""
-    return f"{amount.normalize():f} {'point' if amount == 1 else 'points'}"
 
 
 def captions(document: model.Document) -> dict[str, str]:

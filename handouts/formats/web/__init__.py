@@ -16,7 +16,7 @@ from derivations.engine import Node, decimal_text, relation_latex, to_latex
 from derivations.engine.tex import to_mathml
 
 from ... import document as model
-from ...jinja import environment, placing_errors
+from ...jinja import environment, macros_of, placing_errors
 from ...settings import Settings
 from .._notation import MARKS, dialect_of, refusing
 
@@ -80,9 +80,7 @@ class PageMarkup:
 
     @cached_property
     def _macros(self) -> dict[str, Any]:
-        templates = environment(self.settings.templates, autoescape=True)
-        modules = [templates.get_template(name).module for name in self.macro_files]
-        return {name: macro for module in modules for name, macro in vars(module).items()}
+        return macros_of(self.macro_files, self.settings.templates, autoescape=True)
 
     def blocks(self, blocks: Iterable[model.Block]) -> Markup:
         return Markup().join(
@@ -106,6 +104,10 @@ class PageMarkup:
     ) -> Markup:
         latex = to_latex(tree, self.dialect.notation, in_text=not display, partial=partial)
         return self.latex(model.Tex(rf"\boxed{{{latex}}}" if boxed else latex), display)
+
+    def under_step(self, line: model.Line) -> Markup:
+        """A preview says here what is wrong with it."""
+        return Markup()
 
     def relation(self, relation: str) -> Markup:
         return self.latex(model.Tex(relation_latex(relation)))

@@ -5,7 +5,8 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from fractions import Fraction
-from typing import ClassVar, Self
+from itertools import chain
+from typing import ClassVar, Self, TypeVar
 
 from derivations.engine import Name, Node, Tuple, literal, parse, parse_draw, parse_given
 from derivations.topics import LIBRARY
@@ -22,6 +23,8 @@ _SOURCES = (
     ("file", "label", "score", "positive"),
 )
 _USUAL_THRESHOLD = 0.5
+
+Read = TypeVar("Read")
 
 
 @dataclass(frozen=True)
@@ -51,10 +54,10 @@ class DrawBlock(FencedBlock):
 
     @classmethod
     def read(cls, fence: Fence) -> None:
-        fence.passage.draws += _statements(fence, parse_draw)
+        fence.passage.draws += chain.from_iterable(_statements(fence, parse_draw))
 
 
-def _statements(fence: Fence, read: Callable[[str, int | None], Node]) -> list[Node]:
+def _statements(fence: Fence, read: Callable[[str, int | None], Read]) -> list[Read]:
     statements = []
     for text, location in fence.lines():
         with fence.faults.catching(location):

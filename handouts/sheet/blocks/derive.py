@@ -23,10 +23,12 @@ from derivations.engine import (
     conclusion,
     free_names,
     hidden_assumptions,
+    is_written_out,
     is_wrong,
     leading_relation,
     links_of,
     literal,
+    names_in,
     parse,
     read_line,
     slips,
@@ -38,12 +40,14 @@ from derivations.topics import LIBRARY
 from ...document import Blocks, Chain, Conditions, Display, Formula, Line, Paragraph, Text
 from ...errors import Complaint, Location, unknown
 from ...settings import read_decimals
+from ..approximation import Approximation, step_to_values
 from ..markup import Fence, FencedBlock, flag, library_name
-from ..prose import read_reason
+from ..prose import fill_phrase, read_reason
 from ..scope import UNDEFINED, Fact, Scope
 from ..values import COUNTS, Seed, with_metrics
 
-_AT_THE_VALUES = ("@numbers", "@exact", "@rounded")
+_PUT_IN = ("@numbers", "@values")
+_AT_THE_VALUES = (*_PUT_IN, "@exact", "@rounded")
 _COMPUTED = (*_AT_THE_VALUES, "@steps")
 _NONZERO_COUNTS = Given.read([f"{', '.join(COUNTS)} in counts", f"{', '.join(COUNTS)} > 0"])
 
@@ -110,22 +114,27 @@ class DeriveBlock(FencedBlock):
         if len(scope.outcome.faults) > faults_before:
             return ()
         if steps:
-            conclusion(steps)  # refuses `<=` followed by `>=`
+            # It refuses `<=` followed by `>=`.
+            conclusion([step for step in steps if not isinstance(step, Approximation)])
         for step, location in placed:
             with scope.outcome.faults.catching(location):
                 scope.note(step, location)
         if len(scope.outcome.faults) > faults_before:
             return ()
-        chain = Chain(start, (*(_line(step, at, scope) for step, at in placed), *ending))
+        chain = Chain(start, (*_lines(placed, scope), *ending))
         if self.gaps is not None:
             chain = self._with_gaps(chain, scope)
         self._record(placed, own)
         if self.mistake is not None:
             chain = self._with_mistake(chain, steps, own)
         chain = _for_print(chain, own)
+        if (scope.in_solution or self.gaps is not None) and is_written_out(chain.end):
+            scope.findings.results.append((chain.start, chain.end))
         if scope.in_solution:  # where there are no gaps and no mistake
             scope.findings.last_chain = chain, own
             scope.findings.is_rounded = (self.lines or steps)[-1].relation == "~="
+            is_rough = steps and isinstance(steps[-1], Approximation)
+            scope.findings.exact_end = steps[-1].before if is_rough else None
             asks = self.lines and self.lines[-1].content == "@rounded"
             scope.findings.decimals = scope.decimals(self.lines[-1].decimals) if asks else None
         stated = LIBRARY[self.library].given.lines if self.library and not self.bare else ()
@@ -158,10 +167,10 @@ class DeriveBlock(FencedBlock):
             return start, steps, []
         last = steps[-1][0].formula if steps else start
         computed = next(line for line in lines if line.uses_values)
-        if computed.content != "@numbers" or isinstance(last, Name):
+        if computed.content not in _PUT_IN or isinstance(last, Name):
             return start, steps, [Line("=", ending)]
         numbers = with_numbers(last, scope.general, scope.known)
-        why = read_reason(computed.reason, self.location)
+        why = fill_phrase(read_reason(computed.reason, self.location), scope)
         return start, steps, [Line("=", numbers, why), Line("=", ending)]
 
     def _record(self, placed: Sequence[tuple[Step, Location]], scope: Scope) -> None:
@@ -174,6 +183,10 @@ class DeriveBlock(FencedBlock):
             formulas = [step.before]
             if computed[location] == "@numbers" and not scope.in_solution:
                 formulas = list(map(Name, sorted(Fact(step.before, scope).names)))
+            if computed[location] == "@values" and not scope.in_solution:
+                formulas = list(
+                    map(Name, sorted(names_in(step.before) & scope.particular.definitions.keys()))
+                )
             for formula in formulas:
                 scope.prints(formula, key_only=scope.in_solution or number in gaps)
 
@@ -249,7 +262,9 @@ def _read_written(text: str, location: Location, is_solving: bool) -> list[Writt
 def _relations_before(computed: str, is_solving: bool) -> tuple[str, ...]:
     if computed.startswith("@rounded"):
         return ("=>",) if is_solving else ("~=",)
-    return IMPLICATIONS if is_solving else ("=",)
+    if is_solving:
+        return IMPLICATIONS
+    return ("=", "~=") if computed.startswith("@values") else ("=",)
 
 
 def _worked(start: Node, lines: Sequence[Written], scope: Scope) -> Iterator[tuple[Step, Location]]:
@@ -259,6 +274,9 @@ def _worked(start: Node, lines: Sequence[Written], scope: Scope) -> Iterator[tup
     ending = _no_value(start, lines, scope)
     if ending:
         given = _for_any_counts(scope)
+    # Those of the answer, which a line with rounded values must lead to.
+    decimals = scope.decimals(next((x.decimals for x in lines if x.content == "@rounded"), None))
+    rough: Approximation | None = None  # the line above, if `above` is what it stands for
     for line in lines:
         if line.uses_values:
             if ending:
@@ -266,13 +284,25 @@ def _worked(start: Node, lines: Sequence[Written], scope: Scope) -> Iterator[tup
             given = scope.particular
         steps = None
         with scope.outcome.faults.catching(line.location):
-            steps = _steps(above, line, given, scope)
+            if line.content == "@values":
+                steps = (
+                    []
+                    if rough
+                    else step_to_values(above, line.relation, line.reason, decimals, scope)
+                )
+            elif rough and isinstance(line.content, Node) and line.relation == "=":
+                steps = [rough.continued(line.content, line.reason, line.assumed)]
+            elif rough and line.content == "@rounded" and rough.formula == rough.rounded:
+                steps = []
+            else:
+                steps = _steps(above, line, given, scope)
         if steps is None:
             return
         for step in steps:
             is_general = puts_numbers_in and given is scope.general
             yield _unless_a_coincidence(step, scope) if is_general else step, line.location
-            above = step.formula
+            rough = step if isinstance(step, Approximation) else None
+            above = rough.before if rough else step.formula
 
 
 def _for_any_counts(scope: Scope) -> Given:
@@ -302,9 +332,7 @@ def _steps(above: Node, line: Written, given: Given, scope: Scope) -> list[Step]
         case "@steps":
             return _differentiated(above, given, line.relation)
         case "@numbers":
-            formula = with_numbers(above, scope.general, scope.known, scope.value_if_settled)
-            if not scope.known and formula == above:
-                raise Complaint("There are no numbers to put in. Draw some, or define `p := 1/4`.")
+            formula = scope.with_numbers(above)
             if not free_names(above, given) and scope.value(above) == UNDEFINED:
                 raise Complaint("The line above is undefined for this data. Use another form.")
         case "@exact":
@@ -375,10 +403,20 @@ def _fixes_a_vector(scope: Scope, theirs: Given) -> bool:
     return any(isinstance(kind, Call) for name in defined for kind in theirs.memberships[name])
 
 
-def _line(step: Step, location: Location, scope: Scope) -> Line:
-    # In an exercise, a mark on one step would tell students something of the others.
-    status: Any = "proved" if scope.for_students and not step.assumed else step.status
-    return Line(step.relation, step.formula, read_reason(step.reason, location), status)
+def _lines(placed: Sequence[tuple[Step, Location]], scope: Scope) -> Iterator[Line]:
+    above = None
+    for step, location in placed:
+        # In an exercise, a mark on one step would tell students something of the others.
+        is_unmarked = (scope.for_students and not step.assumed) or scope.lacks_names
+        status: Any = "proved" if is_unmarked else step.status
+        relation = step.relation
+        if isinstance(step, Approximation) and step.above:
+            relation = "="
+        elif isinstance(above, Approximation) and relation == "=":
+            relation = "~="
+        reason = fill_phrase(read_reason(step.reason, location), scope)
+        yield Line(relation, step.formula, reason, status, location)
+        above = step
 
 
 def _existing(numbers: Sequence[int], count: int) -> Sequence[int]:

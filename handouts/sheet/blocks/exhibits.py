@@ -12,12 +12,14 @@ import yaml
 from derivations.engine import Name, Node, from_python, parse, places_shown
 
 from ... import pictures
-from ...document import Blocks, Formula, Prose, Table, Text
+from ...document import Blocks, Formula, Picture, Prose, Table, Text
 from ...errors import Complaint, Location
 from ...settings import read_switch
+from ..charts import OWN_FIGURES, OwnFigure
 from ..markup import Fence, FencedBlock, flag, read_width
 from ..prose import Phrase, fill_phrase, phrase_of
 from ..scope import Scope
+from ..tabulation import ValueTable
 from ..values import CASES, COUNTS, MAX_EXAMPLES, THRESHOLD, Examples
 
 _LISTS_OF_WORDS = ("names", "classes")
@@ -40,10 +42,12 @@ class TableBlock(FencedBlock):
 
     @classmethod
     def subjects(cls) -> Collection[str]:
-        return _TABLES
+        return [*_TABLES, "values"]
 
     @classmethod
-    def read(cls, fence: Fence) -> Self:
+    def read(cls, fence: Fence) -> Self | ValueTable:
+        if fence.subject == "values":
+            return ValueTable.read(fence)
         fence.entries(())
         return cls(fence.subject, "blank" in fence.options)
 
@@ -52,6 +56,8 @@ class TableBlock(FencedBlock):
         header, *rows = (tuple(map(_prose, row)) for row in cells(scope))
         for name in printed:
             scope.prints(Name(name), key_only=self.blank)
+            if self.blank and name in scope.particular.definitions:
+                scope.findings.results.append((Name(name), scope.value(Name(name))))
         if self.blank and scope.for_students:
             rows = [(row[0], *[()] * (len(row) - 1)) for row in rows]
         return (Table(header, tuple(rows), tuple("center" for _ in header)),)
@@ -133,26 +139,45 @@ class FigureBlock(FencedBlock):
     width: float | None = None
     slider: bool = False
     blank: bool = False
+    own: OwnFigure | None = None  # of the sheet's formulas, in place of parameters
 
     @classmethod
     def subjects(cls) -> Collection[str]:
-        return pictures.figure_parameters()
+        return [*pictures.figure_parameters(), *OWN_FIGURES]
 
     @classmethod
     def read(cls, fence: Fence) -> Self:
-        defaults = pictures.figure_parameters()[fence.subject]
+        kind = OWN_FIGURES.get(fence.subject)
+        defaults = kind.keys if kind else pictures.figure_parameters()[fence.subject]
+        repeatable = [key for key, most in kind.keys.items() if most > 1] if kind else []
+        faults_before = len(fence.faults)
+        entries = fence.listed([*defaults, "caption", "alt", "width"], repeatable)
         parameters, shown = {}, dict(fence.options)
-        for key, (text, location) in fence.entries([*defaults, "caption", "alt", "width"]).items():
+        for key, [*earlier, (text, location)] in entries.items():
             with fence.faults.catching(location):
                 if key == "caption":
                     shown[key] = phrase_of(text, location, fence.faults)
                 elif key in ("alt", "width"):
                     shown[key] = read_width(text) if key == "width" else text
-                else:
+                elif not kind:
                     parameters[key] = _argument(key, defaults[key], text, location)
+                elif len(earlier) >= kind.keys[key]:
+                    raise Complaint(f"This figure takes `{key}` at most {kind.keys[key]} times.")
+        if kind and len(fence.faults) == faults_before:
+            if "slider" in shown:
+                raise Complaint("Only a figure of an ROC curve has a `slider`. Remove it.")
+            shown["own"] = kind.read(entries)
         return cls(fence.subject, parameters, **shown)
 
     def fill(self, scope: Scope) -> Blocks:
+        if self.own:
+            picture = pictures.chart(self.subject, *self.own.chart(scope, self.blank))
+        else:
+            picture = self._from_catalogue(scope)
+        caption = fill_phrase(self.caption, scope)
+        return (replace(picture, caption=caption, alt=self.alt or picture.alt, width=self.width),)
+
+    def _from_catalogue(self, scope: Scope) -> Picture:
         own = {
             key: scope.number(value) if isinstance(value, Node) else value
             for key, value in self.parameters.items()
@@ -161,9 +186,7 @@ class FigureBlock(FencedBlock):
         if self.blank:
             parameters["answers"] = not scope.for_students
         self._record(parameters, scope)
-        picture = pictures.figure(self.subject, parameters, slider=self.slider or scope.in_solution)
-        caption = fill_phrase(self.caption, scope)
-        return (replace(picture, caption=caption, alt=self.alt or picture.alt, width=self.width),)
+        return pictures.figure(self.subject, parameters, slider=self.slider or scope.in_solution)
 
     def _record(self, parameters: Mapping[str, Any], scope: Scope) -> None:
         """The values that it is drawn from, which students see unless it is an empty frame."""

@@ -30,7 +30,7 @@ from ...document import Prose
 from ...errors import Complaint, Location, unknown
 from ...settings import read_decimals
 from ..markup import Role, as_prose, library_name
-from ..scope import Scope
+from ..scope import Fact, Scope
 
 
 class AsTyped(Role):
@@ -97,6 +97,16 @@ class Value(Role):
 
     def trees(self, scope: Scope) -> Sequence[Node]:
         return [scope.printed_value(self.formula)]
+
+
+class WithNumbers(Role):
+    name = "numbers"
+    is_quantity = True
+
+    def trees(self, scope: Scope) -> Sequence[Node]:
+        for name in sorted(Fact(self.formula, scope).names & scope.known.keys()):
+            scope.prints(Name(name))
+        return [scope.with_numbers(self.formula)]
 
 
 @dataclass(frozen=True)

@@ -45,7 +45,8 @@ def test_its_own_stale_files_go_and_everything_else_stays(build):
     Path("out/papers/notes.txt").write_text("mine")
     build("quiz.md", "--variants", 1)
     assert names("out/papers") == ["notes.txt", "quiz-001.tex"]
-    assert names("out/solutions") == ["other.tex", "quiz-001.tex", "quiz-answers.csv"]
+    tables = ["quiz-answers.csv", "quiz-marking.csv"]
+    assert names("out/solutions") == ["other.tex", "quiz-001.tex", *tables]
 
 
 def test_other_formats_stay_until_the_sheet_changes(build):

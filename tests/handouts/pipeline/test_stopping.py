@@ -17,7 +17,7 @@ from tests.handouts.pipeline.commands import BUILD, contents, visible
 posix = pytest.mark.skipif(os.name != "posix", reason="sends signals")
 
 NEW = ("quiz.md", "--format", "latex", "--variants", 2, "--seed", "new")
-MOVES = 13  # 7 files go; 5 arrive, and then the manifest
+MOVES = 15  # 8 files go; 6 arrive, and then the manifest
 
 
 @pytest.fixture

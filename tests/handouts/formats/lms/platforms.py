@@ -131,7 +131,7 @@ def _cloze(text):
     points = sum(int(weight) for weight, _, _ in gaps)
 
     def numbers(body):
-        answers = body.split("~")
+        answers = (re.sub("#.*", "", each).removeprefix("%0%") for each in body.split("~"))
         return [(a[0] == "=", *map(decimal, a.removeprefix("=").split(":"))) for a in answers]
 
     def is_right(kind, body, entry):

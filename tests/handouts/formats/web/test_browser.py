@@ -4,7 +4,6 @@ from dataclasses import replace
 
 import pytest
 from axe_playwright_python.sync_playwright import Axe
-from playwright.sync_api import sync_playwright
 
 from handouts import LECTURE
 from handouts.formats import web as html
@@ -14,12 +13,6 @@ from tests.handouts.formats.web.samples import AWKWARD, SETTINGS, everything
 DESKTOP, PHONE = 1100, 320
 # With preload, axe would itself request the style sheet.
 WCAG_21_AA = {"runOnly": ["wcag2a", "wcag2aa", "wcag21a", "wcag21aa"], "preload": False}
-
-
-@pytest.fixture(scope="module")
-def browser(chromium):
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium)
 
 
 @pytest.fixture
