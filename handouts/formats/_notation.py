@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Hashable, Iterator, Mapping
 from contextlib import contextmanager
 from functools import lru_cache
 
 from derivations import FormulaError
+from derivations.engine import Node
 from derivations.engine.tex import Macros
 
 from ..errors import Fault, InputError, Location
@@ -34,6 +35,11 @@ class Dialect(Macros):
             with refusing(f"The `notation` for `{name}`, `{latex}`,"):
                 converted[name] = convert(latex)
         return converted
+
+
+def looks(tree: Node) -> Hashable:
+    """What equal trees may still differ in when printed: the brackets typed, and their shapes."""
+    return tuple((node.bracketed, node.sense) for node in tree.walk())
 
 
 def dialect_of(settings: Settings) -> Dialect:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import gc
 import multiprocessing
 import os
 import sys
@@ -21,7 +20,6 @@ Result = TypeVar("Result")
 
 _MAX_WORKERS = 61  # Windows allows no more
 _LARGEST_BATCH = 4  # small, since Ctrl-C waits for the batches that have begun
-_OBJECTS_BETWEEN_SWEEPS = 50_000  # each full sweep walks every cached tree, and frees little
 _MAX_FAILURES = 12  # one fault of a sheet fails every paper, so there is no use in going on
 
 
@@ -101,7 +99,6 @@ def _attempt_apart(job: Callable[[], Result]) -> Result | InputError:
 def _follow_parent() -> None:
     """Leaves Ctrl-C to the parent, and ends this worker if the parent is killed."""
     interrupts.leave_to_parent()
-    gc.set_threshold(_OBJECTS_BETWEEN_SWEEPS)
 
     def watch() -> None:
         if parent := multiprocessing.parent_process():

@@ -25,7 +25,7 @@ from derivations.engine import (
 from derivations.engine.tex import CLOSING, OPENING, tokens
 
 from ...document import Formula, Tex
-from .._notation import Dialect, refusing
+from .._notation import Dialect, looks, refusing
 from .measure import math_height, math_width
 
 _CONTINUATION_INDENT = 1.0
@@ -40,11 +40,9 @@ _BREAK_COSTS = {"+": 1, "-": 1} | dict.fromkeys(
 
 def mathematics(content: Formula | Tex, dialect: Dialect, partial: bool = False) -> Mathematics:
     """Most formulas are the same on every paper of an exam, and are printed once."""
-    # Equality leaves out the brackets typed, the shapes, and the place that an error would name.
-    if isinstance(content, Tex):
+    if isinstance(content, Tex):  # its equality leaves out the place that an error would name
         return _remembered(content, dialect, False, content.location)
-    unequal = tuple((node.bracketed, node.sense) for node in content.tree.walk())
-    return _remembered(content, dialect, partial, unequal)
+    return _remembered(content, dialect, partial, looks(content.tree))
 
 
 @lru_cache(maxsize=4096)

@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Hashable, Iterable, Sequence
 from fractions import Fraction
-from functools import cached_property
+from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import Any, assert_never
 from urllib.parse import quote
@@ -18,7 +18,7 @@ from derivations.engine.tex import to_mathml
 from ... import document as model
 from ...jinja import environment, macros_of, placing_errors
 from ...settings import Settings
-from .._notation import MARKS, dialect_of, refusing
+from .._notation import MARKS, Dialect, dialect_of, looks, refusing
 
 _FONT = Path(__file__).with_name("stix-two-math.woff")  # most phones and many computers have none
 # Web and mail addresses, and paths beside the page.
@@ -102,7 +102,7 @@ class PageMarkup:
     def formula(
         self, tree: Node, display: bool = False, boxed: bool = False, partial: bool = False
     ) -> Markup:
-        latex = to_latex(tree, self.dialect.notation, in_text=not display, partial=partial)
+        latex = _latex(tree, looks(tree), self.dialect, not display, partial)
         return self.latex(model.Tex(rf"\boxed{{{latex}}}" if boxed else latex), display)
 
     def under_step(self, line: model.Line) -> Markup:
@@ -165,6 +165,12 @@ class PageMarkup:
             case model.Formula() | model.Tex():
                 return self.mathematics(inline)
         assert_never(inline)
+
+
+@lru_cache(maxsize=4096)
+def _latex(tree: Node, _looks: Hashable, dialect: Dialect, in_text: bool, partial: bool) -> str:
+    """Most formulas are the same on every paper of an exam."""
+    return to_latex(tree, dialect.notation, in_text=in_text, partial=partial)
 
 
 def _share(part: int, rest: int, decimals: int) -> str:
