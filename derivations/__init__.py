@@ -17,6 +17,7 @@ if _typing.TYPE_CHECKING:
     from .engine.numpy import check_gradient, to_numpy
     from .engine.prover.checker import check
     from .engine.prover.verdict import Verdict
+    from .engine.reading.readings import from_latex
     from .engine.syntax.errors import FormulaError
     from .scores import auc, average_precision, confusion, log_loss, roc_curve
     from .topics.divergence import cross_entropy, gibbs_inequality, kl_divergence, kl_identity
@@ -105,6 +106,7 @@ __all__ = [
     "f1",
     "f1_in_counts",
     "false_positive_rate",
+    "from_latex",
     "gibbs_inequality",
     "information",
     "kl_divergence",

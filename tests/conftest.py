@@ -5,7 +5,7 @@ import shutil
 
 import pytest
 
-from derivations.engine.prover import checker
+from derivations.engine.prover import checker, survey
 from derivations.engine.prover.analysis import integrals
 
 
@@ -13,6 +13,7 @@ from derivations.engine.prover.analysis import integrals
 def _without_the_clock(monkeypatch):
     """Counted work alone ends a check, so that a busy machine changes no verdict."""
     monkeypatch.setattr(checker, "SECONDS", 1000.0)
+    monkeypatch.setattr(survey, "SECONDS", 1000.0)
     monkeypatch.setattr(integrals, "MAX_SECONDS", 30.0)
 
 

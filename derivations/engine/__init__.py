@@ -1,7 +1,7 @@
 """The machinery behind the topics: reading, printing, proving and compiling formulas.
 
-The names below, and the package `tex` for an author's LaTeX, are all that `handouts` and `figures`
-may take from it. They are not public. Each is imported on first use.
+The names below, and the packages `tex` and `reading` for an author's LaTeX, are all that `handouts`
+and `figures` may take from it. They are not public. Each is imported on first use.
 """
 
 # ruff: noqa: F401
@@ -45,6 +45,7 @@ if TYPE_CHECKING:
     )
     from .prover.claims import as_chain
     from .prover.search.points import inhabited_domain
+    from .prover.survey import Showing, Survey, within
     from .prover.values import (
         MAX_ENTRIES_SHOWN,
         Undefined,

@@ -86,10 +86,14 @@ class Macros:
     """The macros that a preamble defines."""
 
     def __init__(self, preamble: str = "") -> None:
-        # A macro that calls LaTeX's internals is no plain substitution.
-        found = definitions(_SHORTHANDS + uncommented(preamble))
-        self.macros = {each.name: each.macro for each in found if "@" not in each.macro.body}
+        self.macros: dict[str, Macro] = {}
         self.standard = lru_cache(maxsize=4096)(self._standard)
+        self.define({x.name: x.macro for x in definitions(_SHORTHANDS + uncommented(preamble))})
+
+    def define(self, macros: Mapping[str, Macro]) -> None:
+        # A macro that calls LaTeX's internals is no plain substitution.
+        self.macros |= {name: macro for name, macro in macros.items() if "@" not in macro.body}
+        self.standard.cache_clear()
 
     def _standard(self, source: str) -> str:
         """On one line, without macros, and able to stand between two dollar signs."""

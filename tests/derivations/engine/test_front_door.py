@@ -24,7 +24,7 @@ OFFERED = {name for home, name in imports_in(Path(engine.__file__)) if home[0] =
     "exported"
 }
 TAKEN = imports_in(*ROOT.glob("handouts/**/*.py"), *ROOT.glob("figures/**/*.py"))
-OPEN = re.compile(r"derivations(\.engine(\.tex)?|\.(topics|scores|arrays)(\.\w+)?)?")
+OPEN = re.compile(r"derivations(\.engine(\.tex|\.reading)?|\.(topics|scores|arrays)(\.\w+)?)?")
 
 
 def test_nothing_goes_round_the_door():
