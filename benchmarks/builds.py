@@ -153,3 +153,20 @@ def _first_step(lines):
 
 def _new_folder():
     return Path(tempfile.mkdtemp(dir=_scratch.name))
+
+
+def proofreading():
+    """A book whose chapters are copies of the lecture's keys, and one a quarter as long."""
+    folder, runs = _new_folder(), []
+    python(BUILD, "--engine", "none", "--format", "latex", cwd=folder)
+    for copies in (4, 16):
+        for copy in range(copies):
+            shutil.copytree(folder / "out/solutions", folder / f"book{copies}/{copy}")
+        runs.append(python_with_memory(BUILD, "proofread", f"book{copies}", cwd=folder))
+    summary = run(sys.executable, BUILD, "proofread", "out/solutions", cwd=folder)
+    displays = 16 * int(re.search(r"(\d+) displays", summary)[1])
+    (_, less), (taken, more) = runs
+    yield Comparison(
+        f"`proofread`, {displays:,} displays", taken, "100 a second", displays / 100, 1
+    )
+    yield Comparison("its memory", more, "a quarter of them", less, 1.2, "MB")

@@ -25,6 +25,7 @@ ROWS = {
     "variants": builds.variants,
     "final": lambda: builds.variants(builds.FINAL, "final exams"),
     "scaling": builds.scaling,
+    "proofread": builds.proofreading,
     "arrays": library.arrays,
     "matrices": library.matrices,
     "import": library.importing,

@@ -10,11 +10,11 @@ import typing as _typing
 
 from .lecture import LECTURE as LECTURE
 
-__all__ = ["Finding", "InputError", "Result", "build", "check"]
+__all__ = ["Finding", "InputError", "Result", "build", "check", "proofread"]
 
 if _typing.TYPE_CHECKING:
     from .errors import InputError
-    from .library import Finding, Result, build, check
+    from .library import Finding, Result, build, check, proofread
 else:  # Imported on first use, so that the command can report a broken installation.
 
     def __getattr__(name: str) -> object:

@@ -30,6 +30,7 @@ _EPILOG = """\
 other commands (each has its own --help):
   %(prog)s check [SHEET.md ...]   prove every step and try the build, but write nothing
   %(prog)s preview SHEET.md       show its page in a browser, and again on each save
+  %(prog)s proofread NOTES ...    find wrong steps in LaTeX, Markdown and notebooks
   %(prog)s new SHEET.md           write a sheet to start from
   %(prog)s list                   the problems and derivations that a sheet can take by name
   %(prog)s evaluate SCORES.csv    a classifier's metrics, and a worksheet about them
@@ -94,6 +95,13 @@ def _preview(sheet: Path, port: int | None, seed: str) -> bool:
     return True
 
 
+def _proofread(paths: list[Path], given: list[str], json: bool, report: Path | None) -> bool:
+    """Finds wrong steps in notes: .tex, .md, .qmd, .Rmd and .ipynb. It changes none of them."""
+    from .proofreading.command import proofread
+
+    return proofread(paths, given, json, report)
+
+
 def _new(sheet: Path) -> bool:
     """Writes a short sheet that builds as it is. It never replaces a file."""
     from .sheet import STARTER
@@ -149,6 +157,7 @@ _COMMANDS: dict[str, Command] = {
     "build": _build,
     "check": _check,
     "preview": _preview,
+    "proofread": _proofread,
     "new": _new,
     "list": _list,
     "evaluate": _evaluate,
@@ -159,6 +168,11 @@ def _add_flags(parser: argparse.ArgumentParser, name: str) -> None:
     add, switch = parser.add_argument, partial(parser.add_argument, action="store_true")
     if name in ("new", "preview"):
         add("sheet", type=Path, metavar="SHEET.md")
+    if name == "proofread":
+        add("paths", type=Path, nargs="+", metavar="FILE_OR_FOLDER")
+        about = "what the notes assume, such as 'x > 0'; may be repeated"
+        add("--given", action="append", default=[], metavar="LINE", help=about)
+        add("--report", type=Path, metavar="FILE.html", help="write a page with every step marked")
     if name == "preview":
         add("--port", type=_checked(_read_port), metavar="N", help="default: a free one")
     if name in ("build", "check"):
@@ -195,7 +209,7 @@ def _add_flags(parser: argparse.ArgumentParser, name: str) -> None:
         add("--format", type=formats, action="extend", metavar="pdf,html,...", help=about)
     if name == "build":
         switch("--prune", help="remove the files of renamed and deleted sheets")
-    if name == "check":
+    if name in ("check", "proofread"):
         switch("--json", help="list every step as JSON")
 
 

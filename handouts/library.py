@@ -12,7 +12,15 @@ from .formats import Files
 from .pipeline import fingerprints, notices, output
 from .pipeline.findings import Finding, Tally
 from .pipeline.manifest import Manifest
-from .pipeline.request import DEFAULT_SEED, AnyPath, EngineChoice, Request, Sheets, Source
+from .pipeline.request import (
+    DEFAULT_SEED,
+    AnyPath,
+    EngineChoice,
+    Request,
+    Sheets,
+    Source,
+    read_paths,
+)
 
 
 @dataclass(frozen=True, repr=False)
@@ -87,6 +95,22 @@ def check(
         request = Request(sheets, engine, format, variants, students, seed, strict, audit)
         tally, _ = in_memory(request)
     return _result(request, tally)
+
+
+def proofread(paths: AnyPath | Iterable[AnyPath], *, given: str | Iterable[str] = ()) -> Result:
+    """Check every step of some notes: files, or folders of them.
+
+    The result is false if a step is refuted. A file that cannot be read is among its `notices`.
+    """
+    from .proofreading.book import Book
+
+    with as_input_errors():
+        lines = given.splitlines() if isinstance(given, str) else given
+        book = Book(read_paths(paths), lines)
+        steps: list[Finding] = [remark for part in book.parts() for remark in part.remarks]
+    findings = [str(step) for step in steps if step.status == "refuted"]
+    told = [*map(str, (*book.faults, *book.faults.warnings))]
+    return Result(steps, told, not findings, "\n".join([*told, *findings, str(book)]))
 
 
 def _result(request: Request, tally: Tally, *outcome: str) -> Result:

@@ -142,6 +142,10 @@ def _read_path(value: object) -> Path:
     return Path(value)
 
 
+def read_paths(given: object) -> list[Path]:
+    return list(map(_read_path, _as_list(given)))
+
+
 def read_formats(wanted: str | Iterable[str] | None) -> tuple[str, ...]:
     """From `"pdf,html"` or `["pdf", "html"]`, with those that are always written."""
     texts = DEFAULT_FORMATS if wanted is None else map(str, _as_list(wanted))
@@ -189,7 +193,7 @@ def _named(sheets: Sheets) -> list[tuple[Path, str | None]]:
         if not all(isinstance(text, str) for text in sheets.values()):
             raise Complaint("The text of a sheet is a `str`.")
         return [(_read_path(path), text) for path, text in sheets.items()]
-    paths = list(map(_read_path, _as_list(sheets)))
+    paths = read_paths(sheets)
     if any("\n" in str(path) and not os.path.exists(path) for path in paths):
         raise Complaint('Give a sheet\'s text with its name: `{"quiz.md": text}`.')
     return [(path, None) for path in paths]

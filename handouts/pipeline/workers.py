@@ -42,8 +42,8 @@ class Workers(ExitStack):
         jobs = [job for group in groups.values() for job in group]
         names = (name for name, group in groups.items() for _ in group)
         failures: list[InputError] = []
-        with _progress(label if self.progress else None, len(jobs)) as advance:
-            for name, result in zip(names, self._results(jobs), strict=True):
+        with progress(label if self.progress else None, len(jobs)) as advance:
+            for name, result in zip(names, self.results(jobs), strict=True):
                 if isinstance(result, InputError):
                     failures.append(result)
                 else:
@@ -60,7 +60,7 @@ class Workers(ExitStack):
             self._pool.shutdown()
             self._pool = None
 
-    def _results(self, jobs: Sequence[Callable[[], Result]]) -> Iterator[Result | InputError]:
+    def results(self, jobs: Sequence[Callable[[], Result]]) -> Iterator[Result | InputError]:
         count = cores()
         if len(jobs) < 2 or count < 2 or not self.parallel:
             return (_attempt(job) for job in jobs)  # `map` would end quietly on a StopIteration
@@ -109,7 +109,7 @@ def _follow_parent() -> None:
 
 
 @contextmanager
-def _progress(label: str | None, total: int) -> Iterator[Callable[[], object]]:
+def progress(label: str | None, total: int) -> Iterator[Callable[[], object]]:
     """A bar on a terminal, a line in a log."""
     if not (label and total and sys.stderr.isatty()):
         if label and total:

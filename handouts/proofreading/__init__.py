@@ -1,0 +1,1 @@
+"""`handouts proofread`: the wrong steps of notes in LaTeX, Markdown and notebooks."""
