@@ -19,7 +19,16 @@
 #let lead-in(body, fill: black) = text(fill: fill, body) + h(0.5em)
 #let step-mark(body) = text(fill: warning, weight: "bold")[\[#body\]]
 #let reveal(shown, body) = if shown { body } else { hide(body) }
-#let kept(body) = block(sticky: true, width: 100%, body)
+// Only its last block stays with the next, since a sticky block moves to a new page whole.
+#let kept(body) = {
+  let (..others, last) = ([],) + body.at("children", default: (body,))
+  if last.func() != block { return block(sticky: true, width: 100%, body) }
+  others.join()
+  block(
+    above: last.at("above", default: auto), below: last.at("below", default: auto),
+    sticky: true, width: 100%, last,
+  )
+}
 // It is painted, since an empty block would not keep its question on the same page.
 #let answer-space(height) = block(above: 0pt, width: 100%, height: height, fill: white, breakable: false)
 #let beyond-lecture(size) = box(
@@ -73,40 +82,50 @@
 ) + options.named()
 
 // `reasons` is their share of the line. A start that is `alone` has a line to itself.
-#let derivation(start, reasons, alone: false, shown: true, ..steps) = block(above: 0.9em, below: 1.2em, width: 100%, layout(size => {
-  let em = 1em.to-absolute()
-  let tallest = 0.7 * page.height
-  let left-side = 2 * em + if alone { em } else { measure(start).width }
-  let reason-width = reasons * size.width
-  let row(shown, body) = block(width: 100%, reveal(shown, strut + body))
-  set par(justify: false)
-  set block(spacing: 0.55em, breakable: false)
+#let derivation(start, reasons, alone: false, shown: true, ..steps) = {
+  let rows(first, stretch) = layout(size => {
+    let em = 1em.to-absolute()
+    let tallest = 0.7 * page.height
+    let left-side = 2 * em + if alone { em } else { measure(start).width }
+    let reason-width = reasons * size.width
+    let row(shown, body) = block(width: 100%, reveal(shown, strut + body))
+    set par(justify: false)
+    set block(spacing: 0.55em)
 
-  // Rows gather here until a page may end.
-  let together = if alone { row(shown, h(2em) + fit(size.width - 2 * em, tallest, start)) }
-  for (position, step) in steps.pos().enumerate() {
-    let beside = if step.below { 0pt } else { reason-width + 0.6 * em }
-    together += row(step.shown, {
-      box(width: left-side - 0.01pt, {
-        if step.number != none { box(width: 0pt, small[(#step.number)]) }
-        h(1fr)
-        if position == 0 and not alone { start }
+    if first and alone { row(shown, h(2em) + fit(size.width - 2 * em, tallest, start)) }
+    for (position, step) in stretch.enumerate() {
+      let beside = if step.below { 0pt } else { reason-width + 0.6 * em }
+      row(step.shown, {
+        box(width: left-side - 0.01pt, {
+          if step.number != none { box(width: 0pt, small[(#step.number)]) }
+          h(1fr)
+          if first and position == 0 and not alone { start }
+        })
+        box(width: 1.4em, h(1fr) + step.relation + h(1fr))
+        let room = size.width - left-side - 1.4 * em - beside
+        if step.snug { fit(room, tallest, step.formula) } else { step.formula }
+        if step.reason != [] {
+          if step.below { linebreak() }
+          h(1fr) + box(width: reason-width, small(step.reason))
+        }
       })
-      box(width: 1.4em, h(1fr) + step.relation + h(1fr))
-      let room = size.width - left-side - 1.4 * em - beside
-      if step.snug { fit(room, tallest, step.formula) } else { step.formula }
-      if step.reason != [] {
-        if step.below { linebreak() }
-        h(1fr) + box(width: reason-width, small(step.reason))
-      }
-    })
-    if not step.keep {
-      block(together)
-      together = none
     }
+  })
+
+  // A block for each stretch of steps, between which a page may end.
+  let stretches = ((),)
+  for step in steps.pos() {
+    stretches.last().push(step)
+    if not step.keep { stretches.push(()) }
   }
-  block(together)
-}))
+  for (position, stretch) in stretches.enumerate() {
+    block(
+      above: if position == 0 { 0.9em } else { 0.55em },
+      below: if position == stretches.len() - 1 { 1.2em } else { 0.55em },
+      width: 100%, breakable: false, rows(position == 0, stretch),
+    )
+  }
+}
 
 #let listing(..lines) = pad(left: 2em, {
   set par(justify: false)

@@ -29,7 +29,7 @@ _SMALL = 0.9
 _BLANK_WIDTH = 16
 # Shares of the line.
 _USUAL_REASONS, _NARROWEST_REASONS, _WIDEST_REASONS, _WIDEST_START = 0.38, 0.24, 0.55, 0.34
-UNBROKEN_ROWS = 6
+_TALL_ROW = 4.5  # as with a matrix of three rows
 
 # Of a table.
 _PADDING = 1.2
@@ -96,7 +96,6 @@ class Row:
     room: float  # for the formula
     boxed: bool
     reason_below: bool
-    may_end_page: bool
     height: float
 
     @property
@@ -117,6 +116,13 @@ class Layout:
     def height(self) -> float:
         start = self.start.height(self.start_room) + _BETWEEN_ROWS if self.start_alone else 0
         return start + sum(row.height + _BETWEEN_ROWS for row in self.rows)
+
+    def may_end_page(self, count: int) -> bool:
+        """After so many rows. Neither page gets one step alone, unless that is a tall one."""
+        return all(
+            len(side) > 1 or any(row.height >= _TALL_ROW for row in side)
+            for side in (self.rows[:count], self.rows[count:])
+        )
 
 
 def lay_out(chain: Chain, width: float, dialect: Dialect) -> Layout:
@@ -156,8 +162,7 @@ def lay_out(chain: Chain, width: float, dialect: Dialect) -> Layout:
         height = (formula.height(own_room) if formula else 2.4) + (0.7 if boxed else 0)
         reason_height = 1.15 * ceil(1.05 * reason / reason_room)
         height = height + reason_height if below else max(height, height / 2 + reason_height - 0.6)
-        breakable = count > UNBROKEN_ROWS and 2 <= number <= count - 2
-        rows.append(Row(line, formula, own_room, boxed, below, breakable, height))
+        rows.append(Row(line, formula, own_room, boxed, below, height))
     return Layout(start, width - _INDENT - _BOX, alone, reason_room / width, tuple(rows))
 
 

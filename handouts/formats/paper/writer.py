@@ -157,8 +157,11 @@ class Writer:
         match block, rest:
             case (_, [model.Space(), *_]) | (model.Aside("hint", _), [model.Aside(), *_]):
                 return True
-            case model.Chain(_, lines), [model.Paragraph()]:
-                return len(lines) <= layout.UNBROKEN_ROWS
+            case model.Chain(), [model.Paragraph()]:
+                return True  # with its last steps
+            case model.Paragraph(content), [model.Picture(), *_] if self.document.has_solutions:
+                is_line = layout.block_height(block, area.width, self.dialect) <= layout.LINE
+                return is_line or model.plain_text(content).endswith(":")
             case model.Paragraph(), [model.Paragraph(), model.Table(), *_]:
                 return layout.block_height(block, area.width, self.dialect) <= layout.LINE
             case model.Paragraph() | model.Conditions(), [following, *_]:
@@ -254,6 +257,7 @@ class Writer:
         rows = [
             self._row(row, reason_area, marked)
             | {"number": chain.numbered and first_number + offset, "step": step and step + offset}
+            | {"may_end_page": laid.may_end_page(offset + 1)}
             for offset, row in enumerate(laid.rows)
         ]
         start = self.lines(laid.start, laid.start_room, chain.boxed and not rows)
@@ -271,7 +275,6 @@ class Writer:
             "snug": row.snug,
             "reason": reason,
             "reason_below": row.reason_below,
-            "may_end_page": row.may_end_page,
         }
 
     def displayed(self, content: model.Formula | model.Tex, room: float) -> str:

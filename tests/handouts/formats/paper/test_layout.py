@@ -152,3 +152,52 @@ def test_a_fraction_too_wide_to_read_takes_a_slash():
     assert len(lines) == 3
     assert lines[0].startswith("(x + x")
     assert lines[-1].endswith("x)/n")
+
+
+@each_engine
+@pytest.mark.parametrize("is_part", [False, True], ids=["problem", "part"])
+def test_a_solution_breaks_between_its_steps_and_leaves_none_alone(engine, is_part):
+    steps = (line(f"x/{n} + {n}00", f"Reason{n}.") for n in range(1, 7))
+    solution = model.Aside(
+        "solution", (paragraph("So."), chain("x", *steps), paragraph("Closing."))
+    )
+    blocks = paragraph("Question."), solution
+    asked = model.Problem("2", prose("Heading"), blocks)
+    if is_part:
+        asked = replace(asked, blocks=(), parts=(model.Problem("a", (), blocks),))
+    problems = []
+    for filler in range(110, 200, 5):
+        problems += [
+            model.Problem("1", prose("Filler"), (model.Space(filler),), new_page=True),
+            asked,
+        ]
+    key = replace(sheet(), problems=tuple(problems), has_solutions=True)
+    steps_at_the_foot = set()
+    for page in texts(engines.pdf(key, engine)):
+        reasons = [n for n in range(1, 7) if f"Reason{n}." in page]
+        assert reasons == [n for n in range(1, 7) if f"{n}00" in page]
+        assert ("Heading" in page) == ("Question." in page) == (1 in reasons)
+        assert ("Closing." in page) == (6 in reasons)
+        if "Filler" in page:
+            steps_at_the_foot.add(len(reasons))
+    assert steps_at_the_foot == {0, 2, 3, 4, 6}
+
+
+def test_a_page_may_end_beside_one_step_if_it_is_tall():
+    def ends(*formulas):
+        return languages.files(sheet(chain("x", *map(line, formulas))))["quiz.tex"].count(
+            rb"} \mayendpage"
+        )
+
+    tall = "[[1, 2], [3, 4], [5, 6]]"
+    assert (ends("1", "2", "3"), ends(tall, tall), ends(tall, "1")) == (0, 1, 0)
+
+
+@each_engine
+def test_a_figure_in_a_key_takes_only_the_words_that_lead_to_it_to_a_new_page(engine):
+    def page_of(words):
+        blocks = model.Space(170), paragraph("Words " * 30, words), picture(100, 250)
+        pages = texts(engines.pdf(replace(sheet(*blocks), has_solutions=True), engine))
+        return [number for number, page in enumerate(pages, 1) if "Words" in page], len(pages)
+
+    assert (page_of("in all."), page_of("as here:")) == (([1], 2), ([2], 2))
