@@ -118,10 +118,11 @@ class Layout:
         return start + sum(row.height + _BETWEEN_ROWS for row in self.rows)
 
     def may_end_page(self, count: int) -> bool:
-        """After so many rows. Neither page gets one step alone, unless that is a tall one."""
+        """After so many rows. Neither page gets one line alone, unless that is a tall one."""
+        sides = (self.rows[:count], self.start_alone), (self.rows[count:], False)
         return all(
-            len(side) > 1 or any(row.height >= _TALL_ROW for row in side)
-            for side in (self.rows[:count], self.rows[count:])
+            len(rows) + has_start > 1 or any(row.height >= _TALL_ROW for row in rows)
+            for rows, has_start in sides
         )
 
 

@@ -28,6 +28,8 @@ from .text import breakable, curled, tidied
 
 _INDENT = 2.0
 _MAX_LINES_KEPT = 8  # a longer paragraph would leave too much of a page empty
+_MAX_CLOSING_LINES = 2  # more can start a page without the derivation that they follow
+_MAX_STEPS_ASKED_WHOLE = 6  # students may have to write in them
 _ASIDES = {"hint": "Hint", "solution": "Solution", "marking": "Marking"}
 _FULL_STOP, _MARK_OF_CORRECT, _EQUATION_NUMBER = 0.6, 5.0, 2.5
 
@@ -154,23 +156,22 @@ class Writer:
 
     def _belongs_with(self, block: model.Block, rest: Following, area: Area) -> bool:
         """Whether a page should not end between a block and the rest."""
+
+        def lines(of: model.Block) -> float:
+            return layout.block_height(of, area.width, self.dialect) / layout.LINE
+
         match block, rest:
             case (_, [model.Space(), *_]) | (model.Aside("hint", _), [model.Aside(), *_]):
                 return True
-            case model.Chain(), [model.Paragraph()]:
-                return True  # with its last steps
+            case model.Chain(), [model.Paragraph() as closing]:
+                return lines(closing) <= _MAX_CLOSING_LINES
             case model.Paragraph(content), [model.Picture(), *_] if self.document.has_solutions:
-                is_line = layout.block_height(block, area.width, self.dialect) <= layout.LINE
-                return is_line or model.plain_text(content).endswith(":")
+                return lines(block) <= 1 or model.plain_text(content).endswith(":")
             case model.Paragraph(), [model.Paragraph(), model.Table(), *_]:
-                return layout.block_height(block, area.width, self.dialect) <= layout.LINE
+                return lines(block) <= 1
             case model.Paragraph() | model.Conditions(), [following, *_]:
-                is_brief = (
-                    layout.block_height(block, area.width, self.dialect)
-                    <= _MAX_LINES_KEPT * layout.LINE
-                )
                 is_prose = isinstance(block, model.Paragraph) and isinstance(following, type(block))
-                return is_brief and not is_prose
+                return lines(block) <= _MAX_LINES_KEPT and not is_prose
         return False
 
     def block(self, block: model.Block, area: Area, lead: str = "") -> str:
@@ -254,10 +255,11 @@ class Writer:
         """On a slide, the first line appears on overlay `step` and the error's mark on `marked`."""
         laid = layout.lay_out(chain, area.width, self.dialect)
         reason_area = Area(laid.reasons * area.width, area.height)
+        may_break = self.document.has_solutions or len(laid.rows) > _MAX_STEPS_ASKED_WHOLE
         rows = [
             self._row(row, reason_area, marked)
             | {"number": chain.numbered and first_number + offset, "step": step and step + offset}
-            | {"may_end_page": laid.may_end_page(offset + 1)}
+            | {"may_end_page": may_break and laid.may_end_page(offset + 1)}
             for offset, row in enumerate(laid.rows)
         ]
         start = self.lines(laid.start, laid.start_room, chain.boxed and not rows)

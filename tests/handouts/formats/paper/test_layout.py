@@ -183,14 +183,18 @@ def test_a_solution_breaks_between_its_steps_and_leaves_none_alone(engine, is_pa
     assert steps_at_the_foot == {0, 2, 3, 4, 6}
 
 
-def test_a_page_may_end_beside_one_step_if_it_is_tall():
-    def ends(*formulas):
-        return languages.files(sheet(chain("x", *map(line, formulas))))["quiz.tex"].count(
-            rb"} \mayendpage"
-        )
+def page_ends(*formulas, has_solutions=True):
+    document = replace(sheet(chain("x", *map(line, formulas))), has_solutions=has_solutions)
+    return languages.files(document)["quiz.tex"].count(rb"} \mayendpage")
 
+
+def test_a_page_may_end_beside_one_step_if_it_is_tall():
     tall = "[[1, 2], [3, 4], [5, 6]]"
-    assert (ends("1", "2", "3"), ends(tall, tall), ends(tall, "1")) == (0, 1, 0)
+    assert (page_ends(*"123"), page_ends(tall, tall), page_ends(tall, "1")) == (0, 1, 0)
+
+
+def test_the_steps_that_students_fill_in_stay_on_one_page():
+    assert page_ends("", "", "", "", "1", has_solutions=False) == 0
 
 
 @each_engine
