@@ -6,7 +6,7 @@ Writers see nothing else. A student's document holds no solution, so no writer c
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from decimal import Decimal
@@ -171,6 +171,16 @@ class OperatingPoint:
 
 
 @dataclass(frozen=True)
+class Histogram:
+    """How many cases of each class score between each edge and the next."""
+
+    ticks: Sequence[float]
+    edges: Sequence[float]
+    positives: Sequence[int]
+    negatives: Sequence[int]
+
+
+@dataclass(frozen=True)
 class Picture:
     """A figure or the author's image.
 
@@ -186,6 +196,11 @@ class Picture:
     width: float | None = None
     sweep: tuple[OperatingPoint, ...] = ()  # for a web page's slider; highest threshold first
     first_stop: int | None = None  # where in `sweep` the slider starts; None is the middle
+    # If the figure marks a threshold, the slider stands in for it, and so needs what else it shows.
+    histogram: Histogram | None = field(default=None, compare=False)
+    area: str = ""  # under the ROC curve
+    is_drawn: bool = False  # by us, and so with labels of a known size
+    seam: float | None = None  # the share of its width at which two panels part
 
 
 @dataclass(frozen=True)
@@ -347,6 +362,8 @@ class Problem:
     working: Working = field(default=Working(), repr=False)  # empty in a student's document
     source: Location | None = field(default=None, compare=False, repr=False)  # of its heading
     chosen_by: Location | None = None  # the heading that chose it from a bank for this paper
+    # In a key: each block of the question that is ticked or filled in, and how students see it.
+    answered: tuple[tuple[Block, Block], ...] = field(default=(), compare=False, repr=False)
 
     @property
     def body(self) -> Blocks:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import errno
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from derivations import FormulaError
@@ -31,9 +31,15 @@ class Fault:
 
     location: Location | None
     message: str
+    # One paper's case of it. A warning that several papers share is told once, with the first's.
+    example: str = field(default="", compare=False)
+
+    @property
+    def words(self) -> str:
+        return f"{self.message}\n    {self.example}" if self.example else self.message
 
     def __str__(self) -> str:
-        return f"{self.location}: {self.message}" if self.location else self.message
+        return f"{self.location}: {self.words}" if self.location else self.words
 
 
 class InputError(ValueError):

@@ -25,6 +25,7 @@ class Format:
 
     # For each document.
     source: Callable[[Document], Files] | None = None
+    ending: str = ""  # of its main file, after the document's name; a sheet may link to that
     # For each document, given the engine: a PDF, whose name is the document's and `pdf_ending`.
     pdf: Callable[[Document, str], bytes] | None = None
     pdf_ending: str = ".pdf"
@@ -42,19 +43,21 @@ def _lazy(name: str) -> Callable:
 
 
 FORMATS = {
-    "latex": Format(source=_lazy(".paper.languages.files")),
+    "latex": Format(source=_lazy(".paper.languages.files"), ending=".tex"),
     "pdf": Format(pdf=_lazy(".engines.pdf")),
     "html": Format(
         source=_lazy(".web.files"),
+        ending=".html",
         index=_lazy(".web.index"),
         assets=_lazy(".web.assets"),
     ),
     "slides": Format(
         source=_lazy(".paper.slides.files"),
+        ending="-slides.tex",
         pdf=_lazy(".engines.slides_pdf"),
         pdf_ending="-slides.pdf",
     ),
-    "overleaf": Format(source=_lazy(".overleaf.files")),
+    "overleaf": Format(source=_lazy(".overleaf.files"), ending=".zip"),
     "moodle": Format(pool=_lazy(".lms.moodle")),
     "canvas": Format(pool=_lazy(".lms.canvas")),
 }

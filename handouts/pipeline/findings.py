@@ -46,9 +46,8 @@ class Tally:
         for step in (step for step in steps if step.status != "proved"):
             doubt = replace(step, status="disputed") if step.audit == "disputed" else step
             doubts.setdefault((doubt.file, doubt.line, doubt.status), doubt)
-        placed = {
-            (str(w.location.file), w.location.line or 0, w.message) for w in warnings if w.location
-        }
+        told = dict.fromkeys(warnings)
+        placed = {(str(w.location.file), w.location.line or 0, w.words) for w in told if w.location}
         return cls(
             Counter(step.status for step in steps),
             [doubts[place] for place in sorted(doubts)],

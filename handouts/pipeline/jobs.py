@@ -19,9 +19,10 @@ from ..document import Document
 from ..errors import Fault, Faults, Location, refusal
 from ..formats import FORMATS, Files
 from ..settings import Settings
-from ..sheet import CheckedStep, Sheet, realise
+from ..sheet import CheckedStep, Sheet, Target, realise
 from . import exam_files, fingerprints, marking_key
 from .findings import Finding, Tally
+from .links import Links
 from .manifest import (
     FIGURES,
     INDEXES,
@@ -93,6 +94,7 @@ class Draft:
     warnings: Sequence[Fault]
     answers: exam_files.Row
     marking: list[marking_key.Entry]
+    links: Sequence[Target]
 
 
 @dataclass(frozen=True)
@@ -108,6 +110,7 @@ class CheckedSheet:
     inputs: list[Path]
     stamp: Record
     drafts: list[Draft] = field(default_factory=list)
+    broken_links: Sequence[Fault] = ()
 
     def tally(self) -> Tally:
         """Each step once, as on the first paper where its audit is weakest."""
@@ -116,7 +119,15 @@ class CheckedSheet:
         for step in (step for draft in self.drafts for step in draft.steps):
             same = (step.file, step.line, step.claim, step.status)
             found[same] = max(found.get(same, step), step, key=lambda each: weakness(each.audit))
-        return Tally.of([*found.values()], (w for draft in self.drafts for w in draft.warnings))
+        warnings = [warning for draft in self.drafts for warning in draft.warnings]
+        return Tally.of([*found.values()], [*warnings, *self.broken_links])
+
+    def with_links_followed(self, request: Request) -> CheckedSheet:
+        targets = dict.fromkeys(target for draft in self.drafts for target in draft.links)
+        links = Links.of(targets, request)
+        inputs = list(dict.fromkeys((*self.inputs, *links.places)))
+        stamp = Manifest(request.out).stamp(self.source, inputs, request) if links.places else None
+        return replace(self, inputs=inputs, stamp=stamp or self.stamp, broken_links=links.warnings)
 
     @cached_property
     def questions(self) -> list[list[marking_key.Entry]]:
@@ -166,6 +177,7 @@ class Work(Workers):
                 self.sheets.append(CheckedSheet(source, sheet.settings, inputs, stamp))
         faults.raise_any()
         self.run("Proving", todo, lambda number, made: self.sheets[number].drafts.append(made))
+        self.sheets = [sheet.with_links_followed(request) for sheet in self.sheets]
         return sum((sheet.tally() for sheet in self.sheets), Tally())
 
     def write(
@@ -299,10 +311,15 @@ def draft(sheet: Sheet, seed: str, paper: Paper, audit: bool) -> Draft:
         Packed.of(variant.student, name),
         Packed.of(variant.solutions, name),
         [finding(step, name if paper.recipient else None) for step in variant.checks],
-        variant.warnings,
+        [_on_paper(each, name) if paper.recipient else each for each in variant.warnings],
         exam_files.row(key),
         marking_key.entries(key) if paper.recipient else [],
+        variant.links,
     )
+
+
+def _on_paper(warning: Fault, paper: str) -> Fault:
+    return replace(warning, example=warning.example and f"{warning.example} (paper {paper})")
 
 
 def document(formats: Sequence[str], wanted: EngineChoice, packed: Packed) -> Written:

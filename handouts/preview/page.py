@@ -50,7 +50,7 @@ def page(
             kind: Literal["error", "warning"] = "error" if step.status == "refuted" else "warning"
             place = Location(Path(step.file), step.line)
             notices.append(Notice(kind, place, f"{step.claim}\nis {step.message}"))
-    notices += [Notice("warning", each.location, each.message) for each in variant.warnings]
+    notices += [Notice("warning", each.location, each.words) for each in variant.warnings]
     return _rendered(document, list(dict.fromkeys(notices)), view, edition, tally)
 
 

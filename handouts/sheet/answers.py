@@ -52,6 +52,7 @@ from ..document import (
 )
 from ..errors import Fault, InputError, Location
 from ..settings import MAX_DECIMALS
+from .close_options import close_pairs, warning_of
 from .markup import Role
 from .prose import Alternatives, Phrase, fill_phrase
 from .roles.mathematics import Claim
@@ -110,6 +111,7 @@ def fill_choices(choices: Sequence[Choice], scope: Scope) -> Blocks:
             coarse = replace(scope, rounding=fixed_text)
             if (cut := _filled(choices, coarse)) != filled:
                 _different_quantities(cut, coarse)
+        scope.findings.close_options += close_pairs(quantities, scope)
         has_one_unit = len({each.unit for each in quantities}) == 1
         scope.findings.quantities = [q for q in quantities if has_one_unit or not q.unit]
     if scope.shuffle:
@@ -338,6 +340,7 @@ class Question:
     fixed_ticks: Sequence[Location]
     answer: Answer | None  # None also for a multiple choice, where nothing is rounded
     decimals: int  # that the key rounds to
+    close_options: Sequence[tuple[Quantity, Quantity]]
 
 
 def question_of(
@@ -368,7 +371,8 @@ def question_of(
         decimals = answer.decimals
     answer = None if findings.quantities else answer
     needed = needed or findings.remarked
-    return Question(location, words, (*shown,), (*needed,), ticks, answer, decimals)
+    close = (*findings.close_options,)
+    return Question(location, words, (*shown,), (*needed,), ticks, answer, decimals, close)
 
 
 def _is_input(option: Fact, needed: Sequence[Fact]) -> bool:
@@ -383,6 +387,8 @@ def shortcomings(
     """Of a problem's own text and then its parts. Each has the context that an LMS gives it."""
     for location in [each for question in problem for each in question.fixed_ticks][:1]:
         yield Fault(location, _FIXED_TICK)
+    for pair in [each for question in problem for each in question.close_options][:1]:
+        yield warning_of(pair, problem[0].location)
     for position, question in enumerate(problem):
         # A solution that stands before the parts is to all of them.
         context = [*preamble, *(problem[: position + 1] if position else problem)]

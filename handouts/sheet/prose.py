@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import Literal
 
@@ -21,7 +21,7 @@ from ..document import Code, Display, Inline, LineBreak, Link, Prose, Styled, Te
 from ..errors import Complaint, Faults, Location, unknown
 from .markup import Role, read_condition
 from .roles import ROLES
-from .scope import Scope
+from .scope import Scope, Target
 
 MARKDOWN = (
     MarkdownIt("commonmark", {"html": False, "typographer": True, "maxNesting": 40})
@@ -84,7 +84,7 @@ class Span:
 
     style: Literal["emphasis", "strong", "link"]
     content: Phrase
-    address: str = ""
+    target: Target | None = None
 
 
 @dataclass(frozen=True)
@@ -136,9 +136,12 @@ def fill_phrase(phrase: Phrase, scope: Scope) -> Prose:
                 with scope.outcome.faults.catching(item.location):
                     filled = item.fill(scope)
                 prose += filled
-            case Span(style, content, address):
-                inside = fill_phrase(content, scope)
-                prose.append(Link(address, inside) if style == "link" else Styled(style, inside))
+            case Span("emphasis" | "strong" as style, content):
+                prose.append(Styled(style, fill_phrase(content, scope)))
+            case Span(_, content, target):
+                assert target
+                scope.outcome.links.append(replace(target, is_secret=scope.in_solution))
+                prose.append(Link(target.address, fill_phrase(content, scope)))
             case Display(tex):
                 prose.append(tex)
             case _:
@@ -214,7 +217,8 @@ class _PhraseReader:
             case "em" | "strong":
                 yield Span("emphasis" if node.type == "em" else "strong", self.read(node.children))
             case "link":
-                yield Span("link", self.read(node.children), str(node.attrs["href"]))
+                target = Target(str(node.attrs["href"]), self.location)
+                yield Span("link", self.read(node.children), target)
             case "image":
                 raise Complaint("An image needs a paragraph of its own. Put blank lines around it.")
 

@@ -106,12 +106,22 @@ class CheckedStep:
     audit: str | None = None
 
 
+@dataclass(frozen=True)
+class Target:
+    """Where a link leads, and where it was typed."""
+
+    address: str
+    location: Location
+    is_secret: bool = False  # only the key has it
+
+
 @dataclass
 class Outcome:
     """What filling in one problem, or a whole paper, found."""
 
     faults: Faults = field(default_factory=Faults)
     checks: list[CheckedStep] = field(default_factory=list)
+    links: list[Target] = field(default_factory=list)
     unlucky: bool = False  # a fault that other drawn values might not have
     left_no_option: set[str] | None = None  # the drawn names, if a choice has no right option
     needs_another_paper: bool = False  # since those were drawn in the introduction
@@ -121,6 +131,7 @@ class Outcome:
         self.faults += [fault for fault in other.faults if fault not in self.faults]
         self.faults.warnings += other.faults.warnings
         self.checks += other.checks
+        self.links += other.links
         self.needs_another_paper |= other.needs_another_paper
 
 
@@ -155,6 +166,7 @@ class Findings:
     quantities: Sequence[Quantity] = ()  # the options of its last multiple choice
     fixed_ticks: list[Location] = field(default_factory=list)  # that the draw may make wrong
     has_conditional_ticks: bool = False
+    close_options: list[tuple[Quantity, Quantity]] = field(default_factory=list)
     mistakes: list[Expected] = field(default_factory=list)
     results: list[NamedValue] = field(default_factory=list)  # that the key arrives at
     last_chain: tuple[Chain, Scope] | None = None  # the last derivation of its solution

@@ -32,7 +32,7 @@ from .answers import Question, answer_of, question_of, shortcomings
 from .marking import as_blocks, working_of
 from .prose import Phrase, fill_phrase
 from .repeats import once_for_each_draw
-from .scope import CheckedStep, Findings, Outcome, Passage, Scope
+from .scope import CheckedStep, Findings, Outcome, Passage, Scope, Target
 from .values import Seed
 
 MAX_REDRAWS = 100
@@ -96,6 +96,7 @@ class Variant:
     checks: tuple[CheckedStep, ...]
     warnings: tuple[Fault, ...]
     faults: tuple[Fault, ...] = ()  # only a preview goes on after one
+    links: tuple[Target, ...] = ()
 
 
 class _Settled(NamedTuple):
@@ -170,6 +171,7 @@ def _paper(
         checks=tuple(dict.fromkeys(whole.checks)),
         warnings=tuple(dict.fromkeys(warnings)),
         faults=tuple(whole.faults),
+        links=tuple(dict.fromkeys(whole.links)),
     )
 
 
@@ -240,7 +242,20 @@ def _first_lucky_draw(section: Section, outer: Scope, seed: Seed) -> tuple[_Sett
     if outer.is_preview or not outcome.faults:
         for_students = replace(for_key, for_students=True)
         student, _ = _problem(section, for_students, seed.of(attempt), [], outer)
-    return _Settled(student, key, scope, questions), outcome
+    return _Settled(student, _with_questions(key, student), scope, questions), outcome
+
+
+def _with_questions(key: Problem, student: Problem) -> Problem:
+    """The key, told how students see each block of its question that it answers in place."""
+    own, theirs = (
+        [block for block in each.blocks if not isinstance(block, Space | Aside)]
+        for each in (key, student)
+    )
+    return replace(
+        key,
+        answered=tuple(pair for pair in zip(own, theirs, strict=False) if pair[0] != pair[1]),
+        parts=tuple(map(_with_questions, key.parts, student.parts)),
+    )
 
 
 def _problem(
