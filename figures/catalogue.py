@@ -61,8 +61,11 @@ class Entry:
             raise ValueError(f"`answers` is true or false, not {chosen.answers!r}.")
         return chosen
 
+    def size_for(self, chosen: Chosen) -> Size:
+        return self.size if isinstance(self.size, Size) else self.size(chosen)
+
     def axes_on(self, canvas: Any, chosen: Chosen) -> Axes:
-        return (self.size if isinstance(self.size, Size) else self.size(chosen)).axes_on(canvas)
+        return self.size_for(chosen).axes_on(canvas)
 
 
 ENTRIES: dict[str, Entry] = {}
@@ -109,6 +112,12 @@ def alt_text(name: str, parameters: Parameters | None = None) -> str:
     """What the figure shows, in words. Bad parameters raise ValueError; nothing is drawn."""
     listing = entry(name)
     return listing.describe(listing.choose(parameters or {}))
+
+
+def seam(name: str, parameters: Parameters) -> float | None:
+    """The share of its width at which a figure of two panels can be cut."""
+    listing = entry(name)
+    return listing.size_for(listing.choose(parameters)).seam
 
 
 def render(

@@ -198,10 +198,9 @@ def roc_staircase(
     plot_roc(ax, curve, LINES[0], shaded=True)
     ax.plot(curve.fpr, curve.tpr, color=BLUE, **DOT)
     size = 9 if max(curve.positives, curve.negatives) <= 6 else 7
-    for threshold, x, y in zip(curve.thresholds, curve.fpr, curve.tpr, strict=True):
-        if np.isinf(threshold):
-            continue
-        text = f"{threshold:.4g}".replace("-", "−")
+    for point in range(1, len(curve)):  # the first is at infinity
+        x, y = curve.fpr[point], curve.tpr[point]
+        text = style.in_full(style.short_threshold(curve.thresholds, point))
         if y == 1:
             style.note(ax, text, (x, y), (0, 4), ha="center", va="bottom", fontsize=size)
         elif y == 0:  # Below the point are the axis's own numbers.

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from fractions import Fraction
 from typing import Any
 
@@ -222,7 +223,7 @@ def _slanted(names: list[str]) -> bool:
 
 def _bars_size(chosen: Chosen) -> Size:
     names = _bars(chosen.logits, chosen.temperature, chosen.names)[2]
-    return Size(5.35, 1.7, bottom=1.1 if _slanted(names) else 0.48)
+    return replace(PAIR, height=1.7, bottom=1.1 if _slanted(names) else 0.48)
 
 
 def _describe_bars(chosen: Chosen) -> str:

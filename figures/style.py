@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from decimal import ROUND_FLOOR, Context
 from typing import Any
 
 # matplotlib's Axes. It is not named here, so that describing a figure loads no matplotlib.
@@ -51,6 +52,10 @@ WIDER_FONTS = ["STIXGeneral", "DejaVu Sans"]
 QUARTERS = (0, 0.25, 0.5, 0.75, 1)
 FIFTHS = (0, 0.2, 0.4, 0.6, 0.8, 1)
 
+_HALF_GAP = 0.07  # between two panels, as a share of their width
+_BESIDE_A_PANEL = 0.22  # inches, for its last number and the end of its legend
+_THRESHOLD_DIGITS = range(4, 18)  # significant ones; the last are enough for any float
+
 
 @dataclass(frozen=True)
 class Size:
@@ -62,6 +67,15 @@ class Size:
     right: float = 0.15
     bottom: float = 0.48
     top: float = 0.12
+    split: float | None = None  # for two panels: the share of the width at which they part
+
+    @property
+    def seam(self) -> float | None:
+        """The share of the whole picture at which it can be cut into its two panels."""
+        if self.split is None:
+            return None
+        cut = self.left + (self.split - _HALF_GAP) * self.width + _BESIDE_A_PANEL
+        return cut / (self.left + self.width + self.right)
 
     def axes_on(self, canvas: Any) -> Axes:
         width, height = self.left + self.width + self.right, self.bottom + self.height + self.top
@@ -72,7 +86,7 @@ class Size:
 
 SINGLE = Size(3.6, 2.1)
 SQUARE = Size(2.3, 2.3)
-PAIR = Size(5.35, 2.0)
+PAIR = Size(5.35, 2.0, split=0.5)
 
 
 def frame(
@@ -107,10 +121,9 @@ def panels(ax: Axes, share: float = 0.5) -> tuple[Axes, Axes]:
         left, right = ax
         return left, right
     ax.set_axis_off()
-    half_gap = 0.07
     return (
-        ax.inset_axes((0, 0, share - half_gap, 1)),
-        ax.inset_axes((share + half_gap, 0, 1 - share - half_gap, 1)),
+        ax.inset_axes((0, 0, share - _HALF_GAP, 1)),
+        ax.inset_axes((share + _HALF_GAP, 0, 1 - share - _HALF_GAP, 1)),
     )
 
 
@@ -151,3 +164,22 @@ def number(value: Any) -> str:
     value = float(value) + 0.0
     digits = f"{value:,.0f}" if 10_000 <= abs(value) < 1e7 and value % 1 == 0 else f"{value:.10g}"
     return digits.replace("-", "−")
+
+
+def short_threshold(scores: Any, position: int) -> float:
+    """A short number that flags the same cases as one of the distinct, falling `scores`.
+
+    It is rounded down, since any number above a score would leave that case out.
+    """
+    # Through text, so that a float32 0.7 is 0.7.
+    score, *lower = map(str, scores[position : position + 2])
+    for digits in _THRESHOLD_DIGITS:
+        short = float(Context(digits, ROUND_FLOOR).create_decimal(score))
+        if not lower or short > float(lower[0]):
+            break
+    return short
+
+
+def in_full(value: float) -> str:
+    """Every digit that it needs."""
+    return repr(value + 0.0).removesuffix(".0").replace("inf", "∞").replace("-", "−")

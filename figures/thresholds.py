@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -12,11 +12,12 @@ from derivations.scores import Floats, are_probabilities, confusion
 
 from . import style
 from .catalogue import Chosen, Parameters, entry, figure
-from .curves import plot_roc, roc_frame, visible
+from .curves import plot_roc, roc, roc_frame, visible
 from .inputs import any_threshold, cases, only_curve, shown_models
 from .style import DOT, FIFTHS, GUIDE, INK, LINES, Axes, Size
 
 _WIDE = Size(4.2, 2.0, left=0.75, right=0.35, top=0.32)
+_SCORES_SHARE = 0.577  # of the width, beside the ROC curve
 _SLIDER_STOPS = 200
 
 Stop = tuple[float, int, int, int, int]  # a threshold, TP, FP, FN and TN
@@ -65,7 +66,7 @@ def score_distributions(
     entries, tallest = [], 1
     classes = [("positives", actual, LINES[0], False), ("negatives", ~actual, LINES[1], True)]
     for name, members, line, wrong_if_flagged in classes:
-        heights = np.histogram(values[members], edges.astype(values.dtype))[0]
+        heights = _heights(values[members], edges)
         wrong = ((edges[:-1] >= threshold) == wrong_if_flagged) & answers
         for shown, alpha in ((heights, 0.1), (heights * wrong, 0.4)):
             ax.stairs(shown, edges, fill=True, color=line["color"], alpha=alpha, linewidth=0)
@@ -77,6 +78,10 @@ def score_distributions(
     entries.append(_draw_threshold(ax, threshold))
     style.legend(ax, entries, "above", handlelength=1.6, columnspacing=0.9)
     return ax
+
+
+def _heights(scores: Floats, edges: Floats) -> Any:
+    return np.histogram(scores, edges.astype(scores.dtype))[0]
 
 
 def _bin_edges(low: float, high: float, threshold: float, size: int) -> Floats:
@@ -97,7 +102,9 @@ def _describe_threshold_roc(chosen: Chosen) -> str:
     return f"{_describe_distributions(chosen)} Beside them is the ROC curve{dot}."
 
 
-@figure(Size(5.3, 1.9, left=0.7, top=0.32), _describe_threshold_roc, sweeps=True)
+@figure(
+    Size(5.3, 1.9, left=0.7, top=0.32, split=_SCORES_SHARE), _describe_threshold_roc, sweeps=True
+)
 def threshold_roc(
     labels: Any = None,
     scores: Any = None,
@@ -107,7 +114,7 @@ def threshold_roc(
     ax: Axes = None,
 ) -> Axes:
     """Score distributions with a threshold, beside the point that it gives on the ROC curve."""
-    left, right = style.panels(ax, share=0.577)
+    left, right = style.panels(ax, share=_SCORES_SHARE)
     score_distributions(labels, scores, threshold=threshold, answers=answers, ax=left)
     curve = only_curve(labels, scores)
     roc_frame(right, grid=False)
@@ -165,7 +172,7 @@ def threshold_effect(
 def sweep(name: str, parameters: Parameters | None = None) -> list[Stop]:
     """The stops of the slider that moves a figure's threshold on a web page.
 
-    They are up to 200 points of its curve from infinity down, and the one at its own threshold.
+    They are up to 200 points of its curve from infinity down, and its own threshold.
     It is empty unless the figure shows the ROC curve of exactly one classifier.
     """
     listing = entry(name)
@@ -175,19 +182,41 @@ def sweep(name: str, parameters: Parameters | None = None) -> list[Stop]:
         return []
     curve = only_curve(chosen.labels, models[0][1])
     points = np.linspace(0, len(curve) - 1, min(len(curve), _SLIDER_STOPS)).round().astype(int)
-    if (threshold := getattr(chosen, "threshold", None)) is not None:
-        points = np.union1d(points, curve.point_at(threshold))
-    counts = zip(curve.tp[points].tolist(), curve.fp[points].tolist(), strict=True)
+    stops = {style.short_threshold(curve.thresholds, point): point for point in points.tolist()}
+    if (own := getattr(chosen, "threshold", None)) is not None:
+        point = curve.point_at(own)
+        stops = {at: other for at, other in stops.items() if other != point or at > float(own)}
+        stops[float(own)] = point
+    counts = {at: (int(curve.tp[point]), int(curve.fp[point])) for at, point in stops.items()}
     return [
-        # Through text, so that a float32 0.7 is 0.7.
-        (float(str(score)), tp, fp, curve.positives - tp, curve.negatives - fp)
-        for score, (tp, fp) in zip(curve.thresholds[points], counts, strict=True)
+        (at, tp, fp, curve.positives - tp, curve.negatives - fp)
+        for at, (tp, fp) in sorted(counts.items(), reverse=True)
     ]
 
 
-def first_stop(name: str, parameters: Parameters, stops: Sequence[Stop]) -> int | None:
-    """Which of the stops has the counts that the figure shows. None if it has no threshold."""
-    threshold = getattr(entry(name).choose(parameters), "threshold", None)
-    if threshold is None or not stops:
+class Backdrop(NamedTuple):
+    """What a slider needs to stand in for a figure that marks a threshold."""
+
+    first_stop: int
+    ticks: list[float]
+    edges: list[float]
+    positives: list[int]  # in each bin
+    negatives: list[int]
+    area: str  # under the ROC curve, if the figure states it
+
+
+def backdrop(name: str, parameters: Parameters, stops: Sequence[Stop]) -> Backdrop | None:
+    """None if the figure has no threshold, or no slider."""
+    chosen = entry(name).choose(parameters)
+    if getattr(chosen, "threshold", None) is None or not stops:
         return None
-    return sum(score >= float(threshold) for score, *_ in stops) - 1
+    [(_, scores)] = shown_models(chosen.scores, getattr(chosen, "models", None))
+    actual, values = cases(chosen.labels, scores)
+    threshold = float(chosen.threshold)
+    ticks = _score_ticks(values, threshold)
+    edges = _bin_edges(ticks[0], ticks[-1], threshold, len(values))
+    positives, negatives = (_heights(values[each], edges).tolist() for each in (actual, ~actual))
+    states_area = entry(name).function is roc and chosen.answers
+    area = decimal_text(only_curve(actual, values).auc) if states_area else ""
+    first_stop = [at for at, *_ in stops].index(threshold)
+    return Backdrop(first_stop, ticks, edges.tolist(), positives, negatives, area)

@@ -4,19 +4,18 @@ from __future__ import annotations
 
 import io
 import json
-import math
 import os
 import warnings
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 from hashlib import sha256
 from pathlib import Path
 from tempfile import NamedTemporaryFile
 from typing import TYPE_CHECKING, Any
 
-from .document import OperatingPoint, Picture
+from .document import Histogram, OperatingPoint, Picture
 from .errors import Complaint
 
 if TYPE_CHECKING:
@@ -40,8 +39,9 @@ def figure_parameters() -> dict[str, dict[str, Any]]:
 
 def figure(name: str, parameters: Mapping[str, Any], *, slider: bool = False) -> Picture:
     from figures import alt_text
-    from figures.catalogue import SUFFIXES
-    from figures.thresholds import first_stop, sweep
+    from figures.catalogue import SUFFIXES, seam
+    from figures.style import in_full
+    from figures.thresholds import backdrop, sweep
 
     try:
         alt = alt_text(name, parameters)
@@ -50,12 +50,13 @@ def figure(name: str, parameters: Mapping[str, Any], *, slider: bool = False) ->
         raise Complaint(str(error)) from None
     described = json.dumps([name, sorted(parameters.items())], default=_array_digest)
     stem = f"{name.replace('_', '-')}-{_digest(described.encode())}"
-    stops = tuple(
-        OperatingPoint("∞" if math.isinf(threshold) else f"{threshold:.10g}", *counts)
-        for threshold, *counts in points
-    )
+    stops = tuple(OperatingPoint(in_full(threshold), *counts) for threshold, *counts in points)
     files = _Drawings(partial(_from_catalogue, name, parameters), stem, SUFFIXES)
-    return Picture(stem, files, alt, sweep=stops, first_stop=first_stop(name, parameters, points))
+    picture = Picture(stem, files, alt, sweep=stops, is_drawn=True, seam=seam(name, parameters))
+    if not (behind := backdrop(name, parameters, points)):
+        return picture
+    histogram = Histogram(behind.ticks, behind.edges, behind.positives, behind.negatives)
+    return replace(picture, first_stop=behind.first_stop, histogram=histogram, area=behind.area)
 
 
 def _from_catalogue(name: str, parameters: Mapping[str, Any], suffix: str) -> bytes:
@@ -68,7 +69,7 @@ def chart(name: str, content: Chart, alt: str) -> Picture:
     from figures.catalogue import SUFFIXES
 
     stem = f"{name}-{_digest(repr(content).encode())}"
-    return Picture(stem, _Drawings(content.render, stem, SUFFIXES), alt)
+    return Picture(stem, _Drawings(content.render, stem, SUFFIXES), alt, is_drawn=True)
 
 
 def image(path: Path, alt: str) -> Picture:

@@ -49,6 +49,15 @@ def browser(chromium):
         yield playwright.chromium.launch(executable_path=chromium)
 
 
+@pytest.fixture(scope="module")
+def firefox(tmp_path_factory):
+    from tests.handouts.formats.web.firefox import launched
+
+    program = _program("firefox-esr", advice="Install firefox-esr.")
+    with launched(program, tmp_path_factory.mktemp("firefox")) as running:
+        yield running
+
+
 @pytest.fixture
 def engine(request):
     """The name of an engine, given as an indirect parameter, once it is known to be there."""

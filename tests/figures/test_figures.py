@@ -1,6 +1,7 @@
 import re
 import subprocess
 import sys
+from io import BytesIO
 from pathlib import Path
 
 import matplotlib
@@ -8,11 +9,12 @@ import numpy as np
 import pytest
 from matplotlib.figure import Figure
 from matplotlib.text import Text
+from PIL import Image
 from scipy import special
 from sklearn import metrics as reference
 
 import figures
-from figures.catalogue import ENTRIES, entry
+from figures.catalogue import ENTRIES, entry, seam
 from figures.curves import visible
 from figures.thresholds import sweep
 
@@ -188,3 +190,36 @@ def test_describing_a_figure_loads_no_matplotlib():
 def test_no_figure_takes_the_name_of_another():
     sources = [path.read_text("utf-8") for path in Path(figures.__file__).parent.glob("*.py")]
     assert sum(source.count("\n@figure(") for source in sources) == len(ENTRIES)
+
+
+@pytest.mark.parametrize("kind", [np.float64, np.float32])
+@pytest.mark.parametrize("scale", [1, -1e-9, 1e12])
+def test_each_stop_of_a_sweep_flags_the_cases_that_it_counts(kind, scale):
+    chance = np.random.default_rng(0)
+    close = 0.5 + 1e-6 * chance.random(20)
+    scores = (scale * np.concatenate([chance.random(300), close])).astype(kind)
+    labels = chance.random(len(scores)) < 0.4
+    printed = np.array([float(str(score)) for score in scores])
+    threshold = float(printed[-1])
+    stops = sweep("roc", {"labels": labels, "scores": scores, "threshold": threshold})
+    assert threshold in [at for at, *_ in stops]
+    for at, tp, fp, _, _ in stops:
+        assert (tp, fp) == (sum(labels & (printed >= at)), sum(~labels & (printed >= at)))
+
+
+def test_a_staircase_rounds_no_threshold_past_its_score():
+    ax = figures.roc_staircase([1, 0, 1], [0.87659, 0.55555, 0.55551], ax=Figure().add_subplot())
+    assert [text.get_text() for text in ax.texts][:3] == ["0.8765", "0.55555", "0.5555"]
+
+
+@pytest.mark.parametrize(
+    ("name", "parameters"),
+    [
+        ("normal_information", {"mean": 1000, "sd": 0.01}),
+        ("softmax_bars", {"logits": [-200, 1, 1000]}),
+        ("threshold_roc", {"threshold": 0.125}),
+    ],
+)
+def test_two_panels_can_be_cut_apart_without_cutting_any_ink(name, parameters):
+    png = Image.open(BytesIO(figures.render(name, parameters, ["png"])["png"])).convert("L")
+    assert np.array(png)[:, round(seam(name, parameters) * png.width)].min() == 255

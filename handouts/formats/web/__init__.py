@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import re
 from collections.abc import Hashable, Iterable, Sequence
-from fractions import Fraction
 from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import Any, assert_never
@@ -12,18 +11,22 @@ from urllib.parse import quote
 
 from markupsafe import Markup, escape
 
-from derivations.engine import Node, decimal_text, relation_latex, to_latex
+from derivations.engine import Node, relation_latex, to_latex
 from derivations.engine.tex import to_mathml
 
 from ... import document as model
 from ...jinja import environment, macros_of, placing_errors
 from ...settings import Settings
 from .._notation import MARKS, Dialect, dialect_of, looks, refusing
+from . import slider, widths
 
 _FONT = Path(__file__).with_name("stix-two-math.woff")  # most phones and many computers have none
 # Web and mail addresses, and paths beside the page.
 _SAFE_ADDRESS = re.compile(r"(https?://|mailto:).*|(?!//)[\w./#%?=&~+-]+", re.IGNORECASE)
-_BEFORE_PUNCTUATION = re.compile(r"<math>(?:(?!<math>).)*?</math>[.,;:?!)’”]+")
+_BEFORE_PUNCTUATION = re.compile(
+    r'(?:<span class="long[^>]*>)?<math>(?:(?!</math>).)*</math>(?:</span>)?[.,;:?!)’”]+'
+)
+_SIZE_IN_POINTS = re.compile(rb'<svg [^>]*?width="([\d.]+)pt" height="([\d.]+)pt"')
 _NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 
 
@@ -69,6 +72,7 @@ class PageMarkup:
     """Each kind of block is laid out by the macro of its name in `html/blocks.html`."""
 
     marks = MARKS
+    slider, widths = slider, widths
     macro_files: tuple[str, ...] = ("html/blocks.html",)
     picture_suffixes: tuple[str, ...] = ("svg", "png", "jpg")
 
@@ -85,6 +89,16 @@ class PageMarkup:
     def blocks(self, blocks: Iterable[model.Block]) -> Markup:
         return Markup().join(
             self._macros[type(block).__name__.lower()](block, self) for block in blocks
+        )
+
+    def problem(self, problem: model.Problem) -> Markup:
+        """Its own blocks. One that holds answers comes with the students' form of it."""
+        as_asked = {id(block): asked for block, asked in problem.answered}
+        return Markup().join(
+            self._macros["answered"](block, as_asked[id(block)], self)
+            if id(block) in as_asked
+            else self.blocks([block])
+            for block in problem.body
         )
 
     def prose(self, prose: model.Prose) -> Markup:
@@ -118,7 +132,9 @@ class PageMarkup:
             return self._set(self.dialect.standard(tex.source), display)
 
     def _set(self, latex: str, display: bool) -> Markup:
-        return Markup(to_mathml(latex, display=display))
+        classes = "long" if display else "long scrolls"  # a display scrolls as a whole
+        pieces = to_mathml(latex, display=display).replace("</math><math", "</math><wbr><math")
+        return Markup(widths.with_long_pieces_marked(pieces, classes))
 
     def address(self, picture: model.Picture) -> str:
         """Where the picture will be found. Its file is noted in `pictures`."""
@@ -127,25 +143,13 @@ class PageMarkup:
         self.pictures[name] = picture.files[suffix]
         return f"{self.picture_folder}/{name}"
 
+    def natural_size(self, picture: model.Picture) -> tuple[float, float] | None:
+        """In CSS pixels, for a figure of ours."""
+        size = _SIZE_IN_POINTS.search(picture.files["svg"]) if picture.is_drawn else None
+        return (float(size[1]) / 0.75, float(size[2]) / 0.75) if size else None
+
     def slider_positions(self, picture: model.Picture) -> list[dict[str, str]]:
-        """All that the slider shows, from the lowest threshold up. The script only copies it."""
-        decimals = self.settings.decimals
-        return [
-            {
-                "threshold": point.threshold,
-                "tp": str(point.tp),
-                "fp": str(point.fp),
-                "fn": str(point.fn),
-                "tn": str(point.tn),
-                "tpr": _share(point.tp, point.fn, decimals),
-                "fpr": _share(point.fp, point.tn, decimals),
-                "precision": _share(point.tp, point.fp, decimals),
-                # The plot is 200 units square, and its y runs downwards.
-                "x": f"{200 * point.fp / max(point.fp + point.tn, 1):.1f}",
-                "y": f"{200 * point.fn / max(point.tp + point.fn, 1):.1f}",
-            }
-            for point in reversed(picture.sweep)
-        ]
+        return slider.positions(picture, self.settings.decimals)
 
     def _inline(self, inline: model.Inline) -> Markup:
         match inline:
@@ -171,7 +175,3 @@ class PageMarkup:
 def _latex(tree: Node, _looks: Hashable, dialect: Dialect, in_text: bool, partial: bool) -> str:
     """Most formulas are the same on every paper of an exam."""
     return to_latex(tree, dialect.notation, in_text=in_text, partial=partial)
-
-
-def _share(part: int, rest: int, decimals: int) -> str:
-    return decimal_text(Fraction(part, part + rest) if part + rest else None, decimals)
