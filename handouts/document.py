@@ -362,8 +362,8 @@ class Problem:
     working: Working = field(default=Working(), repr=False)  # empty in a student's document
     source: Location | None = field(default=None, compare=False, repr=False)  # of its heading
     chosen_by: Location | None = None  # the heading that chose it from a bank for this paper
-    # In a key: each block of the question that is ticked or filled in, and how students see it.
-    answered: tuple[tuple[Block, Block], ...] = field(default=(), compare=False, repr=False)
+    # In a key: how students see each block that it ticks or fills in, by the block's position.
+    as_asked: Mapping[int, Block] = field(default_factory=dict, compare=False, repr=False)
 
     @property
     def body(self) -> Blocks:
@@ -398,3 +398,6 @@ class Document:
     has_solutions: bool
     recipient: Recipient | None = None
     heading: Prose = ()  # the title as it is set, if it holds mathematics; `title` is in words
+    introduction_as_asked: Mapping[int, Block] = field(  # as for a problem
+        default_factory=dict, compare=False, repr=False
+    )

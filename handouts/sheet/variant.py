@@ -167,7 +167,12 @@ def _paper(
     )
     return Variant(
         student=document(opening.student.blocks, (*student_problems,), has_solutions=False),
-        solutions=document(opening.key.blocks, (*key_problems,), has_solutions=True),
+        solutions=document(
+            opening.key.blocks,
+            (*key_problems,),
+            has_solutions=True,
+            introduction_as_asked=opening.key.as_asked,
+        ),
         checks=tuple(dict.fromkeys(whole.checks)),
         warnings=tuple(dict.fromkeys(warnings)),
         faults=tuple(whole.faults),
@@ -247,13 +252,14 @@ def _first_lucky_draw(section: Section, outer: Scope, seed: Seed) -> tuple[_Sett
 
 def _with_questions(key: Problem, student: Problem) -> Problem:
     """The key, told how students see each block of its question that it answers in place."""
-    own, theirs = (
-        [block for block in each.blocks if not isinstance(block, Space | Aside)]
-        for each in (key, student)
-    )
+    pairs = enumerate(zip(key.blocks, student.blocks, strict=False))
     return replace(
         key,
-        answered=tuple(pair for pair in zip(own, theirs, strict=False) if pair[0] != pair[1]),
+        as_asked={
+            position: asked
+            for position, (own, asked) in pairs
+            if not isinstance(asked, Space | Aside) and own != asked
+        },
         parts=tuple(map(_with_questions, key.parts, student.parts)),
     )
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Hashable, Iterable, Mapping, Sequence
 from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import Any, assert_never
@@ -91,14 +91,13 @@ class PageMarkup:
             self._macros[type(block).__name__.lower()](block, self) for block in blocks
         )
 
-    def problem(self, problem: model.Problem) -> Markup:
-        """Its own blocks. One that holds answers comes with the students' form of it."""
-        as_asked = {id(block): asked for block, asked in problem.answered}
+    def question(self, blocks: model.Blocks, as_asked: Mapping[int, model.Block]) -> Markup:
+        """A block that holds answers comes with the students' form of it."""
         return Markup().join(
-            self._macros["answered"](block, as_asked[id(block)], self)
-            if id(block) in as_asked
+            self._macros["answered"](block, as_asked[position], self)
+            if position in as_asked
             else self.blocks([block])
-            for block in problem.body
+            for position, block in enumerate(blocks)
         )
 
     def prose(self, prose: model.Prose) -> Markup:

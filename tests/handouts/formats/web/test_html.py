@@ -14,6 +14,7 @@ from handouts.errors import InputError, Location
 from handouts.formats import web as html
 from tests.handouts.formats.paper.documents import prose
 from tests.handouts.formats.web.samples import SETTINGS, everything, variant
+from tests.handouts.sheet.sheets import block, variant_of
 
 
 def page_of(*inlines, settings=SETTINGS):
@@ -110,3 +111,10 @@ def test_the_font_has_the_symbols_and_stretches_brackets():
     assert characters[ord("(")] in font["MATH"].table.MathVariants.VertGlyphCoverage.glyphs
     assert "Open Font License" in font["name"].getDebugName(13)
     assert len(woff) < 250_000
+
+
+def test_what_an_introduction_fills_in_can_be_held_back_too():
+    paper = variant_of(block("given", "TP := 4321") + block("table confusion blank") + "## Go\nOn.")
+    student, key = (html.files(each)["quiz.html"] for each in (paper.student, paper.solutions))
+    asked, answered = key.split(b'<div class="asked" hidden>')[1].split(b'<div class="answered">')
+    assert (b"321" in asked, b"321" in answered, b"answered" in student) == (False, True, False)
