@@ -4,7 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from copy import copy
+from fractions import Fraction
 from functools import cache, lru_cache, partial
+from itertools import pairwise
 
 from sympy import Add, Function, Mul, Rational, S, Symbol, ordered, sift
 
@@ -61,12 +63,16 @@ class Translation:
         """A label inside a logarithm or a power hides its form: take each value in turn."""
         for name, choices in self.signature.domain.choices.items():
             if cases * len(choices) <= MAX_CASES and _hides(term, name, choices):
-                *others, result = (
+                rising = sorted(choices, key=lambda choice: choice.value)
+                result, *others = (
                     self.by_cases(terms.substitute(term, {name: choice}), cases * len(choices))
-                    for choice in choices
+                    for choice in rising
                 )
-                for choice, value in zip(choices, others, strict=False):
-                    result = Choice(Delta(self.values[name], self.of(choice)), value, result)
+                # The nearest is meant, since no float is exactly 0.8.
+                for (low, high), value in zip(pairwise(rising), others, strict=True):
+                    middle = terms.number(Fraction(low.value + high.value, 2))
+                    is_above = terms.compared(terms.variable(name), ">", middle)
+                    result = Choice(self.of(is_above), value, result)
                 return result
         return self.of(term)
 
@@ -288,7 +294,9 @@ def _rebuilt(expression: Expr, index: Expr, subscript: Expr) -> Expr:
 def _hides(term: Term, name: str, choices: tuple[Term, ...]) -> bool:
     if name not in term.free or any(choice.head != Head.NUMBER for choice in choices):
         return False
-    return any(part.head in (Head.LOG, Head.POWER) and name in part.free for part in term.walk())
+    is_inexact = any(float(choice.value) != choice.value for choice in choices)
+    heads = (Head.LOG, Head.POWER, *[Head.TEST] * is_inexact)
+    return any(part.head in heads and name in part.free for part in term.walk())
 
 
 @lru_cache(maxsize=4096)

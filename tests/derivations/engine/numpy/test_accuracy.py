@@ -174,3 +174,10 @@ def test_the_absolute_bound_has_no_budget(monkeypatch):
     monkeypatch.setattr(runtime, "MAX_POLISHED", 0)
     x = np.arange(1.0, 50) * 1e9
     assert (to_numpy("(x + 1)^2 - x^2 - 2*x")(x=x) == 1).all()
+
+
+@pytest.mark.parametrize("dtype", [np.float64, np.float32])
+def test_a_float_stands_for_the_member_of_its_set_that_it_is_nearest_to(dtype):
+    s, given = np.array([0.8, 0.95, 0.1], dtype), "s in {0.95, 0.1, 0.8}"
+    assert to_numpy("1/(s + x)", given)(s=s, x=1) == pytest.approx(1 / (s + 1))
+    assert list(to_numpy("indicator(s > 0.1) + indicator(s = 0.8)", given)(s=s)) == [2, 1, 0]
