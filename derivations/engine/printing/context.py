@@ -82,6 +82,8 @@ class _Context:
                 sense = replace(sense, clashes=self._reads_as_an_entry(name, running))
             case Index() | Call() if average_in(node, self.given):
                 sense = replace(sense, chance=average_in(node, self.given))
+            case Index(Name("E"), [held]) if not (self.shapes.of_name("E") or _is_an_index(held)):
+                sense = replace(sense, chance="E")  # of variables that only the prose declares
             case Call("pdf") if not self._is_the_authors("pdf"):
                 taken = {dissect(name).stem for name in self.names}
                 letter = next((letter for letter in "pf" if letter not in taken), "pdf")
@@ -205,3 +207,7 @@ def _next_subscript(vector: Anatomy, name: Anatomy) -> str | None:
     count = len(vector.subscripts)
     goes_on = vector == replace(name, subscripts=name.subscripts[:count]) != name
     return name.subscripts[count] if goes_on else None
+
+
+def _is_an_index(node: Node) -> bool:
+    return not any(isinstance(x, Call) or getattr(x, "operator", "") == "^" for x in node.walk())

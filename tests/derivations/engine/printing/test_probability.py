@@ -63,3 +63,11 @@ def test_speech(text, words):
 def test_an_authors_own_letters_print_as_before():
     given = Given.read(["E in reals(3)", "X in random", "P(x) := x"])
     assert to_latex(in_context([parse("E[1] + P(2)")], given)[0]) == "E_1 + P(2)"
+
+
+@pytest.mark.parametrize(
+    ("text", "is_a_mean"), [("E[(Y - F)^2]", True), ("E[relu(Z)]", True), ("E[i + 1]", False)]
+)
+def test_what_no_subscript_could_be_is_a_mean_even_if_nothing_is_declared(text, is_a_mean):
+    [tree] = in_context([parse(text)], Given.read([]))
+    assert to_latex(tree).startswith(r"\mathbb{E}") == is_a_mean
