@@ -268,6 +268,16 @@ def _gathered(case: Case, poly: Poly) -> Iterator[tuple[list[Term], Poly]]:
         if len(indices) == 2 and case.span(indices[0]) == case.span(indices[1]):
             swap = {indices[0].name: indices[1], indices[1].name: indices[0]}
             yield indices, (body + case.known(substitute(body.term, swap))) * Fraction(1, 2)
+    for row in _rows_of_weights(case, total(flat for _, flat in pieces), indices):
+        yield indices, total(flat if own else flat * row for own, flat in pieces)
+
+
+def _rows_of_weights(case: Case, body: Poly, indices: list[Term]) -> Iterator[Poly]:
+    """Entries of a matrix that add up to 1 over the one index, as in a stochastic matrix's row."""
+    entries = (base for base in body.atoms if base.head == Head.ENTRY and len(base.parts) > 1)
+    for row in map(power_of, entries if len(indices) == 1 else ()):
+        if summed(case, row, indices[0]) == ONE:
+            yield row
 
 
 def _levelled(case: Case, body: Poly, index: Term) -> Iterator[Poly]:
