@@ -31,7 +31,7 @@ def lecture():
         return python(BUILD, "--engine", "typst", cwd=_new_folder())
 
     ours, theirs = in_turn(cold, _yardstick, repeats=3)
-    yield Comparison("the lecture, cold, by Typst", ours, f"`{IMPORT}`", theirs, 12)
+    yield Comparison("the lecture, cold, by Typst", ours, f"`{IMPORT}`", theirs, 8)
 
 
 def idle():

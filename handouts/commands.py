@@ -118,7 +118,7 @@ def _new(sheet: Path) -> bool:
 
 
 def _list() -> bool:
-    """Lists the lecture's problems and the library's derivations, by their names for `from=`."""
+    """Lists the built-in problems and the library's derivations, by their names for `from=`."""
     from derivations.topics import LIBRARY
 
     from .sheet import lecture_problems
@@ -179,6 +179,7 @@ def _add_flags(parser: argparse.ArgumentParser, name: str) -> None:
         add(
             "sheets", type=Path, nargs="*", metavar="SHEET.md", help="default: the lecture's sheets"
         )
+        switch("--course", help="the built-in sheets of the whole course, with the lecture's")
         switch("--strict", help="fail on any step that is not proved")
         switch("--audit", help="ask SymPy to confirm each proof")
         either = parser.add_mutually_exclusive_group().add_argument

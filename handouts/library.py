@@ -55,6 +55,7 @@ def build(
     audit: bool = False,
     out: AnyPath | None = None,
     prune: bool = False,
+    course: bool = False,
 ) -> Result:
     """Prove sheets and build them: in memory, or into the folder `out`.
 
@@ -68,7 +69,17 @@ def build(
         if prune and out is None:
             raise Complaint("`prune` removes files from a folder. Name it with `out`.")
         request = Request(
-            sheets, engine, format, variants, students, seed, strict, audit, out, prune
+            sheets,
+            engine,
+            format,
+            variants,
+            students,
+            seed,
+            strict,
+            audit,
+            out,
+            prune,
+            course=course,
         )
         files: Files = {}
         tally, outcome = in_memory(request, files.update) if out is None else in_folder(request)
@@ -89,10 +100,13 @@ def check(
     seed: str | int = DEFAULT_SEED,
     strict: bool = False,
     audit: bool = False,
+    course: bool = False,
 ) -> Result:
     """Do all that `build` does with the same options, but keep no file."""
     with as_input_errors():
-        request = Request(sheets, engine, format, variants, students, seed, strict, audit)
+        request = Request(
+            sheets, engine, format, variants, students, seed, strict, audit, course=course
+        )
         tally, _ = in_memory(request)
     return _result(request, tally)
 

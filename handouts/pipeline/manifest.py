@@ -9,6 +9,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
+from ..built_in import HOMES, home_of
 from ..errors import refusal
 from . import fingerprints
 from .findings import Finding, Tally
@@ -19,7 +20,6 @@ FOLDERS = STUDENTS, PAPERS, SOLUTIONS, FIGURES = "students", "papers", "solution
 
 # Records that are not a sheet's. No file's name holds a slash.
 LECTURE_FIGURES, INDEXES = "/figures", "/indexes"
-THE_LECTURE = "the lecture"
 
 
 @dataclass(frozen=True)
@@ -118,7 +118,7 @@ class Manifest:
         return tally
 
     def origin(self, source: Source) -> str:
-        return THE_LECTURE if source.is_lecture else self.relative(source.path)
+        return home_of(source.path) or self.relative(source.path)
 
     def stamp(self, source: Source, inputs: Sequence[Path], request: Request) -> Record:
         """A record that says what the sheet's files would be made from now."""
@@ -162,7 +162,7 @@ class Manifest:
                 raise refusal(source.path, f"{other.path} has the same name. Rename one of them.")
             earlier = self.record(source.key).source
             if earlier not in ("", self.origin(source)) and self._is_another(earlier, source):
-                where = earlier if earlier == THE_LECTURE else self.locate(earlier)
+                where = earlier if earlier in HOMES else self.locate(earlier)
                 raise refusal(
                     source.path,
                     f"{self.out} already holds a sheet of this name, from {where}. "
@@ -173,7 +173,7 @@ class Manifest:
         """A sheet that is gone from its old place has only moved."""
         path = self.locate(earlier)
         is_same = path.exists() and source.path.exists() and path.samefile(source.path)
-        return earlier == THE_LECTURE or (path.exists() and not is_same)
+        return earlier in HOMES or (path.exists() and not is_same)
 
 
 def _relative(path: Path | str, start: Path) -> str:

@@ -6,10 +6,12 @@ import os
 from collections.abc import Iterator
 from pathlib import Path
 
+from ..built_in import HOMES
+from ..course import COURSE
 from ..formats import ALWAYS_WRITTEN, DEFAULT_FORMATS
 from ..phrases import command, counted, series
 from .findings import Tally
-from .manifest import FIGURES, PAPERS, SOLUTIONS, STUDENTS, THE_LECTURE, Manifest, Record
+from .manifest import FIGURES, PAPERS, SOLUTIONS, STUDENTS, Manifest, Record
 from .request import DEFAULT_OUT, Request, find_sources
 
 _MOST_NAMES = 3
@@ -60,15 +62,16 @@ def receipt(name: str, record: Record, manifest: Manifest) -> str:
 
 
 def _is_lost(name: str, record: Record, manifest: Manifest) -> bool:
-    if record.source == THE_LECTURE:
-        return all(name != source.key for source in find_sources(None))
+    if record.source in HOMES:
+        return all(name != source.key for source in find_sources(None, course=True))
     # A sheet that was given as text never had a file, and is not among its own inputs.
     return record.source in record.inputs and not os.path.exists(manifest.locate(record.source))
 
 
 def _sheet(name: str, record: Record, manifest: Manifest) -> str:
-    is_lecture = record.source == THE_LECTURE
-    return f"The lecture's `{name}`" if is_lecture else str(manifest.locate(record.source))
+    if record.source in HOMES:
+        return f"{record.source.capitalize()}'s `{name}`"
+    return str(manifest.locate(record.source))
 
 
 def _folders(record: Record, manifest: Manifest) -> str:
@@ -85,7 +88,8 @@ def replacements(request: Request, before: Manifest, after: Manifest) -> Iterato
     for flags, names in lost.items():
         yield from (_loss(name, before, after) for name in names)
         sources = [after.record(name).source for name in names]
-        sheets = [after.locate(source) for source in sources if source != THE_LECTURE]
+        sheets = [after.locate(source) for source in sources if source not in HOMES]
+        flags = (*["--course"] * any(HOMES.get(x) == COURSE for x in sources), *flags)
         condition = _condition(before.record(names[0]), before)
         yield f"To get them back, {condition}:\n    {command(*sheets, *flags)}"
 

@@ -13,6 +13,7 @@ from numbers import Integral
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal, get_args
 
+from ..built_in import built_in_sheets
 from ..errors import Complaint, Faults, Location, refusal, unknown
 from ..formats import ALWAYS_WRITTEN, DEFAULT_FORMATS, FORMATS
 from ..inputs.text_files import read_text
@@ -62,10 +63,6 @@ class Source:
         """Many disks ignore case, so Quiz.md and quiz.md have one key."""
         return self.name.casefold()
 
-    @property
-    def is_lecture(self) -> bool:
-        return self.path.parent == LECTURE
-
     def read(self) -> Sheet:
         from ..sheet import read_sheet
 
@@ -97,6 +94,7 @@ class Request:
         out: AnyPath | None = None,
         prune: bool = False,
         *,
+        course: bool = False,
         tell: Say = lambda notice: None,
         parallel: bool = False,
         progress: bool = False,
@@ -107,7 +105,9 @@ class Request:
             raise Complaint(f"`seed` is {seed!r:.80}. Give text or a whole number.")
         if variants is not None and students is not None:
             raise Complaint("Papers are for `variants` or for `students`. Leave one out.")
-        self.sources = find_sources(sheets)
+        if course and sheets is not None:
+            raise Complaint("`course` stands for the built-in sheets. Leave it out, or your own.")
+        self.sources = find_sources(sheets, course)
         self.engine, self.formats, self.seed = engine, read_formats(format), str(seed)
         self.strict, self.audit, self.prune = strict, audit, prune
         self.out = DEFAULT_OUT if out is None else _read_path(out)
@@ -129,7 +129,7 @@ class Request:
 
     @property
     def is_lecture(self) -> bool:
-        return self.sources[0].is_lecture
+        return self.sources[0].path.parent == LECTURE
 
     @cached_property
     def program(self) -> str:
@@ -163,10 +163,10 @@ def read_variants(count: object, opening: str = "") -> int:
     return int(text)
 
 
-def find_sources(sheets: Sheets) -> tuple[Source, ...]:
-    """The sheets named, each once, or for None the lecture's."""
+def find_sources(sheets: Sheets, course: bool = False) -> tuple[Source, ...]:
+    """The sheets named, each once, or for None the built-in ones."""
     if sheets is None:
-        return tuple(Source(path, Path()) for path in sorted(LECTURE.glob("*.md")))
+        return tuple(Source(path, Path()) for path in built_in_sheets(course=course))
     faults = Faults()
     found: dict[Path, Source] = {}
     for path, text in _named(sheets):

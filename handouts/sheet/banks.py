@@ -6,8 +6,8 @@ from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
 from urllib.parse import unquote
 
+from ..built_in import home_of
 from ..errors import Complaint, Faults, unknown
-from ..lecture import LECTURE
 from .markup import not_listed
 from .variant import Section, Sheet
 
@@ -35,8 +35,8 @@ def with_borrowed_problems(
                     raise Complaint("Say what to choose from, as in `{from=bank.md choose=2}`.")
                 problems.append(heading)
                 continue
-            if sheet.path.resolve().parent == LECTURE.resolve():
-                raise Complaint("The lecture's own sheets cannot use `from=`.")
+            if home_of(sheet.path.resolve()):
+                raise Complaint("The built-in sheets cannot use `from=`.")
             offers = _named(heading.borrowed, read_bank, lecture)
             homes += [home for _, home in offers]
             problems += _taken(heading, offers)
@@ -80,7 +80,7 @@ def _named(
 def _taken(heading: Section, offers: list[Offer]) -> list[Section]:
     own = heading.question
     if own.pieces or own.given or own.draws or own.data or heading.asides or heading.parts:
-        whose = "lecture" if offers[0][1].path.parent == LECTURE else "bank's"
+        whose = "lecture" if home_of(offers[0][1].path) else "bank's"
         raise Complaint(f"A {whose} problem comes whole. Move what is under it to its own `##`.")
     # Problems that shared the heading's id would share their draws.
     each = replace(heading, choose=0, id="" if offers[1:] else heading.id)

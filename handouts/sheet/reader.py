@@ -18,10 +18,10 @@ from typing import Any
 import yaml
 from markdown_it.tree import SyntaxTreeNode
 
+from ..built_in import built_in_sheets
 from ..document import Text
 from ..errors import Complaint, Fault, Faults, InputError, Location, unknown
 from ..inputs.text_files import read_text
-from ..lecture import LECTURE
 from ..settings import (
     SETTINGS_FILE,
     Settings,
@@ -87,7 +87,7 @@ def read_unfinished(path: Path) -> tuple[Sheet, list[Fault]]:
 def lecture_problems() -> dict[str, tuple[Section, Sheet]]:
     """Each problem that a sheet can take with `from=`, and its own sheet, by its id."""
     faults = Faults()
-    lecture = [_read(path, None, None, faults) for path in sorted(LECTURE.glob("*.md"))]
+    lecture = [_read(path, None, None, faults) for path in built_in_sheets(course=True)]
     faults.raise_any()
     return {offer[0].id: offer for home in lecture for offer in offered_by(home)}
 

@@ -7,7 +7,7 @@ from random import Random
 import pytest
 
 from derivations.engine.derivation import Derivation
-from derivations.engine.syntax.tree import Binary, Call, Index, Negation, Number
+from derivations.engine.syntax.tree import Binary, Call, Index, Logic, Negation, Number
 from derivations.topics import LIBRARY, TOPICS
 from tests.derivations.topics.references import EQUALITIES, INEQUALITIES, value_of
 
@@ -63,6 +63,8 @@ def test_no_step_survives_being_shifted_or_reversed(name):
     for step in LIBRARY[name].steps:
         if step.relation in OPPOSITES:
             wrong = replace(step, relation=OPPOSITES[step.relation])
+        elif step.relation == "<=>":
+            wrong = replace(step, formula=Logic("not", (step.formula,)))
         else:
             wrong = replace(step, formula=Binary("+", step.formula, Number("1")))
         assert wrong.status == "refuted", wrong.claim
