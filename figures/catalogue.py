@@ -127,15 +127,21 @@ def render(
 
     They are the same every time, whatever the user's matplotlibrc.
     """
+    canvas = drawn(name, parameters or {})
+    with own_settings():
+        return {suffix: saved(canvas, suffix) for suffix in suffixes}
+
+
+def drawn(name: str, parameters: Parameters) -> Any:
     from matplotlib.figure import Figure
 
     listing = entry(name)
-    chosen = listing.choose(parameters or {})
+    chosen = listing.choose(parameters)
     listing.describe(chosen)
     with own_settings():
         canvas = Figure()
         listing.draw(**vars(chosen), ax=listing.axes_on(canvas, chosen))
-        return {suffix: saved(canvas, suffix) for suffix in suffixes}
+    return canvas
 
 
 @contextmanager

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import io
 import sys
 import traceback
@@ -16,6 +17,7 @@ _SIGNALLED, _SIGPIPE = 128, 13  # a shell adds the first to the signal's number
 
 
 def main(words: Sequence[str] | None = None) -> int:
+    gc.set_threshold(20_000)  # proofs make many small objects, and few cycles: this saves a seventh
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")  # σ must not stop a Windows console

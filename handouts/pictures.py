@@ -9,7 +9,7 @@ import warnings
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from functools import partial
+from functools import lru_cache
 from hashlib import sha256
 from pathlib import Path
 from tempfile import NamedTemporaryFile
@@ -39,7 +39,7 @@ def figure_parameters() -> dict[str, dict[str, Any]]:
 
 def figure(name: str, parameters: Mapping[str, Any], *, slider: bool = False) -> Picture:
     from figures import alt_text
-    from figures.catalogue import SUFFIXES, seam
+    from figures.catalogue import seam
     from figures.style import in_full
     from figures.thresholds import backdrop, sweep
 
@@ -48,10 +48,8 @@ def figure(name: str, parameters: Mapping[str, Any], *, slider: bool = False) ->
         points = sweep(name, parameters) if slider else []
     except ValueError as error:
         raise Complaint(str(error)) from None
-    described = json.dumps([name, sorted(parameters.items())], default=_array_digest)
-    stem = f"{name.replace('_', '-')}-{_digest(described.encode())}"
     stops = tuple(OperatingPoint(in_full(threshold), *counts) for threshold, *counts in points)
-    files = _Drawings(partial(_from_catalogue, name, parameters), stem, SUFFIXES)
+    stem, files = _stem(name, parameters), drawings(name, parameters)
     picture = Picture(stem, files, alt, sweep=stops, is_drawn=True, seam=seam(name, parameters))
     if not (behind := backdrop(name, parameters, points)):
         return picture
@@ -59,10 +57,40 @@ def figure(name: str, parameters: Mapping[str, Any], *, slider: bool = False) ->
     return replace(picture, first_stop=behind.first_stop, histogram=histogram, area=behind.area)
 
 
-def _from_catalogue(name: str, parameters: Mapping[str, Any], suffix: str) -> bytes:
-    import figures
+def drawings(name: str, parameters: Mapping[str, Any]) -> Mapping[str, bytes]:
+    """The files of one of our figures, shared with any other use of it that looks the same."""
+    from figures.catalogue import SUFFIXES
 
-    return figures.render(name, parameters, [suffix])[suffix]
+    looks = _stem(name, {**figure_parameters()[name], **parameters})
+    return _Drawings(_Listed(looks, name, parameters).render, looks, SUFFIXES)
+
+
+def _stem(name: str, parameters: Mapping[str, Any]) -> str:
+    described = json.dumps([name, sorted(parameters.items())], default=_array_digest)
+    return f"{name.replace('_', '-')}-{_digest(described.encode())}"
+
+
+@dataclass(frozen=True)
+class _Listed:
+    """One of our figures. Those that look the same are equal."""
+
+    looks: str
+    name: str = field(compare=False)
+    parameters: Mapping[str, Any] = field(compare=False)
+
+    def render(self, suffix: str) -> bytes:
+        from figures.catalogue import own_settings, saved
+
+        canvas = _canvas(self)
+        with own_settings():
+            return saved(canvas, suffix)
+
+
+@lru_cache(maxsize=8)  # each format of a sheet asks for the same figures in turn
+def _canvas(figure: _Listed) -> Any:
+    from figures.catalogue import drawn
+
+    return drawn(figure.name, figure.parameters)
 
 
 def chart(name: str, content: Chart, alt: str) -> Picture:

@@ -1,5 +1,6 @@
 """Fixtures that keep the tests apart from the machine: its speed, and the programs it has."""
 
+import gc
 import os
 import shutil
 
@@ -7,6 +8,8 @@ import pytest
 
 from derivations.engine.prover import checker, survey
 from derivations.engine.prover.analysis import integrals
+
+gc.set_threshold(20_000)  # as the command does
 
 
 @pytest.fixture(autouse=True)

@@ -8,6 +8,7 @@ import zlib
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
+from importlib import import_module
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import get_args
@@ -176,9 +177,14 @@ class Work(Workers):
                 todo[len(self.sheets)] = [partial(job, paper) for paper in request.papers]
                 self.sheets.append(CheckedSheet(source, sheet.settings, inputs, stamp))
         faults.raise_any()
-        self.run("Proving", todo, lambda number, made: self.sheets[number].drafts.append(made))
+        self.run(
+            "Proving", todo, self._receive_draft, _load_writers if request.is_lecture else None
+        )
         self.sheets = [sheet.with_links_followed(request) for sheet in self.sheets]
         return sum((sheet.tally() for sheet in self.sheets), Tally())
+
+    def _receive_draft(self, number: int, made: Draft) -> None:
+        self.sheets[number].drafts.append(made)
 
     def write(
         self, manifest: Manifest, keep: Callable[[Files], None], drawn: Path, figures: bool = False
@@ -318,6 +324,12 @@ def draft(sheet: Sheet, seed: str, paper: Paper, audit: bool) -> Draft:
     )
 
 
+def _load_writers() -> None:
+    for name in ("matplotlib.figure", "matplotlib.backends.backend_pdf", "fontTools.subset"):
+        import_module(name)
+    import_module("..formats.web", __package__)
+
+
 def _on_paper(warning: Fault, paper: str) -> Fault:
     return replace(warning, example=warning.example and f"{warning.example} (paper {paper})")
 
@@ -375,9 +387,7 @@ def indexes(name: str, entries: dict[str, list[tuple[str, str]]], settings: Sett
 
 
 def figure(name: str) -> Written:
-    import figures
-
-    drawn = figures.render(name)
+    drawn = pictures.drawings(name, {})
     return Written(_inside(FIGURES, {f"{name}.{suffix}": drawn[suffix] for suffix in drawn}))
 
 

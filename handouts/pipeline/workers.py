@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import multiprocessing
 import os
 import sys
@@ -37,13 +38,20 @@ class Workers(ExitStack):
         label: str,
         groups: Mapping[Name, Sequence[Callable[[], Result]]],
         receive: Callable[[Name, Result], None],
+        meanwhile: Callable[[], None] | None = None,
     ) -> None:
-        """Hands on each result in turn, with its group's name. Raises all faults at the end."""
+        """Hands on each result in turn, with its group's name. Raises all faults at the end.
+
+        `meanwhile` is for the first worker that is left with nothing to do.
+        """
         jobs = [job for group in groups.values() for job in group]
         names = (name for name, group in groups.items() for _ in group)
         failures: list[InputError] = []
         with progress(label if self.progress else None, len(jobs)) as advance:
-            for name, result in zip(names, self.results(jobs), strict=True):
+            results = self.results(jobs)
+            if meanwhile and self._pool:
+                self._pool.submit(meanwhile)
+            for name, result in zip(names, results, strict=True):
                 if isinstance(result, InputError):
                     failures.append(result)
                 else:
@@ -68,7 +76,7 @@ class Workers(ExitStack):
             # A fork would wait for threads that it does not have: Typst's, or the caller's own.
             has_threads = "typst" in sys.modules or threading.active_count() > 1
             context = multiprocessing.get_context("spawn" if has_threads else None)
-            self._pool = ProcessPoolExecutor(count, context, _follow_parent)
+            self._pool = ProcessPoolExecutor(count, context, _follow_parent, gc.get_threshold())
             self.callback(self._pool.shutdown, cancel_futures=True)
         batch = max(1, min(_LARGEST_BATCH, len(jobs) // (count * 16)))
         return self._pool.map(_attempt_apart, jobs, chunksize=batch)
@@ -96,8 +104,9 @@ def _attempt_apart(job: Callable[[], Result]) -> Result | InputError:
         raise RuntimeError(f"In a worker process:\n{traceback.format_exc()}") from None
 
 
-def _follow_parent() -> None:
-    """Leaves Ctrl-C to the parent, and ends this worker if the parent is killed."""
+def _follow_parent(*thresholds: int) -> None:
+    """Collects garbage as the parent does, leaves Ctrl-C to it, and ends if it is killed."""
+    gc.set_threshold(*thresholds)
     interrupts.leave_to_parent()
 
     def watch() -> None:

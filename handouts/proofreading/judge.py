@@ -52,6 +52,7 @@ EXCUSED_WORK, STEP_WORK, FINDING_WORK = 6_000, 40_000, 250_000
 _WORKED_OUT = (*DERIVATIVES, *MEANS, "Integral", "Limit")
 _NO_VALUE = skipped("it could not be evaluated")
 _NO_CLAIM = skipped("an equation to solve, a condition or a given value")
+_SHORT = 4  # nodes, as of -1/2
 _MAY_HOLD = ("holds", "mixed")
 _UNKNOWN = skipped("it has an unknown function")
 _OTHER_READING = skipped("it holds under another reading")
@@ -222,6 +223,11 @@ class Step:
     def _with_a_mend(self, found: Ruling, step: Attempt) -> Ruling | None:
         if step.is_arithmetic and is_written_out(self.right):
             return None  # the counterexample gives the right number
+        left, right = step.reading.leaves
+        lost = [name for name in symbols_of(step.reading.sides[0]) if name in left - right]
+        is_filled_in = left and not right and len([*self.right.walk()]) > _SHORT
+        if (is_filled_in or sum(lost.count(x) == 1 for x in lost) > 1) and not self._is_worked_out:
+            return None  # values have been put in for its symbols
         if mended := repaired(
             found, step, self._copies, self._is_worked_out or self._is_plain(step)
         ):

@@ -139,7 +139,12 @@ def test_a_figure_takes_drawn_parameters_and_is_drawn_once(tmp_path, monkeypatch
 
     calls = []
     monkeypatch.setattr(pictures, "cache_folder", tmp_path)
-    monkeypatch.setattr(figures, "render", lambda *call: calls.append(call) or {"svg": b"drawn"})
+
+    def render(figure, suffix):
+        calls.append((figure.name, figure.parameters, [suffix]))
+        return b"drawn"
+
+    monkeypatch.setattr(pictures._Listed, "render", render)
 
     def fetched():
         return pickle.loads(pickle.dumps(picture)).files["svg"]
