@@ -61,12 +61,13 @@ def drawings(name: str, parameters: Mapping[str, Any]) -> Mapping[str, bytes]:
     """The files of one of our figures, shared with any other use of it that looks the same."""
     from figures.catalogue import SUFFIXES
 
-    looks = _stem(name, {**figure_parameters()[name], **parameters})
-    return _Drawings(_Listed(looks, name, parameters).render, looks, SUFFIXES)
+    stem = _stem(name, parameters)
+    return _Drawings(_Listed(stem, name, parameters).render, stem, SUFFIXES)
 
 
 def _stem(name: str, parameters: Mapping[str, Any]) -> str:
-    described = json.dumps([name, sorted(parameters.items())], default=_array_digest)
+    every = {**figure_parameters()[name], **parameters}
+    described = json.dumps([name, sorted(every.items())], default=_array_digest)
     return f"{name.replace('_', '-')}-{_digest(described.encode())}"
 
 
@@ -74,7 +75,7 @@ def _stem(name: str, parameters: Mapping[str, Any]) -> str:
 class _Listed:
     """One of our figures. Those that look the same are equal."""
 
-    looks: str
+    stem: str
     name: str = field(compare=False)
     parameters: Mapping[str, Any] = field(compare=False)
 

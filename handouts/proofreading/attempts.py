@@ -118,6 +118,7 @@ class Attempt:
         return (
             any(special & self.kinds_of(name) for name in reading.arrays)
             or any("special law" in self.kinds_of(name) for name in lawless)
+            or "i" in reading.numbers  # which may be imaginary
             or any("complex" in self.kinds_of(name) for name in reading.names.values())
         )
 

@@ -41,8 +41,8 @@ from derivations.engine.reading import (
 
 from .attempts import Attempt, Way
 from .context import Context, symbols_of
+from .leads import Lead
 from .numbers import as_rounded, has_decimals
-from .prose import Lead
 from .repairs import repaired, reshaped
 from .rulings import Ruling, confirmed, confirmed_in, of_shapes, skipped
 from .ways import far_fetched_ways, guessed_ways, stated_ways, ways_with_facts
@@ -286,20 +286,13 @@ class Step:
     def _of_no_value(self, step: Attempt) -> Ruling:
         """With several symbols, its domain may just be too small for us to hit."""
         reading = step.reading
-        if (
-            reading.numbers[1:]
-            or reading.arrays
-            or reading.sizes
-            or self._used
-            or "oo" in step.claim
-        ):
+        has_several = reading.numbers[1:] or reading.arrays or reading.sizes
+        if has_several or self._used or "oo" in step.claim:
             return _NO_VALUE
         if any(step.otherwise(values=x).showing() != "undefined" for x in ("negative", "huge")):
             return _NO_VALUE
-        message = step.survey.refutation().message + ", as at every point tried" * any(
-            reading.leaves
-        )
-        return Ruling("refuted", message, counterexample={})
+        ending = ", as at every point tried" if reading.numbers else ""
+        return Ruling("refuted", step.survey.refutation().message + ending, counterexample={})
 
 
 def _has_new_symbols(step: Attempt) -> bool:

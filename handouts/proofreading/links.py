@@ -13,7 +13,7 @@ from derivations.engine.reading import Chain, Doubts, Misfit, is_sealed, key_of,
 
 from .context import Context, as_definition, letters_of
 from .judge import Role, Step
-from .prose import Lead
+from .leads import Lead
 from .rulings import Ruling, of_shapes, skipped
 
 CHECKED = ("=", "~=", "<", "<=", ">", ">=")

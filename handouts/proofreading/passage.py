@@ -21,8 +21,9 @@ from .context import Context
 from .declarations import take_in
 from .displays import COMMON_MACROS, atoms_in
 from .given import take_given
+from .leads import Lead, continuation
 from .links import CHECKED, Links
-from .prose import Lead, continuation, learn
+from .prose import learn
 from .rulings import Ruling, skipped
 from .sources import Piece
 

@@ -1,21 +1,22 @@
-"""What the prose between displays says: its hypotheses, and whether a claim is to follow."""
+"""What the prose between displays says of the symbols: shapes, hypotheses and definitions."""
 
 from __future__ import annotations
 
 import re
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from itertools import islice
 
 from derivations import FormulaError
-from derivations.engine.reading import Atoms, Display, display_of, spelt
+from derivations.engine.reading import Atoms, display_of, spelt
 
 from .context import Context
 from .declarations import sizes_in, take_in
 
+_LONGEST_SENTENCE = 2_000  # a table can look like one
 INLINE = re.compile(r"(?<!\\)\$((?:[^$\\]|\\.){1,500}?)\$|\\\((.{1,500}?)\\\)", re.DOTALL)
 _MARKUP = re.compile(r"\]\([^()\s§]*\)|\\(?:emph|text[a-z]{2}|paragraph)\b|[][{}*]")
-_SENTENCE_END = re.compile(r"(?<=[.?!:])(?<!i\.e\.)(?<!e\.g\.)\s+(?=[A-Z\\§])|\n\s*\n")
+SENTENCE_END = re.compile(r"(?<=[.?!:])(?<!i\.e\.)(?<!e\.g\.)\s+(?=[A-Z\\§])|\n\s*\n")
 
 # In a sentence, ¤ stands for a size such as `n × d`, and § for any other formula.
 # These say what the nearest ones are.
@@ -59,100 +60,26 @@ _STRAIGHT_AFTER = re.compile(
     rf",? {_LIST}"
 )
 _IS_A = re.compile(r",? (?:is |are |be |denotes? )?(?:an?|the|its|our)? ?(?:\w+ ){0,4}")
-_DEFINES = re.compile(
-    r"(?i)\b(let|defin(e[sd]?|ing)|consider|suppose|assum\w+|take|instead|replac\w+|example|"
-    r"another|choos\w+|chosen|denot\w+|modif\w+|change\w*|new|alternativ\w+|"
-    r"variant|case|if)\b"
-)
-_STIPULATES = re.compile(
-    r"(?i)\b(conditions?|such that|satisf\w+|iff|only (if|when|for)|unless|constraints?|called|"
-    r"(?<!no )assum\w+|suppos\w+|choos\w+|say that|means|set(ting)?|equat(e|ing))\b"
-)
-_SOLVES = re.compile(
-    r"(?i)\b(solv\w+|solutions?|stationary|optim\w+|m(ax|in)im\w+|equilibrium|fixed point|if|"
-    r"boundary|roots?|cross(es|ing)|intersect\w*|requir\w+|we need|must|when(ever)?|want)\b"
-)
-_LIMITED = "the words around it limit it"  # as "up to", "this is wrong" or "if x > 0" do
-_DISOWNS = re.compile(
-    r"(?i)\b((is|was|be|goes|went|s) wrong|wrong (step|proof|\w+tion|argument)|incorrect\w*|"
-    r"mistakes?|false(?! (pos|neg|alarm))|fallacy|spot the|erroneous\w*|tempt\w+|"
-    r"not (true|hold|the case)|without loss|abus\w+)\b"
-)
-_LOOSENS = re.compile(
-    r"(?i)\b(up to|proportional|ignor\w+|neglect\w*|omit\w*|drop(s|ped|ping)?|absorb\w*|"
-    r"approximat\w+|roughly|irrelevant|rescal\w+)\b"
-)
-_REWRITES = re.compile(
-    r"(?i)\b(expand\w*|rewrit\w+|simplif\w+|written out|multipl\w+ out|collect\w*|rearrang\w+|"
-    r"factor(ing|is\w+|iz\w+)|completing the square|substitut\w+|cancel\w*|and subtract\w*)\b"
-)
 _DENIAL = re.compile(
     r"(\b(no|not|never|non|without)|n't)[ -]"
     r"((necessarily|be|an?) )*((assum|suppos|requir|need|ha[vs])[^,;:]*)?$"
 )
-_CONTINUES = re.compile(
-    r"[\s,]*(where|with|since|because|as|using|which|given|by|and|but|"
-    r"(?P<condition>if|for(?! (all|any|every|each))|provided|when(ever)?|assuming|unless|only))\b"
-)
 
 
-@dataclass(frozen=True)
-class Lead:
-    """What the words around a display suggest of it."""
-
-    may_define: bool = False
-    may_stipulate: bool = False  # so that an equation may be a condition
-    may_be_solved: bool = False  # which a stipulation may be too
-    rewrites: bool = False
-    limit: str = ""  # why nothing in it can be a finding
-    is_silenced: bool = False  # by a comment
-
-    @classmethod
-    def of(cls, before: str, after: str) -> Lead:
-        sentences = _sentences(INLINE.sub("§", before))
-        last, near = " ".join(sentences[-1:]), " ".join(sentences[-2:])
-        then = " ".join(_sentences(INLINE.sub("§", after))[:1])
-        going_on = _CONTINUES.match(then)
-        own = f"{last} {then}" if then[:1].islower() else last
-        is_disowned = _DISOWNS.search(f"{near} {then}") or _LOOSENS.search(own)
-        limit = _LIMITED if is_disowned or (going_on and going_on["condition"]) else ""
-        stipulates = _STIPULATES.search(last)
-        defines, solves = _DEFINES.search(last), stipulates or _SOLVES.search(last)
-        return cls(
-            bool(defines), bool(stipulates), bool(solves), bool(_REWRITES.search(last)), limit
-        )
-
-    def within(self, display: Display) -> Lead:
-        """With the display's own words and conditions, such as an `x > 0` beside an equation."""
-        kinds = [{*chain.relations} for chain in display.chains if chain.relations]
-        is_qualified = any("=" in x for x in kinds) and any(not x & {"=", "~="} for x in kinds)
-        is_limited = is_qualified or display.has_conditions or _LOOSENS.search(display.remarks)
-        return replace(
-            self,
-            may_stipulate=self.may_stipulate or display.is_solving,
-            may_be_solved=self.may_be_solved or display.is_solving,
-            limit=_LIMITED if is_limited else self.limit,
-        )
-
-
-def continuation(prose: str) -> str:
-    """Its first sentence, if that belongs to the display above, as "where A is symmetric" does."""
-    return _SENTENCE_END.split(prose)[0] if _CONTINUES.match(prose) else ""
-
-
-def _sentences(prose: str) -> list[str]:
-    parts = _SENTENCE_END.split(_MARKUP.sub("", prose))
+def sentences_of(prose: str) -> list[str]:
+    parts = SENTENCE_END.split(_MARKUP.sub("", prose))
     return [" ".join(each.split()) for each in parts if each.strip()]
 
 
 def learn(prose: str, context: Context, read: Callable[[str], Atoms]) -> None:
     formulas = iter([first or second for first, second in INLINE.findall(prose)])
-    for sentence in _sentences(INLINE.sub("§", prose.replace("§", " "))):
-        lowered = sentence.lower()
+    for sentence in sentences_of(INLINE.sub("§", prose.replace("§", " "))):
+        lowered = sentence[:_LONGEST_SENTENCE].lower()
+        own = [*islice(formulas, sentence.count("§"))][: lowered.count("§")]
         topics = (name for name, words in _TOPICS.items() if _said(words, lowered))
         context.topics |= dict.fromkeys(topics, context.section)
-        if own := [_atoms(next(formulas), context, read) for _ in range(sentence.count("§"))]:
-            _learn_of_symbols(lowered, own, context)
+        if own:
+            _learn_of_symbols(lowered, [_atoms(latex, context, read) for latex in own], context)
 
 
 def _said(words: str, sentence: str) -> list[re.Match[str]]:

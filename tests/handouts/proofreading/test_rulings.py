@@ -97,6 +97,7 @@ def test_the_mend_is_told(steps, kind):
         r"$$s = \sum_i y_i \log p_i = \sum_i \delta_{ik} \log p_i$$",
         r"$$1152 \cdot 10 + 10 = 11,530$$",
         r"$$\frac{4}{3} = 1{,}333$$",
+        r"$$z = (1 + i)^2 = 2i$$",
         r"Take the $v \times v$ [matrix](a.md) $T$ and the $n \times n$ [matrix](a.md) $P$, "
         r"with an $n \times v$ matrix $Y$. $$S = T Y^T P Y$$",
     ],
